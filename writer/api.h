@@ -9,7 +9,7 @@
 #include "writer/options.h"
 
 /* Raise it with any change to a type that this header uses. */
-#define GS_WRITER_API_VERSION 1
+#define GS_WRITER_API_VERSION 2
 
 /* As a span's self_ns: the span is ranked, and the writer works out its self time. */
 #define GS_RANKED (GS_NONE - 1)
@@ -51,7 +51,7 @@ static inline uint64_t gs_stored_frame(uint64_t frame)
     return frame & GS_BETWEEN_FRAMES ? GS_NONE : frame;
 }
 
-/* What --frames, --delay, --duration, --trigger and the program say of this moment. */
+/* What the options and the program say of this moment. */
 enum gs_window_state {
     GS_WINDOW_OPEN,
     GS_WINDOW_SHUT,
@@ -99,6 +99,11 @@ struct gs_writer_api {
     bool (*ends_frames)(const struct gs_trace *trace, enum gs_frame_mark mark);
     /* Front ends ask this when work is submitted, and neither write nor count what is outside. */
     enum gs_window_state (*window)(const struct gs_trace *trace, uint64_t frame);
+    /* The same for a time to come, if no trigger or call of the program changes it before. */
+    enum gs_window_state (*window_at)(const struct gs_trace *trace, uint64_t frame,
+                                      uint64_t time_ns);
+    /* For cudaProfilerStart and cudaProfilerStop. Does nothing without --profiler-range. */
+    void (*set_profiler_range)(struct gs_trace *trace, bool is_inside);
     /* Has a flight recorder write what it holds at the next flush or poll. */
     void (*note_device_loss)(struct gs_trace *trace);
     /* Whether the program has opened the main trace itself, or a front end has. Opens nothing. */

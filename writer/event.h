@@ -23,6 +23,10 @@
 #define GS_RECORD_COUNTS "gpuspan.counts"
 #define GS_RECORD_END "gpuspan.end"
 
+/* Arguments of spans on a queue that change how reports count them. */
+#define GS_ARG_CALLS "calls"           /* how many calls the span holds, if more than one */
+#define GS_ARG_FIRST_CALL "first_call" /* the driver may have compiled the shader during it */
+
 struct gs_process {
     uint64_t id; /* random, below 2^62: pids repeat across hosts, containers and exec */
     uint32_t pid;

@@ -33,6 +33,8 @@ enum gs_loss_kind {
       "the secondary command buffer is simultaneous-use")                                      \
     X(SHARED_RESUME, UNTIMED, "untimed_shared_resume",                                         \
       "a simultaneous-use command buffer resumes a suspended render pass")                     \
+    X(RECORDED_EARLY, UNTIMED, "untimed_recorded_early",                                       \
+      "a one-time command buffer was recorded before the window opened")                       \
     X(UNSUPPORTED, UNTIMED, "untimed_unsupported", "this build can't time the command there")  \
     X(UNAVAILABLE, UNTIMED, "untimed_unavailable", "the driver gave no usable timestamp")      \
     X(UNFINISHED, UNTIMED, "untimed_unfinished", "it had not finished when the program ended") \

@@ -10,7 +10,7 @@
 
 #define SMALLEST_MAX_SIZE 4096
 
-static const char *const detail_names[] = {"draw", "pass", "submit", NULL};
+static const char *const detail_names[] = {"draw", "shader", "pass", "submit", NULL};
 static const char *const api_names[] = {"vulkan", "opencl", "cuda", "nvtx", "all", NULL};
 
 struct unit {
@@ -154,6 +154,20 @@ static bool parse_switch(const char *text, void *member)
     return index >= 0;
 }
 
+static bool parse_on_or_off(const char *text, void *member)
+{
+    enum gs_switch value;
+    if (!parse_switch(text, &value) || value == GS_SWITCH_AUTO)
+        return false;
+    *(bool *)member = value == GS_SWITCH_ON;
+    return true;
+}
+
+static bool parse_every(const char *text, void *member)
+{
+    return take_number(&text, member) && !*text && *(uint64_t *)member;
+}
+
 bool gs_parse_frame_range(const char *text, struct gs_frame_range *range)
 {
     struct gs_frame_range parsed;
@@ -226,8 +240,8 @@ const struct gs_option gs_option_table[] = {
         .variable = "GPUSPAN_DETAIL",
         .value_name = "LEVEL",
         .default_value = "draw",
-        .help = "What to time; pass is the right one on tiling GPUs",
-        .accepts = "draw, pass or submit",
+        .help = "What to time in Vulkan; each coarser level disturbs the GPU less",
+        .accepts = "draw, shader, pass or submit",
         .kind = GS_VALUE_CHOICE,
         .choices = detail_names,
         PARSED_BY(parse_detail, detail),
@@ -247,6 +261,15 @@ const struct gs_option gs_option_table[] = {
         .help = "Record only these frames, counted from 0, both ends included",
         .accepts = GS_FRAMES_ACCEPTED,
         PARSED_BY(parse_frames, frames),
+    },
+    {
+        .flag = "every",
+        .variable = "GPUSPAN_EVERY",
+        .value_name = "N",
+        .default_value = "1",
+        .help = "Record one frame in N, starting with the first of --frames",
+        .accepts = "a number of frames, 1 or more",
+        PARSED_BY(parse_every, every),
     },
     {
         .flag = "delay",
@@ -274,6 +297,14 @@ const struct gs_option gs_option_table[] = {
         .accepts = "a path",
         .kind = GS_VALUE_FILE,
         PARSED_BY(parse_text, trigger),
+    },
+    {
+        .flag = "profiler-range",
+        .variable = "GPUSPAN_PROFILER_RANGE",
+        .help = "Record only between the program's cudaProfilerStart and cudaProfilerStop",
+        .accepts = "1 or 0",
+        .choices = GS_WORDS("1", "0"),
+        PARSED_BY(parse_on_or_off, profiler_range),
     },
     {
         .flag = "frame-zone",

@@ -19,6 +19,7 @@ enum gs_api {
 
 enum gs_detail {
     GS_DETAIL_DRAW,
+    GS_DETAIL_SHADER,
     GS_DETAIL_PASS,
     GS_DETAIL_SUBMIT,
 };
@@ -47,9 +48,11 @@ struct gs_options {
     enum gs_detail detail;
     enum gs_switch isolate;
     struct gs_frame_range frames;
+    uint64_t every; /* one frame in this many is recorded */
     uint64_t delay_ns;
-    uint64_t duration_ns;          /* UINT64_MAX: to the end */
-    char trigger[GS_PATH_SIZE];    /* empty: none */
+    uint64_t duration_ns;       /* UINT64_MAX: to the end */
+    char trigger[GS_PATH_SIZE]; /* empty: none */
+    bool profiler_range;
     char frame_zone[GS_PATH_SIZE]; /* empty: none */
     struct gs_history_length history;
     uint64_t hitch_ns; /* 0: none */

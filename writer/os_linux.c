@@ -118,10 +118,15 @@ void gs_command_line(char *line, size_t size)
 
 static bool start_without_signals(pthread_t *thread, void *(*run)(void *), void *argument)
 {
-    sigset_t all;
+    /* A fault whose signal is blocked kills the process. Capture layers and garbage collectors
+     * raise such faults on purpose, and handle them. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t blocked;
     sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     int error = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error == 0;

@@ -70,6 +70,19 @@ static enum gs_window_state window(const struct gs_trace *trace, uint64_t in_fra
     return trace->is_inherited ? GS_WINDOW_OVER : gs_window_state(&trace->window, in_frame);
 }
 
+static enum gs_window_state window_at(const struct gs_trace *trace, uint64_t in_frame,
+                                      uint64_t time_ns)
+{
+    return trace->is_inherited ? GS_WINDOW_OVER
+                               : gs_window_state_at(&trace->window, in_frame, time_ns);
+}
+
+static void set_profiler_range(struct gs_trace *trace, bool is_inside)
+{
+    if (trace->options.profiler_range)
+        gs_window_shut(&trace->window, GS_SHUT_BY_PROFILER_RANGE, !is_inside);
+}
+
 static bool ends_frames(const struct gs_trace *trace, enum gs_frame_mark mark)
 {
     return mark >= trace->frames.mark;
@@ -107,6 +120,8 @@ const struct gs_writer_api *gpuspan_writer_api(uint32_t version)
         .end_frame = gs_frames_mark,
         .ends_frames = ends_frames,
         .window = window,
+        .window_at = window_at,
+        .set_profiler_range = set_profiler_range,
         .note_device_loss = note_device_loss,
         .zone_path = gs_zones_path,
         .begin_zone = gs_zones_begin_copied,

@@ -11,13 +11,15 @@ void gs_window_init(struct gs_window *window, const struct gs_options *options,
                     uint64_t process_start_ns)
 {
     window->frames = options->frames;
+    window->every = options->every;
     window->is_timed = options->delay_ns != 0 || options->duration_ns != UINT64_MAX;
-    window->is_bounded =
-        window->is_timed || options->frames.first != 0 || options->frames.last != UINT64_MAX;
+    window->is_bounded = window->is_timed || options->frames.first != 0 ||
+                         options->frames.last != UINT64_MAX || options->every != 1;
     window->opens_ns = options->delay_ns ? saturating_sum(process_start_ns, options->delay_ns) : 0;
     window->shuts_ns =
         saturating_sum(saturating_sum(process_start_ns, options->delay_ns), options->duration_ns);
-    atomic_init(&window->shutters, GS_SHUT_BY_STOP);
+    atomic_init(&window->shutters,
+                GS_SHUT_BY_STOP | (options->profiler_range ? GS_SHUT_BY_PROFILER_RANGE : 0));
 }
 
 void gs_window_shut(struct gs_window *window, enum gs_shutter shutter, bool is_shut)

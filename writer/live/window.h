@@ -1,5 +1,5 @@
-/* Which part of the run is recorded: --frames, --delay, --duration, --trigger and the program's own
- * calls together. */
+/* Which part of the run is recorded: --frames, --every, --delay, --duration, --trigger,
+ * --profiler-range and the program's own calls together. */
 #ifndef GPUSPAN_WRITER_LIVE_WINDOW_H
 #define GPUSPAN_WRITER_LIVE_WINDOW_H
 
@@ -11,6 +11,7 @@ enum gs_shutter {
     GS_SHUT_BY_TRIGGER = 1 << 0,
     GS_SHUT_BY_PAUSE = 1 << 1,
     GS_SHUT_BY_STOP = 1 << 2,
+    GS_SHUT_BY_PROFILER_RANGE = 1 << 3,
 };
 
 struct gs_window {
@@ -18,6 +19,7 @@ struct gs_window {
     bool is_timed;
     bool is_bounded; /* by time or frames */
     struct gs_frame_range frames;
+    uint64_t every;
     uint64_t opens_ns;
     uint64_t shuts_ns;
 };
@@ -41,7 +43,9 @@ static inline enum gs_window_state gs_window_state_at(const struct gs_window *wi
     uint64_t previous = number - (number != frame && number > 0);
     if (number > window->frames.last || now_ns >= window->shuts_ns)
         return GS_WINDOW_OVER;
-    bool is_open = previous >= window->frames.first && now_ns >= window->opens_ns &&
+    bool is_sampled = window->every == 1 ||
+                      (previous == number && (number - window->frames.first) % window->every == 0);
+    bool is_open = previous >= window->frames.first && is_sampled && now_ns >= window->opens_ns &&
                    !atomic_load_explicit(&window->shutters, memory_order_relaxed);
     return is_open ? GS_WINDOW_OPEN : GS_WINDOW_SHUT;
 }
