@@ -3,6 +3,7 @@ find_path(GPUSPAN_XXHASH_HEADERS xxhash.h REQUIRED)
 # The event model and what else has no state of its own: each library and the CLI link a copy.
 set(core_sources
     array.c event.c hash.c kept.c letter.c losses.c map.c options.c os_linux.c output_path.c text.c
+    window_text.c
     format/chrome.c format/encoder.c format/lanes.c format/perfetto.c format/perfetto_interning.c
     format/perfetto_packets.c format/perfetto_repeat.c)
 add_library(gpuspan_core STATIC ${core_sources})

@@ -130,15 +130,26 @@ static void write_preamble(struct pass *pass, struct gs_member *member,
     }
 }
 
-static bool route(struct pass *pass, const struct gs_event *event)
+static void copy_trimmed_process(struct pass *pass, struct gs_admitted_event *record)
 {
+    const struct gs_window_text window =
+        gs_trim_window_text(&pass->plan->kept->trim, gs_event_text(&record->event, "window"));
+    gs_admitted_set_arg(record, GS_TEXT_ARG("window", window.text));
+    copy_record(pass, &record->event);
+}
+
+static bool route(struct pass *pass, struct gs_admitted_event *admitted)
+{
+    const struct gs_event *event = &admitted->event;
     struct gs_member *member = gs_member_of(event);
     pass->input.started += !member->is_running;
     member->is_running = true;
     if (pass->plan->to_learn)
         return gs_windows_learn(pass->plan->to_learn, event);
     write_preamble(pass, member, event);
-    if (event->kind == GS_EVENT_RECORD)
+    if (pass->trimmer && gs_is_record(event, GS_RECORD_PROCESS))
+        copy_trimmed_process(pass, admitted);
+    else if (event->kind == GS_EVENT_RECORD)
         take_record(pass, member, event);
     else if (pass->trimmer)
         return gs_trimmer_add(pass->trimmer, event);
@@ -159,7 +170,7 @@ static bool take(void *context, const struct gs_event *event)
     struct gs_admitted_event admitted;
     if (++pass->events_read % EVENTS_BETWEEN_LOOKS == 0 && gs_stop_signals_pending())
         pass->error = EINTR;
-    else if (!gs_roster_admit(&pass->roster, event, &admitted) || !route(pass, &admitted.event))
+    else if (!gs_roster_admit(&pass->roster, event, &admitted) || !route(pass, &admitted))
         pass->error = ENOMEM;
     else if (pass->sink)
         pass->error = gs_sink_error(pass->sink);

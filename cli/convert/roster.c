@@ -140,14 +140,14 @@ static const struct gs_track *find_track(struct gs_roster *roster, struct gs_mem
     return *track;
 }
 
-static void set_number(struct gs_admitted_event *record, const char *name, uint64_t value)
+void gs_admitted_set_arg(struct gs_admitted_event *record, struct gs_arg arg)
 {
     size_t at = 0;
-    while (at < record->event.arg_count && strcmp(record->args[at].name, name) != 0)
+    while (at < record->event.arg_count && strcmp(record->args[at].name, arg.name) != 0)
         at++;
     if (at == GS_EVENT_MAX_ARGS)
         return;
-    record->args[at] = GS_UINT_ARG(name, value);
+    record->args[at] = arg;
     record->event.arg_count += at == record->event.arg_count;
 }
 
@@ -155,7 +155,7 @@ static void shift_number(struct gs_admitted_event *record, const char *name, uin
 {
     uint64_t time_ns = gs_event_number(&record->event, name);
     if (time_ns != GS_NONE)
-        set_number(record, name, time_ns + shift_ns);
+        gs_admitted_set_arg(record, GS_UINT_ARG(name, time_ns + shift_ns));
 }
 
 static void update_record(const struct gs_member *member, struct gs_admitted_event *record)
@@ -171,10 +171,11 @@ static void update_record(const struct gs_member *member, struct gs_admitted_eve
         shift_number(record, "end_ns", member->shift_ns);
     } else if (gs_is_record(event, GS_RECORD_PROCESS)) {
         if (member->shift_ns)
-            set_number(record, GS_ARG_SHIFT, member->earlier_shift_ns + member->shift_ns);
+            gs_admitted_set_arg(
+                record, GS_UINT_ARG(GS_ARG_SHIFT, member->earlier_shift_ns + member->shift_ns));
         if (member->process.pid != member->original_pid &&
             !gs_event_find_arg(event, "original_pid"))
-            set_number(record, "original_pid", member->original_pid);
+            gs_admitted_set_arg(record, GS_UINT_ARG("original_pid", member->original_pid));
     }
 }
 

@@ -68,6 +68,9 @@ struct gs_admitted_event {
     struct gs_arg args[GS_EVENT_MAX_ARGS];
 };
 
+/* Adds or replaces an argument of a record. */
+void gs_admitted_set_arg(struct gs_admitted_event *record, struct gs_arg arg);
+
 /* Finish it whether or not this succeeds. */
 bool gs_roster_init(struct gs_roster *roster, struct gs_clocks *clocks, bool are_clocks_known);
 void gs_roster_finish(struct gs_roster *roster);

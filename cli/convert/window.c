@@ -140,6 +140,20 @@ bool gs_windows_keep(const struct gs_windows *windows, const struct gs_event *ev
     return holds_time(&window, event->start_ns);
 }
 
+struct gs_window_text gs_trim_window_text(const struct gs_trim *trim, const char *before)
+{
+    struct gs_window_text window = {0};
+    if (*before)
+        snprintf(window.text, sizeof window.text, "%.400s, then", before);
+    if (trim->by_frames)
+        gs_window_text_add_frames(&window, trim->frames);
+    if (!trim->by_frames && (trim->from_ns || trim->to_ns == UINT64_MAX))
+        gs_window_text_add_time(&window, "from", trim->from_ns);
+    if (!trim->by_frames && trim->to_ns != UINT64_MAX)
+        gs_window_text_add_time(&window, "to", trim->to_ns);
+    return window;
+}
+
 const char *gs_trim_notice(const struct gs_trim *trim, char text[GS_TRIM_NOTICE_SIZE])
 {
     char first[48];

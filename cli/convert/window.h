@@ -3,7 +3,7 @@
 #define GPUSPAN_CLI_CONVERT_WINDOW_H
 
 #include "cli/convert/roster.h"
-#include "writer/options.h"
+#include "writer/window_text.h"
 
 /* By frames or by time, not both. */
 struct gs_trim {
@@ -40,6 +40,9 @@ struct gs_stretch_kept gs_window_of(const struct gs_windows *windows,
                                     const struct gs_member *member);
 /* For a span or an instant. */
 bool gs_windows_keep(const struct gs_windows *windows, const struct gs_event *event);
+
+/* The window that a process has after trimming, given the one that it had before. */
+struct gs_window_text gs_trim_window_text(const struct gs_trim *trim, const char *before);
 
 /* What the trimmed trace says of itself. */
 #define GS_TRIM_NOTICE_SIZE 256

@@ -94,7 +94,8 @@ static void random_windows_stay_paired_and_invent_nothing(void **state)
                             gs_count_occurrences(all, begin) - gs_count_occurrences(all, end));
         }
         for (const char *line; (line = strsep(&kept, "\n")) && *line;)
-            if (!strstr(line, "trimmed") && !strstr(line, "counter=") && !strstr(line, "rename"))
+            if (!strstr(line, "trimmed") && !strstr(line, "--from") && !strstr(line, "counter=") &&
+                !strstr(line, "rename"))
                 gs_assert_contains(all, line);
     }
 }

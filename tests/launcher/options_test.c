@@ -6,7 +6,7 @@
 static void bad_flags_and_variables_start_nothing(void **state)
 {
     assert_refused(GS_LIST("--detail", "fine"), NULL,
-                   "bad value 'fine' for --detail: expected draw, pass or submit");
+                   "bad value 'fine' for --detail: expected draw, shader, pass or submit");
     assert_refused(GS_LIST("--isolate=maybe"), NULL, "bad value 'maybe' for --isolate");
     assert_refused(GS_LIST("-o", "a%z"), NULL, "bad value 'a%z' for --output");
     assert_refused(GS_LIST("-o", "-"), NULL, "can't write a trace to standard output");

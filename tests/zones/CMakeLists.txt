@@ -8,6 +8,7 @@ add_dependencies(zones_story zones_guest)
 
 gpuspan_add_test(zones_events SOURCES events_test.c LIBRARIES zones_story)
 gpuspan_add_test(zones_control SOURCES control_test.c LIBRARIES zones_story DEPENDS gpuspan_cli)
+gpuspan_add_test(zones_window SOURCES window_test.c LIBRARIES zones_story DEPENDS gpuspan_cli)
 gpuspan_add_test(zones_limits SOURCES limits_test.c LIBRARIES zones_story)
 gpuspan_add_test(zones_threads SOURCES threads_test.c LIBRARIES zones_story LABELS threads)
 gpuspan_add_test(zones_header SOURCES header_test.c)

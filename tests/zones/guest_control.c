@@ -216,6 +216,13 @@ static void overlay_alone(void)
     OK(gpuspan_stop(trace));
 }
 
+static void own_recorder(void)
+{
+    gpuspan_trace trace;
+    OK(gpuspan_start("recorder.json", GPUSPAN_FLIGHT_RECORDER, &trace));
+    OK(gpuspan_stop(trace));
+}
+
 static void not_ours_to_stop(void)
 {
     FAILS(gpuspan_stop(GPUSPAN_MAIN), NOT_ALLOWED, "did not start");
@@ -241,6 +248,7 @@ const struct scenario control_scenarios[] = {
     SCENARIO(errors),
     SCENARIO(full_disk),
     SCENARIO(own_file),
+    SCENARIO(own_recorder),
     SCENARIO(off),
     SCENARIO(overlay_alone),
     SCENARIO(not_ours_to_stop),

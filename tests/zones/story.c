@@ -84,6 +84,19 @@ static void take_losses(struct story *story, const struct gs_event *record)
     }
 }
 
+static void take_record(struct story *story, const struct gs_event *record)
+{
+    const struct gs_arg *window = gs_event_find_arg(record, "window");
+    const struct gs_arg *every = gs_event_find_arg(record, "every");
+    if (strcmp(record->name, GS_RECORD_PROCESS) == 0) {
+        story->window = window ? gs_test_format("%s", window->as_text) : NULL;
+        story->every = every ? every->as_uint : 0;
+    }
+    if (strcmp(record->name, GS_RECORD_NOTICE) == 0)
+        story->notices = gs_test_format("%s%s\n", story->notices, record->args[0].as_text);
+    take_losses(story, record);
+}
+
 static bool take(void *context, const struct gs_event *event)
 {
     struct story *story = context;
@@ -102,7 +115,7 @@ static bool take(void *context, const struct gs_event *event)
     if (event->kind == GS_EVENT_TRACK_NAME)
         track->name = gs_test_format("%s", event->name);
     else if (event->kind == GS_EVENT_RECORD)
-        take_losses(story, event);
+        take_record(story, event);
     else
         add_event(&track->text, event);
     return true;
@@ -119,6 +132,7 @@ static void release(void *context)
 const struct story *read_story(const char *path)
 {
     struct story *story = gs_test_alloc(sizeof *story);
+    story->notices = "";
     gs_test_defer(release, story);
     struct gs_reader *reader = gs_reader_create(take, story);
     story->status = gs_reader_read(reader, path);

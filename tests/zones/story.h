@@ -27,6 +27,9 @@ struct story {
     enum gs_read_status status;
     uint64_t losses[GS_LOSS_COUNT];
     uint64_t loss_count;
+    const char *window;                 /* of the last process; NULL if it states none */
+    uint64_t every;                     /* 0 likewise */
+    const char *notices;                /* each followed by a newline */
     size_t counts[GS_EVENT_RECORD + 1]; /* by kind */
     GS_ARRAY(struct told_track) tracks;
 };

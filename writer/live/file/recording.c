@@ -3,6 +3,7 @@
 #include "writer/letter.h"
 #include "writer/output_path.h"
 #include "writer/text.h"
+#include "writer/window_text.h"
 
 #define MAX_FACTS 1024
 
@@ -18,8 +19,9 @@ static bool open_file(struct gs_recording *recording, const char *path,
     gs_host_name(host, sizeof host);
     char boot[40];
     gs_boot_id(boot, sizeof boot);
-    const char *rank = gs_output_rank();
-    const struct gs_arg args[] = {
+    struct gs_window_text window = {0};
+    gs_window_text_add_options(&window, &recording->options);
+    struct gs_arg args[GS_EVENT_MAX_ARGS] = {
         GS_UINT_ARG("format", GS_FORMAT_VERSION),
         GS_TEXT_ARG("version", GPUSPAN_VERSION),
         GS_TEXT_ARG("command_line", command_line),
@@ -27,15 +29,22 @@ static bool open_file(struct gs_recording *recording, const char *path,
         GS_TEXT_ARG("boot", boot),
         GS_TEXT_ARG("detail", gs_detail_name(recording->options.detail)),
         GS_UINT_ARG("realtime_ns", gs_wall_clock_ns()),
-        GS_TEXT_ARG("rank", rank),
+        GS_TEXT_ARG("window", window.text),
     };
+    size_t arg_count = 0;
+    while (args[arg_count].name)
+        arg_count++;
+    if (recording->options.every > 1)
+        args[arg_count++] = GS_UINT_ARG("every", recording->options.every);
+    if (gs_output_rank())
+        args[arg_count++] = GS_TEXT_ARG("rank", gs_output_rank());
     const struct gs_event header = {
         .kind = GS_EVENT_RECORD,
         .track = process_track,
         .name = GS_RECORD_PROCESS,
         .start_ns = gs_now_ns(),
         .args = args,
-        .arg_count = GS_COUNT_OF(args) - (rank == NULL),
+        .arg_count = arg_count,
     };
     return gs_stream_init(&recording->stream, path, recording->options.max_size, &header);
 }
