@@ -126,15 +126,6 @@ static void note_binaries(cl_program handle, unsigned char *const *binaries, siz
     free(sizes);
 }
 
-cl_int CL_API_CALL gs_cl_hook_GetProgramInfo(cl_program handle, cl_program_info query, size_t size,
-                                             void *value, size_t *size_out)
-{
-    cl_int status = gs_cl_next.clGetProgramInfo(handle, query, size, value, size_out);
-    if (status == CL_SUCCESS && query == CL_PROGRAM_BINARIES && value && size >= sizeof(void *))
-        note_binaries(handle, value, size / sizeof(void *));
-    return status;
-}
-
 /* Programs build before they make a queue, when no thread of ours runs to write what is posted or
  * to look for the trigger. */
 static void flush_unless_collected(void)
@@ -167,6 +158,20 @@ static void post_compile(struct compile compile, const char *call,
                                     .shader = gs_shader_of(whole),
                                 });
     flush_unless_collected();
+}
+
+cl_int CL_API_CALL gs_cl_hook_GetProgramInfo(cl_program handle, cl_program_info query, size_t size,
+                                             void *value, size_t *size_out)
+{
+    if (!value || (query != CL_PROGRAM_BINARY_SIZES && query != CL_PROGRAM_BINARIES))
+        return gs_cl_next.clGetProgramInfo(handle, query, size, value, size_out);
+    /* A driver may generate its machine code only now. PoCL takes longer here than to build. */
+    struct compile compile = begin_compile();
+    cl_int status = gs_cl_next.clGetProgramInfo(handle, query, size, value, size_out);
+    post_compile(compile, "clGetProgramInfo", gs_cl_program_of(handle));
+    if (status == CL_SUCCESS && query == CL_PROGRAM_BINARIES && size >= sizeof(void *))
+        note_binaries(handle, value, size / sizeof(void *));
+    return status;
 }
 
 /* For the caller to free. NULL if memory ran out, or the driver will refuse the call anyway. */

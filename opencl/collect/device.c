@@ -1,6 +1,7 @@
 #include "opencl/collect/device.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "writer/kept.h"
 
@@ -9,6 +10,16 @@ static const char *text_of(cl_device_id device, cl_device_info query)
     char text[1024] = "";
     gs_cl_next.clGetDeviceInfo(device, query, sizeof text - 1, text, NULL);
     return gs_keep_text(text);
+}
+
+static bool is_of_pocl(cl_device_id device)
+{
+    cl_platform_id platform = NULL;
+    char name[64] = "";
+    gs_cl_next.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    if (platform)
+        gs_cl_next.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    return strcmp(name, "Portable Computing Language") == 0;
 }
 
 /* Sub-devices share their root's clock, and come and go. */
@@ -40,6 +51,8 @@ struct gs_cl_device *gs_cl_device_find(struct gs_cl_device **list, struct gs_tra
     gs_cl_next.clGetDeviceInfo(handle, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution_ns,
                                &resolution_ns, NULL);
     device->handle = handle;
+    device->compiler =
+        (struct gs_cl_compiler){number, type & CL_DEVICE_TYPE_CPU && is_of_pocl(handle)};
     pthread_mutex_init(&device->lock, NULL);
     device->record = (struct gs_device_record){
         .api = "opencl",

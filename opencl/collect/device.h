@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "opencl/code/first_call.h"
 #include "opencl/hooks.h"
 #include "writer/front_end/bounded_clock.h"
 #include "writer/front_end/device_record.h"
@@ -10,6 +11,7 @@
 /* Never freed. */
 struct gs_cl_device {
     cl_device_id handle;
+    struct gs_cl_compiler compiler;
     pthread_mutex_t lock; /* for these two, which its queues share */
     struct gs_device_record record;
     struct gs_bounded_clock clock;

@@ -6,7 +6,7 @@
 
 /* With a poll before and after it, still within the 100 ms in which work must reach the file. */
 #define HOLD_NS (50 * GS_NS_PER_MS)
-#define MAX_ARGS (2 * GS_CL_MAX_DIMENSIONS + 1)
+#define MAX_ARGS (2 * GS_CL_MAX_DIMENSIONS + 2)
 
 static void sample_clock(struct gs_bounded_clock *clock, const struct gs_cl_command *command,
                          struct gs_cl_times times, uint64_t seen_ns)
@@ -91,6 +91,8 @@ static size_t list_args(const struct gs_cl_finished *finished, struct gs_arg arg
         args[count++] = GS_TEXT_ARG("kernels", command->shader->name);
     if (finished->times.queued)
         args[count++] = GS_UINT_ARG("delay_ns", finished->times.start - finished->times.queued);
+    if (command->is_first_call)
+        args[count++] = GS_BOOL_ARG(GS_ARG_FIRST_CALL, true);
     return count;
 }
 

@@ -2,10 +2,8 @@
 #ifndef GPUSPAN_OPENCL_ENQUEUE_COMMAND_H
 #define GPUSPAN_OPENCL_ENQUEUE_COMMAND_H
 
+#include "opencl/code/first_call.h"
 #include "opencl/hooks.h"
-#include "writer/front_end/named_shader.h"
-
-#define GS_CL_MAX_DIMENSIONS 3
 
 struct gs_cl_command {
     cl_event event; /* we hold a reference */
@@ -22,6 +20,7 @@ struct gs_cl_command {
     uint8_t category; /* gpu.dispatch, gpu.copy, or gpu.submit for a command buffer */
     uint8_t dimensions;
     bool is_blocking;
+    bool is_first_call;
     union {
         uint64_t global[GS_CL_MAX_DIMENSIONS];
         uint64_t bytes; /* or GS_NONE */

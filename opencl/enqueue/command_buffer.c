@@ -92,6 +92,9 @@ cl_int CL_API_CALL gs_cl_hook_CommandNDRangeKernelKHR(void *handle, cl_command_q
             wait_list, sync_point, mutable_command);
     if (status == CL_SUCCESS && buffer) {
         const struct gs_named_shader *named = gs_cl_kernel_of(kernel);
+        /* Its first call will be in the buffer, where it has no span. */
+        gs_cl_queue_note_launch(gs_cl_queue_find(queue ? queue : buffer->queue), named,
+                                &(struct gs_cl_range){dimensions, offset, global, local});
         pthread_mutex_lock(&buffer->lock);
         list_kernel(buffer, named);
         pthread_mutex_unlock(&buffer->lock);

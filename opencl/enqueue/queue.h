@@ -53,6 +53,14 @@ bool gs_cl_queues_end_collection(void);
 /* Whether the writer's thread is running for us. */
 bool gs_cl_queues_are_collected(void);
 
+/* See gs_cl_note_launch. `queue` may be NULL. */
+static inline bool gs_cl_queue_note_launch(const struct gs_cl_queue *queue,
+                                           const struct gs_named_shader *kernel,
+                                           const struct gs_cl_range *range)
+{
+    return queue && gs_cl_note_launch(kernel, queue->timeline.device->compiler, range);
+}
+
 /* Gives the command its numbers, and hands it to the collector. False if memory ran out. */
 bool gs_cl_queue_push(struct gs_cl_queue *queue, struct gs_cl_command *command);
 /* Returns the serial number of the next command. */

@@ -159,6 +159,17 @@ const char *gs_cl_tally(struct gs_trace trace)
     return tally;
 }
 
+const char *gs_cl_first_calls(struct gs_trace trace)
+{
+    struct gs_events kernels = gs_trace_select(trace, GS_ONLY(GPU_DISPATCH));
+    const char *digits = "";
+    GS_ARRAY_FOR_EACH (kernel, &kernels) {
+        const struct gs_arg *mark = gs_event_find_arg(kernel, GS_ARG_FIRST_CALL);
+        digits = gs_test_format("%s%d", digits, mark && mark->as_bool);
+    }
+    return digits;
+}
+
 void gs_cl_assert_own_times(struct gs_traced_run run, bool does_clock_error_hold)
 {
     assert_string_equal(gs_cl_tally(run.trace), "one 36, slow 4, copies 1");

@@ -35,6 +35,9 @@ const struct gs_event *gs_cl_call_of(struct gs_trace trace, const struct gs_even
  * 1", or "blur 2, copies 0, cut short". */
 const char *gs_cl_tally(struct gs_trace trace);
 
+/* A digit for each kernel: 1 if it is marked as a first call. */
+const char *gs_cl_first_calls(struct gs_trace trace);
+
 /* For the scenario self_timed. A span may end late by the trace's clock error; where that does not
  * hold, by as long as its launch and wait took. */
 void gs_cl_assert_own_times(struct gs_traced_run run, bool does_clock_error_hold);

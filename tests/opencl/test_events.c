@@ -23,7 +23,7 @@ static const char *describe_args(const struct gs_event *span)
 {
     const char *text = span->name;
     for (const struct gs_arg *arg = span->args; arg < span->args + span->arg_count; arg++)
-        if (strcmp(arg->name, "delay_ns") != 0)
+        if (strcmp(arg->name, "delay_ns") != 0 && strcmp(arg->name, GS_ARG_FIRST_CALL) != 0)
             text = gs_test_format("%s %s=%" PRIu64, text, arg->name, arg->as_uint);
     return text;
 }
@@ -70,6 +70,13 @@ static void launches_have_their_sizes_submits_and_calls(void **state)
     assert_string_equal(gs_event_text(device, "architecture"), "software");
     gs_assert_contains(gs_event_text(device, "driver"),
                        gs_test_stack() == GS_STACK_NEW ? "7." : "3.");
+}
+
+static void first_calls_are_those_that_pocl_compiles_for(void **state)
+{
+    struct gs_traced_run run = GS_CL_TRACE(.argv = GS_CL_SCENARIO("forms"), .opencl = way());
+    assert_string_equal(gs_cl_first_calls(run.trace), "10001101010");
+    gs_assert_contains(run.result.out, "10001101010\n");
 }
 
 static const char *describe_transfers(struct gs_trace trace)
@@ -291,6 +298,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST_BOTH_STACKS(launches_have_their_sizes_submits_and_calls),
+        GS_TEST_BOTH_STACKS(first_calls_are_those_that_pocl_compiles_for),
         GS_TEST_BOTH_STACKS(each_transfer_has_its_bytes),
         GS_TEST_NEW_STACK(intel_usm_transfers_have_their_bytes),
         GS_TEST_BOTH_STACKS(durations_and_delays_are_those_that_the_program_reads),

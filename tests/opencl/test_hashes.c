@@ -61,7 +61,7 @@ static void source_linked_and_binary_programs(void **state)
         gs_events_describe(gs_trace_select(gs_trace_read(GS_TRACE_FILE), GS_ONLY(CPU_COMPILE)),
                            gs_describe_name),
         "clBuildProgram\nclBuildProgram\nclCompileProgram\nclLinkProgram\n"
-        "clBuildProgram\nclBuildProgram\n");
+        "clBuildProgram\nclGetProgramInfo\nclGetProgramInfo\nclBuildProgram\n");
 
     assert_string_equal(gs_events_describe(trace_kernels("saved_binary", NULL), describe_code),
                         gs_test_format("one binary %s\n", xxhsum("program.bin")));

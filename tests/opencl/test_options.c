@@ -79,6 +79,8 @@ static void trigger_records_only_while_the_file_exists(void **state)
     struct gs_trace trace = TRACE_WITH("toggles_trigger", "GPUSPAN_TRIGGER=trigger").trace;
     assert_string_equal(gs_cl_tally(trace), "one 10, copies 1");
     assert_non_null(gs_trace_select(trace, GS_ONLY(GPU_DISPATCH)).items->shader);
+    /* The first call came before the window. */
+    assert_string_equal(gs_cl_first_calls(trace), "0000000000");
 }
 
 static void a_trigger_that_appears_later_is_noticed_without_a_blocking_call(void **state)

@@ -34,6 +34,12 @@ static void adds_no_wait_or_flush_and_keeps_no_object(void **state)
                        "2 waits and flushes");
 }
 
+static void on_other_drivers_than_pocl_a_kernel_has_one_first_call(void **state)
+{
+    assert_string_equal(gs_cl_first_calls(trace(GS_CL_SCENARIO("forms"), SIMULATED(NULL)).trace),
+                        "10001000000");
+}
+
 static void keeps_forwarding_after_it_has_shut_down(void **state)
 {
     struct gs_traced_run run = trace(GS_CL_SCENARIO("works_while_exiting"), SIMULATED(NULL));
@@ -115,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(adds_no_wait_or_flush_and_keeps_no_object),
+        GS_TEST(on_other_drivers_than_pocl_a_kernel_has_one_first_call),
         GS_TEST(keeps_forwarding_after_it_has_shut_down),
         GS_TEST(exit_does_not_wait_for_a_thread_that_goes_on_enqueuing),
         GS_TEST(a_queue_that_refuses_profiling_works_and_is_counted),

@@ -1,6 +1,7 @@
 /* The parts of the OpenCL hooks that call no driver. */
 #include <string.h>
 
+#include "opencl/code/first_call.h"
 #include "opencl/code/program_identity.h"
 #include "opencl/collect/busy_time.h"
 #include "tests/support/files.h"
@@ -99,6 +100,26 @@ static void an_unknown_input_gives_no_hash(void **state)
     assert_string_equal(kernel->name, "k");
 }
 
+static void no_launch_is_first_twice_however_many_forms_there_are(void **state)
+{
+    static const struct gs_named_shader kernel;
+    const size_t sizes[] = {0, 64};
+    const struct gs_cl_range empty = {1, .global = &sizes[0]};
+    const struct gs_cl_range range = {1, .global = &sizes[1]};
+    size_t first_calls[2] = {0};
+    assert_false(gs_cl_note_launch(&kernel, (struct gs_cl_compiler){0}, &empty));
+    for (size_t round = 0; round < 2; round++) {
+        for (uint32_t device = 0; device < 2 * GS_CL_MAX_FORMS; device++) {
+            bool is_first =
+                gs_cl_note_launch(&kernel, (struct gs_cl_compiler){device, true}, &range);
+            assert_true(is_first || round > 0 || device > GS_CL_MAX_FORMS / 8);
+            first_calls[round] += is_first;
+        }
+    }
+    assert_in_range(first_calls[0], GS_CL_MAX_FORMS / 2, GS_CL_MAX_FORMS);
+    assert_int_equal(first_calls[1], 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -108,6 +129,7 @@ int main(void)
         GS_TEST(the_hash_is_over_the_documented_bytes),
         GS_TEST(constants_count_by_id_and_last_value),
         GS_TEST(an_unknown_input_gives_no_hash),
+        GS_TEST(no_launch_is_first_twice_however_many_forms_there_are),
     };
     return GS_RUN_TESTS(tests);
 }

@@ -1,6 +1,7 @@
 /* The ways to make a kernel and to start it. */
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "tests/opencl/workload/scene.h"
 
@@ -188,8 +189,51 @@ static void command_buffer(struct gs_cl_scene *scene)
     GS_CL_CHECK(clReleaseKernel(hundred));
 }
 
+/* PoCL makes a library of each form of a kernel that it compiles. */
+static size_t count_compiled_forms(void)
+{
+    size_t count = 0;
+    FILE *maps = fopen("/proc/self/maps", "re");
+    GS_CL_CHECK(!maps);
+    for (char line[4096]; fgets(line, sizeof line, maps);)
+        count += strstr(line, " r-xp ") && (strstr(line, "/one.so") || strstr(line, "/hundred.so"));
+    fclose(maps);
+    return count;
+}
+
+/* Prints a digit for each launch: 1 if PoCL compiled for it. */
+static void forms(struct gs_cl_scene *scene)
+{
+    static const struct {
+        const char *kernel;
+        cl_uint dimensions;
+        size_t offset[3], global[3], local[3];
+    } launches[] = {
+        {"one", 1, {0}, {8}, {4}},     {"one", 1, {0}, {8}, {4}},
+        {"one", 1, {0}, {65532}, {4}}, {"one", 3, {0}, {4, 2, 70000}, {4, 1, 1}},
+        {"hundred", 1, {0}, {8}, {4}}, {"one", 2, {0}, {4, 65535}, {4, 1}},
+        {"one", 1, {0}, {70000}, {4}}, {"one", 2, {0, 1}, {8, 1}, {4, 1}},
+        {"one", 1, {5}, {8}, {4}},     {"one", 2, {0}, {8, 4}, {1, 4}},
+        {"one", 1, {0}, {8}, {4}},
+    };
+    for (size_t i = 0; i < GS_COUNT_OF(launches); i++) {
+        size_t before = count_compiled_forms();
+        cl_command_queue queue = gs_cl_queue(scene, 0);
+        cl_kernel kernel = gs_cl_kernel(scene, scene->program, launches[i].kernel);
+        GS_CL_CHECK(clEnqueueNDRangeKernel(queue, kernel, launches[i].dimensions,
+                                           launches[i].offset, launches[i].global,
+                                           launches[i].local, GS_CL_NO_EVENTS));
+        GS_CL_CHECK(clFinish(queue));
+        GS_CL_CHECK(clReleaseKernel(kernel));
+        GS_CL_CHECK(clReleaseCommandQueue(queue));
+        printf("%zu", count_compiled_forms() - before);
+    }
+    puts("");
+}
+
 const struct gs_cl_scenario gs_cl_launch_scenarios[] = {
     {"calls", calls},
+    {"forms", forms},
     {"out_of_order", out_of_order},
     {"four_threads", four_threads},
     {"cloned_kernels", cloned_kernels},
