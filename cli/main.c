@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/launch/options.h"
 #include "cli/syntax/guess.h"
 
 static int start(const struct gs_subcommand *subcommand, int argc, char **argv)
@@ -9,10 +10,12 @@ static int start(const struct gs_subcommand *subcommand, int argc, char **argv)
     struct gs_arguments arguments;
     if (!gs_arguments_parse(&arguments, subcommand, argc, argv))
         return GS_EXIT_BAD_INPUT;
-    if (!gs_is_given(&arguments, "help"))
-        return subcommand->main(&arguments);
-    gs_print_help(stdout, subcommand);
-    return GS_EXIT_OK;
+    if (gs_is_given(&arguments, "help")) {
+        gs_print_help(stdout, subcommand);
+        return GS_EXIT_OK;
+    }
+    gs_launch_name_variables(&arguments);
+    return subcommand->main(&arguments);
 }
 
 static int refuse_unknown(const char *word)

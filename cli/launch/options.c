@@ -3,7 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/launch/variables.h"
 #include "cli/messages.h"
+
+void gs_launch_name_variables(const struct gs_arguments *arguments)
+{
+    GS_ARRAY_FOR_EACH (flag, &arguments->list) {
+        const struct gs_option *option = *flag;
+        const char *value = option->variable ? gs_variable(option->variable) : NULL;
+        /* A bad value is refused with a message of its own. */
+        if (value && !gs_is_given(arguments, option->flag) &&
+            gs_option_set(option, value, &(struct gs_options){0}))
+            gs_say("taking --%s from the environment: %s=%s", option->flag, option->variable,
+                   value);
+    }
+}
 
 static bool has_bad_variable;
 

@@ -21,6 +21,9 @@ struct gs_launch_options {
     char **command; /* what follows the options, up to a NULL */
 };
 
+/* Names the tracing options that no flag gave, but a variable: it may be left from another day. */
+void gs_launch_name_variables(const struct gs_arguments *arguments);
+
 /* False after a message. */
 bool gs_launch_options_read(struct gs_launch_options *options,
                             const struct gs_arguments *arguments);

@@ -66,6 +66,27 @@ static void flags_become_variables_and_win_over_them(void **state)
     gs_assert_lacks(seen, "LD_PRELOAD");
 }
 
+static void options_from_the_environment_are_named(void **state)
+{
+    const char *const *const lines[] = {
+        RUN_ARGV("--every", "2", ACTOR, "draw=1"),
+        GS_LIST(GS_GPUSPAN, "env", "--every", "2"),
+        GS_LIST(GS_GPUSPAN, "compare", "--every", "2", "true", "true"),
+    };
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        const char *said =
+            GS_RUN(.argv = lines[i],
+                   .env = GS_LIST("GPUSPAN_DURATION=600", "GPUSPAN_EVERY=3", "GPUSPAN_DELAY="))
+                .err;
+        const char *line =
+            "gpuspan: taking --duration from the environment: GPUSPAN_DURATION=600\n";
+        assert_memory_equal(said, line, strlen(line));
+        gs_assert_lacks(said, "gpuspan: taking --delay");
+        gs_assert_lacks(said, "GPUSPAN_EVERY=3");
+    }
+    gs_assert_lacks(GS_RUN_OK(.argv = RUN_ARGV("--every", "2", ACTOR, "draw=1")).err, "taking");
+}
+
 static void env_prints_lines_that_a_shell_reads_back(void **state)
 {
     const char *path = "/a b/it's \"$(touch ran)\" `touch ran`\n\\.json";
@@ -143,6 +164,7 @@ int main(void)
         GS_TEST(usage_errors_exit_with_2),
         GS_TEST(abbreviated_flags_are_unknown),
         GS_TEST(flags_become_variables_and_win_over_them),
+        GS_TEST(options_from_the_environment_are_named),
         GS_TEST(env_prints_lines_that_a_shell_reads_back),
         GS_TEST(env_keeps_a_percent_sign_in_the_working_directory),
         GS_TEST(an_empty_run_gives_its_reason_and_leaves_nothing),
