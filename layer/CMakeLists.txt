@@ -9,7 +9,8 @@ add_library(VkLayer_gpuspan SHARED
     code/pipeline.c code/shader_module.c code/shader_object.c
     record/actions.c record/command_buffer.c record/own_commands.c record/queries.c
     record/recording.c record/render_pass.c
-    submit/bracket.c submit/queue.c submit/result_memory.c submit/splice.c submit/submit.c
+    submit/bracket.c submit/plan.c submit/query_ranges.c submit/queue.c
+    submit/result_memory.c submit/splice.c submit/submit.c
     submit/submit_chain.c submit/untimed_submit.c submit/waits.c
     collect/collect.c collect/in_flight.c collect/timeline.c collect/timeline_events.c)
 target_link_libraries(VkLayer_gpuspan PRIVATE gpuspan_layer_logic gpuspan_front_end)

@@ -50,6 +50,7 @@ struct gs_device {
     PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps; /* may be NULL */
     const char *hidden_function; /* of the extension that we enabled, if the program did not */
     uint32_t number;
+    bool is_software;
     bool isolates;
     bool is_inherited; /* through fork */
     struct gs_device_facts facts;

@@ -146,9 +146,9 @@ bool gs_physical_device_describe(const struct gs_physical_device *physical,
 
     /* lavapipe takes a timestamp only when it next rasterises, long after a dispatch has run. */
     enum gs_switch isolate = device->options->isolate;
+    device->is_software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     device->isolates =
-        isolate == GS_SWITCH_ON ||
-        (isolate == GS_SWITCH_AUTO && properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
+        isolate == GS_SWITCH_ON || (isolate == GS_SWITCH_AUTO && device->is_software);
     return describe_families(physical, info, device);
 }
 

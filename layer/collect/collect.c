@@ -55,7 +55,7 @@ static void calibrate(struct gs_device *device, uint64_t now_ns)
 static bool lacks_results(const struct gs_submission *submission)
 {
     GS_ARRAY_FOR_EACH (batch, &submission->batches)
-        if (gs_batch_is_timed(batch) && !gs_batch_results(submission, batch)[1].is_available)
+        if (batch->is_timed && !gs_batch_end(submission, batch)->is_available)
             return true;
     return false;
 }
@@ -177,7 +177,7 @@ static bool has_unwritten_work(const struct gs_queue *queue)
 {
     for (const struct gs_submission *next = queue->pending.first; next; next = next->next)
         GS_ARRAY_FOR_EACH (batch, &next->batches)
-            if (gs_batch_is_timed(batch))
+            if (batch->is_timed)
                 return true;
     return gs_label_stack_has_work(&queue->timeline.queue_labels) ||
            gs_label_stack_has_work(&queue->timeline.buffer_labels);
@@ -207,9 +207,9 @@ static bool is_settled(struct gs_source *source)
 static bool await_results(const struct gs_submission *submission, uint64_t deadline_ns)
 {
     GS_ARRAY_FOR_EACH (batch, &submission->batches) {
-        if (!gs_batch_is_timed(batch))
+        if (!batch->is_timed)
             continue;
-        const volatile uint64_t *has_ended = &gs_batch_results(submission, batch)[1].is_available;
+        const volatile uint64_t *has_ended = &gs_batch_end(submission, batch)->is_available;
         while (!*has_ended && gs_now_ns() < deadline_ns)
             gs_sleep(DRAIN_STEP_NS);
         if (!*has_ended)
@@ -254,7 +254,7 @@ static void abandon_source(struct gs_source *source)
         gs_queue_receive(queue);
         for (const struct gs_submission *next = queue->pending.first; next; next = next->next)
             GS_ARRAY_FOR_EACH (batch, &next->batches)
-                if (gs_batch_is_timed(batch))
+                if (batch->is_timed)
                     gs_count_loss(device->trace, GS_LOSS_UNFINISHED, batch->action_count);
         gs_submissions_move(&queue->abandoned, &queue->pending);
         gs_timeline_close_labels(&queue->timeline);

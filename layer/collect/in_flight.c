@@ -12,8 +12,9 @@ static bool record_batch(const struct gs_queue *queue, const struct gs_submissio
                          const struct gs_submitted_batch *batch)
 {
     struct gs_suspects suspects = {0};
-    for (uint32_t run = batch->first_run; run < batch->end_run; run++) {
-        GS_ARRAY_FOR_EACH (op, &submission->runs.items[run].recording->ops) {
+    for (uint32_t execution = batch->first_execution; execution < batch->end_execution;
+         execution++) {
+        GS_ARRAY_FOR_EACH (op, &submission->executions.items[execution].recording->ops) {
             if (op->kind != GS_OP_ACTION)
                 continue;
             gs_suspects_add(&suspects, gs_shader_name_or(op->shader, gs_commands[op->command].name),
@@ -33,7 +34,7 @@ void gs_report_in_flight(struct gs_device *device)
         uint64_t count = 0;
         for (const struct gs_submission *next = queue->pending.first; next; next = next->next)
             GS_ARRAY_FOR_EACH (batch, &next->batches)
-                if (gs_batch_is_timed(batch) && !gs_batch_results(next, batch)[1].is_available)
+                if (batch->is_timed && !gs_batch_end(next, batch)->is_available)
                     is_whole &=
                         ++count <= GS_MAX_SUSPECT_SUBMITS && record_batch(queue, next, batch);
         total += count;

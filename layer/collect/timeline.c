@@ -10,11 +10,21 @@
 /* The most text that one batch's labels take. */
 #define MAX_TEXT_BYTES (64 << 20)
 
+/* Reads the results of one execution, which lie chunk by chunk. It only moves forward. */
+struct results {
+    const struct gs_submission *submission;
+    const struct gs_segment *segment;
+    const struct gs_query_chunk *next_chunk;
+    const struct gs_query_result *items; /* of the chunk in hand */
+    uint32_t first;
+    uint32_t end;
+};
+
 /* The replay of one batch. */
 struct replay {
     struct gs_timeline *timeline;
     const struct gs_submission *submission;
-    const struct gs_run *next_run;
+    const struct gs_execution *next_execution;
     bool has_times;
     struct gs_anchor anchor;
     uint64_t length_ticks;
@@ -108,9 +118,25 @@ static void replay_label(struct gs_timeline *timeline, struct gs_label_stack *st
     }
 }
 
-static inline bool read_time(const struct replay *replay, const struct gs_query_result *result,
+static void turn_to_next_chunk(struct results *results)
+{
+    const struct gs_submission *submission = results->submission;
+    const struct gs_segment *segment = results->segment;
+    const struct gs_query_chunk *chunk = results->next_chunk;
+    results->items = submission->results.items +
+                     gs_query_ranges_find(submission->ranges.items + segment->first_range,
+                                          segment->end_range - segment->first_range, chunk);
+    results->first = results->end;
+    results->end += chunk->used;
+    results->next_chunk = chunk->next;
+}
+
+static inline bool read_time(const struct replay *replay, struct results *results, uint32_t number,
                              uint64_t *time_ns)
 {
+    while (number >= results->end)
+        turn_to_next_chunk(results);
+    const struct gs_query_result *result = &results->items[number - results->first];
     const struct gs_gpu_clock *clock = &replay->timeline->clock;
     uint64_t ticks_in = (result->ticks - replay->anchor.ticks) & clock->mask;
     if (__builtin_expect(ticks_in <= replay->length_ticks, 1)) {
@@ -149,16 +175,15 @@ static void leave_to_pass(struct replay *replay, const struct gs_op *op)
     replay->has_other_shaders |= name && name != replay->first_shader_name;
 }
 
-static void replay_action(struct replay *replay, const struct gs_op *op,
-                          const struct gs_query_result *results)
+static void replay_action(struct replay *replay, const struct gs_op *op, struct results *results)
 {
     struct gs_timed_op timed = {.op = op, .ordinal = replay->ordinal++};
     if (op->loss) {
         replay->untimed[op->loss]++;
     } else if (op->result == GS_NO_RESULT) {
         leave_to_pass(replay, op);
-    } else if (read_time(replay, &results[op->result], &timed.extent.start_ns) &&
-               read_time(replay, &results[op->result + op->view_count], &timed.extent.end_ns) &&
+    } else if (read_time(replay, results, op->result, &timed.extent.start_ns) &&
+               read_time(replay, results, op->result + op->view_count, &timed.extent.end_ns) &&
                !gs_extent_is_empty(timed.extent)) {
         timed.labels = open_path(replay->timeline);
         add_timed(replay, timed, true);
@@ -168,11 +193,11 @@ static void replay_action(struct replay *replay, const struct gs_op *op,
 }
 
 static enum gs_loss read_pass_time(const struct replay *replay, const struct gs_op *op,
-                                   const struct gs_query_result *results, uint64_t *time_ns)
+                                   struct results *results, uint64_t *time_ns)
 {
     if (op->loss)
         return op->loss;
-    return read_time(replay, &results[op->result], time_ns) ? GS_LOSS_NONE : GS_LOSS_UNAVAILABLE;
+    return read_time(replay, results, op->result, time_ns) ? GS_LOSS_NONE : GS_LOSS_UNAVAILABLE;
 }
 
 /* Under --detail pass, actions are untimed when their pass is. */
@@ -184,8 +209,7 @@ static void lose_pass(struct replay *replay, enum gs_loss loss)
     replay->pass = NULL;
 }
 
-static void begin_pass(struct replay *replay, const struct gs_op *op,
-                       const struct gs_query_result *results)
+static void begin_pass(struct replay *replay, const struct gs_op *op, struct results *results)
 {
     lose_pass(replay, GS_LOSS_RESOURCES);
     replay->pass = op;
@@ -230,8 +254,7 @@ static void add_pass(struct replay *replay, struct gs_timed_op pass)
     *first = pass;
 }
 
-static void end_pass(struct replay *replay, const struct gs_op *op,
-                     const struct gs_query_result *results)
+static void end_pass(struct replay *replay, const struct gs_op *op, struct results *results)
 {
     struct gs_timed_op timed = {.extent.start_ns = replay->pass_start_ns,
                                 .op = replay->pass,
@@ -260,21 +283,23 @@ static void end_pass(struct replay *replay, const struct gs_op *op,
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the program nests its command buffers
-static void replay_run(struct replay *replay)
+static void replay_execution(struct replay *replay)
 {
-    const struct gs_run *run = replay->next_run++;
-    const struct gs_recording *recording = run->recording;
-    const struct gs_query_result *results =
-        replay->has_times ? replay->submission->results.items + run->first_result : NULL;
+    const struct gs_execution *execution = replay->next_execution++;
+    const struct gs_recording *recording = execution->recording;
+    const struct gs_submission *submission = replay->submission;
+    struct results results = {submission, .next_chunk = recording->queries.first};
+    if (replay->has_times)
+        results.segment = &submission->segments.items[execution->segment];
     GS_ARRAY_FOR_EACH (op, &recording->ops) {
         if (op->kind == GS_OP_ACTION) {
-            if (results)
-                replay_action(replay, op, results);
+            if (replay->has_times)
+                replay_action(replay, op, &results);
         } else if (op->kind == GS_OP_EXECUTE) {
-            replay_run(replay);
+            replay_execution(replay);
         } else if (op->kind == GS_OP_PASS_BEGIN || op->kind == GS_OP_PASS_END) {
-            if (results)
-                (op->kind == GS_OP_PASS_BEGIN ? begin_pass : end_pass)(replay, op, results);
+            if (replay->has_times)
+                (op->kind == GS_OP_PASS_BEGIN ? begin_pass : end_pass)(replay, op, &results);
         } else {
             const char *name = op->kind == GS_OP_LABEL_END
                                    ? NULL
@@ -299,7 +324,8 @@ static void place_batch(struct replay *replay, const struct gs_submitted_batch *
                         uint64_t seen_ns)
 {
     struct gs_timeline *timeline = replay->timeline;
-    const struct gs_query_result *ends = gs_batch_results(replay->submission, batch);
+    const struct gs_query_result ends[] = {replay->submission->results.items[batch->start_result],
+                                           *gs_batch_end(replay->submission, batch)};
     if (!ends[0].is_available || !ends[1].is_available)
         return;
     const struct gs_batch_bounds bounds = {ends[0].ticks, ends[1].ticks,
@@ -319,16 +345,16 @@ static void place_batch(struct replay *replay, const struct gs_submitted_batch *
 static void write_batch(struct gs_timeline *timeline, const struct gs_submission *submission,
                         const struct gs_submitted_batch *batch, uint64_t seen_ns, enum gs_loss loss)
 {
-    struct replay replay = {timeline, submission, .next_run = submission->runs.items};
-    if (gs_batch_is_timed(batch))
+    struct replay replay = {timeline, submission, .next_execution = submission->executions.items};
+    if (batch->is_timed)
         place_batch(&replay, batch, seen_ns);
-    if (gs_batch_is_timed(batch) && !replay.has_times)
+    if (batch->is_timed && !replay.has_times)
         replay.untimed[loss] = batch->action_count;
     timeline->cursor_ns = replay.extent.start_ns;
-    for (uint32_t run = batch->first_run; run < batch->end_run;
-         run = (uint32_t)(replay.next_run - submission->runs.items)) {
-        replay.next_run = &submission->runs.items[run];
-        replay_run(&replay);
+    for (uint32_t execution = batch->first_execution; execution < batch->end_execution;
+         execution = (uint32_t)(replay.next_execution - submission->executions.items)) {
+        replay.next_execution = &submission->executions.items[execution];
+        replay_execution(&replay);
     }
     lose_pass(&replay, GS_LOSS_RESOURCES);
 

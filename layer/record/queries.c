@@ -3,9 +3,30 @@
 #include "layer/device.h"
 #include "layer/record/own_commands.h"
 
-static uint32_t class_size(unsigned size_class)
+/* Each pool is twice the size of the one before, until a program's frames fit in one. */
+#define SMALLEST_POOL_BLOCKS 64
+#define LARGEST_POOL_BLOCKS 16384
+#define MOST_BLOCKS_AT_ONCE 64
+
+struct block {
+    struct gs_query_chunk chunk; /* if one starts here */
+    VkCommandBuffer reset;       /* if one starts here */
+    bool is_lent;
+};
+
+struct gs_query_pool {
+    VkQueryPool handle;
+    uint32_t block_count;
+    uint32_t free_count;
+    uint32_t next_block; /* where the search for free ones goes on */
+    uint32_t blocks_per_reset;
+    struct gs_query_pool *next;
+    struct block blocks[];
+};
+
+static uint32_t blocks_for(uint32_t queries)
 {
-    return GS_POOL_QUERIES >> 2 * (GS_CHUNK_CLASS_COUNT - 1 - size_class);
+    return (queries + GS_BLOCK_QUERIES - 1) / GS_BLOCK_QUERIES;
 }
 
 void gs_query_arena_init(struct gs_query_arena *arena, const struct gs_device *device,
@@ -18,195 +39,185 @@ void gs_query_arena_init(struct gs_query_arena *arena, const struct gs_device *d
 void gs_query_arena_finish(struct gs_query_arena *arena)
 {
     const struct gs_device *device = arena->device;
-    for (size_t i = 0; i < GS_CHUNK_CLASS_COUNT; i++) {
-        while (arena->classes[i].free) {
-            struct gs_query_chunk *chunk = arena->classes[i].free;
-            arena->classes[i].free = chunk->next;
-            free(chunk);
-        }
-    }
     if (arena->command_pool)
         device->next.DestroyCommandPool(device->handle, arena->command_pool, NULL);
-    GS_ARRAY_FOR_EACH (pool, &arena->pools)
-        device->next.DestroyQueryPool(device->handle, *pool, NULL);
-    GS_ARRAY_FINISH(&arena->pools);
+    while (arena->pools) {
+        struct gs_query_pool *pool = arena->pools;
+        arena->pools = pool->next;
+        device->next.DestroyQueryPool(device->handle, pool->handle, NULL);
+        free(pool);
+    }
 }
 
-static struct gs_query_chunk *take_free_chunk(struct gs_query_arena *arena, unsigned size_class)
-{
-    struct gs_query_chunk *chunk = arena->classes[size_class].free;
-    if (chunk)
-        arena->classes[size_class].free = chunk->next;
-    return chunk;
-}
-
-/* A chunk of the largest class is a whole pool. Cutting those up again means that one huge buffer
- * doesn't leave small ones without queries for good. */
-static VkQueryPool reclaim_pool(struct gs_query_arena *arena)
-{
-    struct gs_query_chunk *chunk = take_free_chunk(arena, GS_CHUNK_CLASS_COUNT - 1);
-    if (!chunk)
-        return VK_NULL_HANDLE;
-    VkQueryPool pool = chunk->pool;
-    arena->device->next.FreeCommandBuffers(arena->device->handle, arena->command_pool, 1,
-                                           &chunk->reset);
-    free(chunk);
-    return pool;
-}
-
-static VkQueryPool create_pool(struct gs_query_arena *arena)
+static struct gs_query_pool *add_pool(struct gs_query_arena *arena, uint32_t block_count)
 {
     const struct gs_device *device = arena->device;
     const VkQueryPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
         .queryType = VK_QUERY_TYPE_TIMESTAMP,
-        .queryCount = GS_POOL_QUERIES,
+        .queryCount = block_count * GS_BLOCK_QUERIES,
     };
-    VkQueryPool pool;
-    if (arena->pools.count == GS_MAX_QUERY_POOLS || !GS_ARRAY_RESERVE(&arena->pools, 1) ||
-        device->next.CreateQueryPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
-        return VK_NULL_HANDLE;
-    arena->pools.items[arena->pools.count++] = pool;
+    if (arena->query_count + info.queryCount > GS_MAX_QUERIES)
+        return NULL;
+    struct gs_query_pool *pool = calloc(1, sizeof *pool + block_count * sizeof *pool->blocks);
+    if (!pool ||
+        device->next.CreateQueryPool(device->handle, &info, NULL, &pool->handle) != VK_SUCCESS) {
+        free(pool);
+        return NULL;
+    }
+    pool->block_count = pool->free_count = block_count;
+    /* A command buffer costs some drivers tens of kilobytes. On a lone queue, a reset may also
+     * cover others' queries: earlier batches have copied theirs, and later ones reset them anew. */
+    bool has_lone_queue = device->families[arena->family].queue_count == 1;
+    pool->blocks_per_reset = has_lone_queue ? SMALLEST_POOL_BLOCKS : 1;
+    pool->next = arena->pools;
+    arena->pools = pool;
+    arena->query_count += info.queryCount;
     return pool;
 }
 
-static bool add_pool(struct gs_query_arena *arena, unsigned size_class)
+/* A pool that is nearly full has only scattered blocks to give. */
+static struct gs_query_pool *choose_pool(struct gs_query_arena *arena)
 {
-    VkQueryPool pool = create_pool(arena);
-    if (!pool)
-        pool = reclaim_pool(arena);
-    arena->classes[size_class].pool = pool;
-    arena->classes[size_class].uncut = pool ? GS_POOL_QUERIES : 0;
-    return pool != VK_NULL_HANDLE;
+    if (!arena->pools)
+        return add_pool(arena, SMALLEST_POOL_BLOCKS);
+    if (arena->current->free_count > arena->current->block_count / 4)
+        return arena->current;
+    struct gs_query_pool *emptiest = arena->pools;
+    for (struct gs_query_pool *pool = arena->pools; pool; pool = pool->next)
+        if (pool->free_count > emptiest->free_count)
+            emptiest = pool;
+    uint32_t newest_size = arena->pools->block_count;
+    if (emptiest->free_count > newest_size / 2)
+        return emptiest;
+    struct gs_query_pool *added =
+        add_pool(arena, newest_size < LARGEST_POOL_BLOCKS ? 2 * newest_size : newest_size);
+    /* A driver may refuse a large pool and still grant a small one. */
+    if (!added && emptiest->free_count <= emptiest->block_count / 4)
+        added = add_pool(arena, SMALLEST_POOL_BLOCKS);
+    return added ? added : emptiest;
 }
 
-static bool record_reset(struct gs_query_arena *arena, struct gs_query_chunk *chunk)
+static bool record_reset(struct gs_query_arena *arena, struct gs_query_pool *pool, uint32_t block)
 {
     const struct gs_device *device = arena->device;
+    VkCommandBuffer reset;
     if ((!arena->command_pool &&
          gs_device_create_pool(device, arena->family, &arena->command_pool) != VK_SUCCESS) ||
-        gs_device_allocate_commands(device, arena->command_pool, &chunk->reset) != VK_SUCCESS)
+        gs_device_allocate_commands(device, arena->command_pool, &reset) != VK_SUCCESS)
         return false;
 
     const VkCommandBufferBeginInfo begin = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
         .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
     };
-    if (device->next.BeginCommandBuffer(chunk->reset, &begin) == VK_SUCCESS) {
-        device->next.CmdResetQueryPool(chunk->reset, chunk->pool, chunk->first,
-                                       class_size(chunk->size_class));
-        if (device->next.EndCommandBuffer(chunk->reset) == VK_SUCCESS)
+    if (device->next.BeginCommandBuffer(reset, &begin) == VK_SUCCESS) {
+        device->next.CmdResetQueryPool(reset, pool->handle, block * GS_BLOCK_QUERIES,
+                                       pool->blocks_per_reset * GS_BLOCK_QUERIES);
+        if (device->next.EndCommandBuffer(reset) == VK_SUCCESS) {
+            pool->blocks[block].reset = reset;
             return true;
+        }
     }
-    device->next.FreeCommandBuffers(device->handle, arena->command_pool, 1, &chunk->reset);
+    device->next.FreeCommandBuffers(device->handle, arena->command_pool, 1, &reset);
     return false;
 }
 
-static struct gs_query_chunk *cut_chunk(struct gs_query_arena *arena, unsigned size_class)
+/* The block that has the reset of this one. */
+static uint32_t reset_block_of(const struct gs_query_pool *pool, uint32_t block)
 {
-    GS_KEEP_ERRNO;
-    if (arena->classes[size_class].uncut == 0 && !add_pool(arena, size_class))
-        return NULL;
-    struct gs_query_chunk *chunk = malloc(sizeof *chunk);
-    if (!chunk)
-        return NULL;
-    *chunk = (struct gs_query_chunk){
-        .pool = arena->classes[size_class].pool,
-        .first = GS_POOL_QUERIES - arena->classes[size_class].uncut,
-        .size_class = size_class,
-    };
-    if (!record_reset(arena, chunk)) {
-        free(chunk);
-        return NULL;
-    }
-    arena->classes[size_class].uncut -= class_size(size_class);
-    return chunk;
+    return block & ~(pool->blocks_per_reset - 1);
 }
 
-bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena)
+/* Finds the next free blocks in a row, from `least` to `most` of them. Returns how many, or 0. */
+static uint32_t find_blocks(const struct gs_query_pool *pool, uint32_t least, uint32_t most,
+                            uint32_t *first)
 {
-    unsigned size_class = list->last ? list->last->size_class + 1 : 0;
-    if (size_class == GS_CHUNK_CLASS_COUNT)
-        size_class--;
+    for (uint32_t tried = 0; pool->free_count >= least && tried < pool->block_count; tried++) {
+        *first = (pool->next_block + tried) & (pool->block_count - 1);
+        uint32_t count = 0;
+        while (count < most && *first + count < pool->block_count &&
+               !pool->blocks[*first + count].is_lent)
+            count++;
+        if (count >= least)
+            return count;
+    }
+    return 0;
+}
 
+static struct gs_query_chunk *lend(struct gs_query_arena *arena, uint32_t least, uint32_t most)
+{
+    struct gs_query_pool *pool = arena->current = choose_pool(arena);
+    uint32_t first = 0;
+    uint32_t count = pool ? find_blocks(pool, least, most, &first) : 0;
+    if (!count)
+        return NULL;
+    for (uint32_t block = reset_block_of(pool, first); block < first + count;
+         block += pool->blocks_per_reset)
+        if (!pool->blocks[block].reset && !record_reset(arena, pool, block))
+            return NULL;
+
+    for (uint32_t block = first; block < first + count; block++)
+        pool->blocks[block].is_lent = true;
+    pool->free_count -= count;
+    pool->next_block = first + count;
+    pool->blocks[first].chunk = (struct gs_query_chunk){pool->handle, first * GS_BLOCK_QUERIES,
+                                                        count * GS_BLOCK_QUERIES, .pool = pool};
+    return &pool->blocks[first].chunk;
+}
+
+bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena, uint32_t count)
+{
     if (list->is_starved)
         return false;
+    GS_KEEP_ERRNO;
+    /* Queries that go unused are reset and copied too, so a list grows by only a half. */
+    uint32_t least = blocks_for(count + GS_SPARE_QUERIES);
+    uint32_t most = least + list->count / 2 / GS_BLOCK_QUERIES;
     pthread_mutex_lock(&arena->lock);
-    struct gs_query_chunk *chunk = take_free_chunk(arena, size_class);
-    if (!chunk)
-        chunk = cut_chunk(arena, size_class);
-    for (unsigned other = 0; !chunk && other < GS_CHUNK_CLASS_COUNT; other++)
-        chunk = take_free_chunk(arena, other);
+    struct gs_query_chunk *chunk =
+        lend(arena, least, most < MOST_BLOCKS_AT_ONCE ? most : MOST_BLOCKS_AT_ONCE);
     pthread_mutex_unlock(&arena->lock);
     list->is_starved = !chunk;
     if (!chunk)
         return false;
 
-    chunk->used = 0;
-    chunk->next = NULL;
-    *(list->last ? &list->last->next : &list->first) = chunk;
-    list->last = chunk;
-    list->room = class_size(chunk->size_class);
-    return true;
-}
-
-static void give_back(struct gs_query_arena *arena, struct gs_query_chunk *chunks)
-{
-    if (!chunks)
-        return;
-    pthread_mutex_lock(&arena->lock);
-    while (chunks) {
-        struct gs_query_chunk *chunk = chunks;
-        chunks = chunk->next;
-        chunk->next = arena->classes[chunk->size_class].free;
-        arena->classes[chunk->size_class].free = chunk;
+    struct gs_query_chunk *last = list->last;
+    if (last && last->pool == chunk->pool && last->first + last->size == chunk->first) {
+        last->size += chunk->size;
+    } else {
+        *(last ? &last->next : &list->first) = chunk;
+        list->last = last = chunk;
     }
-    pthread_mutex_unlock(&arena->lock);
+    list->room = last->size - last->used - GS_SPARE_QUERIES;
+    return true;
 }
 
 void gs_query_list_release(struct gs_query_list *list, struct gs_query_arena *arena)
 {
-    give_back(arena, list->first);
+    if (list->first) {
+        pthread_mutex_lock(&arena->lock);
+        for (const struct gs_query_chunk *chunk = list->first; chunk; chunk = chunk->next) {
+            struct gs_query_pool *pool = chunk->pool;
+            for (uint32_t block = blocks_for(chunk->first);
+                 block < blocks_for(chunk->first + chunk->size); block++)
+                pool->blocks[block].is_lent = false;
+            pool->free_count += blocks_for(chunk->size);
+            if (pool->free_count == pool->block_count)
+                pool->next_block = 0;
+        }
+        pthread_mutex_unlock(&arena->lock);
+    }
     *list = (struct gs_query_list){0};
 }
 
-void gs_query_list_rewind(struct gs_query_list *list, struct gs_query_arena *arena)
+void gs_query_list_visit_resets(const struct gs_query_list *list,
+                                void (*visit)(void *context, VkCommandBuffer reset), void *context)
 {
-    struct gs_query_chunk *first = list->first;
-    list->is_starved = false;
-    if (!first)
-        return;
-    give_back(arena, first->next);
-    first->next = NULL;
-    first->used = 0;
-    *list = (struct gs_query_list){first, first, .room = class_size(first->size_class)};
-}
-
-void gs_query_list_write_reset(const struct gs_query_list *list, const struct gs_device *device,
-                               VkCommandBuffer commands)
-{
-    for (const struct gs_query_chunk *chunk = list->first; chunk && chunk->used;
-         chunk = chunk->next)
-        device->next.CmdResetQueryPool(commands, chunk->pool, chunk->first, chunk->used);
-}
-
-/* Without WAIT_BIT: a query that was never written would hang the GPU. */
-void gs_queries_write_copy(const struct gs_device *device, VkCommandBuffer commands,
-                           VkQueryPool pool, uint32_t first, uint32_t count, VkBuffer buffer,
-                           VkDeviceSize offset)
-{
-    device->next.CmdCopyQueryPoolResults(
-        commands, pool, first, count, buffer, offset, sizeof(struct gs_query_result),
-        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
-}
-
-void gs_query_list_write_copy(const struct gs_query_list *list, const struct gs_device *device,
-                              VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)
-{
-    for (const struct gs_query_chunk *chunk = list->first; chunk && chunk->used;
-         chunk = chunk->next) {
-        gs_queries_write_copy(device, commands, chunk->pool, chunk->first, chunk->used, buffer,
-                              offset);
-        offset += chunk->used * sizeof(struct gs_query_result);
+    for (const struct gs_query_chunk *chunk = list->first; chunk; chunk = chunk->next) {
+        const struct gs_query_pool *pool = chunk->pool;
+        for (uint32_t block = reset_block_of(pool, blocks_for(chunk->first));
+             block < blocks_for(chunk->first + chunk->used); block += pool->blocks_per_reset)
+            visit(context, pool->blocks[block].reset);
     }
 }

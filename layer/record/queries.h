@@ -1,4 +1,6 @@
-/* Timestamp queries, lent out in chunks. Pools are recycled, and destroyed only with the device. */
+/* Timestamp queries, lent out in chunks. Each reset or copy of queries stalls a real GPU, so chunks
+ * are lent in order around a pool: what was recorded together then lies together, and one command
+ * covers it. Pools are destroyed only with the device. */
 #ifndef GPUSPAN_LAYER_RECORD_QUERIES_H
 #define GPUSPAN_LAYER_RECORD_QUERIES_H
 
@@ -7,22 +9,22 @@
 #include "layer/entry_points.h"
 #include "writer/array.h"
 
-/* A list's chunks hold 64, 256, 1,024 and from then on 4,096 queries. The smallest holds a pair
- * for each of 32 views. */
-#define GS_CHUNK_CLASS_COUNT 4
-#define GS_POOL_QUERIES 4096
+/* A chunk is made of whole blocks of this many queries. */
+#define GS_BLOCK_QUERIES 64
+/* Every chunk has this many more after its used ones, with which a submit can time its batch. */
+#define GS_SPARE_QUERIES 2
 /* For each queue family: two million actions recorded or in flight. */
-#define GS_MAX_QUERY_POOLS 1024
+#define GS_MAX_QUERIES (1 << 22)
 
 struct gs_device;
+struct gs_query_pool;
 
 struct gs_query_chunk {
-    VkQueryPool pool;
+    VkQueryPool handle; /* of `pool` */
     uint32_t first;
+    uint32_t size;
     uint32_t used;
-    unsigned size_class;
-    /* Resets the chunk. Recorded beforehand, for a submit at which nothing can be allocated. */
-    VkCommandBuffer reset;
+    struct gs_query_pool *pool;
     struct gs_query_chunk *next;
 };
 
@@ -31,12 +33,9 @@ struct gs_query_arena {
     uint32_t family;
     pthread_mutex_t lock;
     VkCommandPool command_pool;
-    GS_ARRAY(VkQueryPool) pools;
-    struct {
-        struct gs_query_chunk *free;
-        VkQueryPool pool; /* that new chunks are cut from */
-        uint32_t uncut;   /* queries left in it */
-    } classes[GS_CHUNK_CLASS_COUNT];
+    struct gs_query_pool *pools; /* the newest first */
+    struct gs_query_pool *current;
+    uint32_t query_count;
 };
 
 /* The queries that one recording or submission has taken. Their results are numbered from 0, in
@@ -66,17 +65,16 @@ void gs_query_arena_init(struct gs_query_arena *arena, const struct gs_device *d
 /* After every list has been released. */
 void gs_query_arena_finish(struct gs_query_arena *arena);
 
-bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena);
+/* Makes room for at least `count` consecutive queries. */
+bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena, uint32_t count);
 /* Once nothing that uses them is pending. */
 void gs_query_list_release(struct gs_query_list *list, struct gs_query_arena *arena);
-/* Likewise, but keeps the first chunk, without the arena's lock if that is all there is. */
-void gs_query_list_rewind(struct gs_query_list *list, struct gs_query_arena *arena);
 
 static inline struct gs_query gs_query_list_take_from_room(struct gs_query_list *list,
                                                            uint32_t count)
 {
     struct gs_query_chunk *chunk = list->last;
-    struct gs_query query = {chunk->pool, chunk->first + chunk->used, list->count};
+    struct gs_query query = {chunk->handle, chunk->first + chunk->used, list->count};
     chunk->used += count;
     list->room -= count;
     list->count += count;
@@ -87,18 +85,15 @@ static inline struct gs_query gs_query_list_take_from_room(struct gs_query_list 
 static inline bool gs_query_list_take(struct gs_query_list *list, struct gs_query_arena *arena,
                                       uint32_t count, struct gs_query *query)
 {
-    if (list->room < count && !gs_query_list_grow(list, arena))
+    if (list->room < count && !gs_query_list_grow(list, arena, count))
         return false;
     *query = gs_query_list_take_from_room(list, count);
     return true;
 }
 
-void gs_queries_write_copy(const struct gs_device *device, VkCommandBuffer commands,
-                           VkQueryPool pool, uint32_t first, uint32_t count, VkBuffer buffer,
-                           VkDeviceSize offset);
-void gs_query_list_write_reset(const struct gs_query_list *list, const struct gs_device *device,
-                               VkCommandBuffer commands);
-void gs_query_list_write_copy(const struct gs_query_list *list, const struct gs_device *device,
-                              VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset);
+/* Calls `visit` with command buffers that reset the list's queries. They were recorded beforehand,
+ * for a submit at which nothing can be allocated. */
+void gs_query_list_visit_resets(const struct gs_query_list *list,
+                                void (*visit)(void *context, VkCommandBuffer reset), void *context);
 
 #endif

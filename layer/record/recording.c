@@ -97,7 +97,7 @@ bool gs_recording_restart(struct gs_recording *recording)
     if (atomic_load_explicit(&recording->references, memory_order_acquire) > 1)
         return false;
     empty(recording);
-    gs_query_list_rewind(&recording->queries, recording->arena);
+    gs_query_list_release(&recording->queries, recording->arena);
     return true;
 }
 

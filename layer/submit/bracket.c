@@ -30,20 +30,24 @@ static void write_barrier(const struct gs_device *device, VkCommandBuffer comman
     device->next.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-static VkDeviceSize offset_of(const struct gs_results *results, size_t index)
+/* The start of a timed segment. Its end is the next query. */
+static struct gs_query start_of(const struct gs_submission *submission,
+                                const struct gs_segment *segment)
 {
-    return results->offset + index * sizeof *results->items;
+    const struct gs_query_range *last = &submission->ranges.items[segment->end_range - 1];
+    return (struct gs_query){last->pool, last->first + last->count - GS_SPARE_QUERIES, 0};
 }
 
 static void write_copies(const struct gs_device *device, VkCommandBuffer commands,
-                         const struct gs_submission *submission, const struct gs_bracket *bracket)
+                         const struct gs_submission *submission, const struct gs_segment *segment)
 {
     const struct gs_results *results = &submission->results;
-    struct gs_query start = bracket->batch->query;
+    struct gs_query start = start_of(submission, segment);
     device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, start.pool,
                                    start.index + 1);
     /* lavapipe 22.3 skips a barrier that no command precedes, and then loses results. */
-    device->next.CmdFillBuffer(commands, results->buffer, results->offset, sizeof(uint32_t), 0);
+    if (device->is_software)
+        device->next.CmdFillBuffer(commands, results->buffer, results->offset, sizeof(uint32_t), 0);
     write_barrier(device, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                   VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT);
 
@@ -52,26 +56,31 @@ static void write_copies(const struct gs_device *device, VkCommandBuffer command
     device->next.CmdCopyQueryPoolResults(commands, start.pool, start.index + 1, 1, results->buffer,
                                          results->offset, sizeof *results->items,
                                          VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-    for (uint32_t i = bracket->first_copied_run; i < bracket->first_reset_run; i++) {
-        const struct gs_run *run = &submission->runs.items[i];
-        gs_query_list_write_copy(&run->recording->queries, device, commands, results->buffer,
-                                 offset_of(results, run->first_result));
+    /* These must not wait: a query that was never written would hang the GPU. */
+    for (uint32_t i = segment->first_range; i < segment->end_range; i++) {
+        const struct gs_query_range *range = &submission->ranges.items[i];
+        device->next.CmdCopyQueryPoolResults(
+            commands, range->pool, range->first, range->count, results->buffer,
+            results->offset + range->first_result * sizeof *results->items, sizeof *results->items,
+            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
     }
-    if (bracket->ends_batch)
-        gs_queries_write_copy(device, commands, start.pool, start.index, 2, results->buffer,
-                              offset_of(results, 1 + start.result));
     write_barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
                   VK_PIPELINE_STAGE_HOST_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
                   VK_ACCESS_HOST_READ_BIT);
-    /* Inside a batch, its end query was only borrowed to wait for. */
-    if (!bracket->ends_batch)
-        device->next.CmdResetQueryPool(commands, start.pool, start.index + 1, 1);
+}
+
+static void write_resets(const struct gs_device *device, VkCommandBuffer commands,
+                         const struct gs_submission *submission, const struct gs_segment *segment)
+{
+    for (uint32_t i = segment->first_range; i < segment->end_range; i++) {
+        const struct gs_query_range *range = &submission->ranges.items[i];
+        device->next.CmdResetQueryPool(commands, range->pool, range->first, range->count);
+    }
 }
 
 static void write_start(const struct gs_device *device, VkCommandBuffer commands,
                         const struct gs_submission *submission, struct gs_query start)
 {
-    device->next.CmdResetQueryPool(commands, start.pool, start.index, 2);
     if (!device->isolates || device->options->detail != GS_DETAIL_SUBMIT) {
         device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, start.pool,
                                        start.index);
@@ -80,8 +89,9 @@ static void write_start(const struct gs_device *device, VkCommandBuffer commands
     gs_device_write_isolated_start(device, commands, start);
     /* lavapipe skips a barrier that no command follows, too. */
     const struct gs_results *results = &submission->results;
-    device->next.CmdFillBuffer(commands, results->buffer, results->offset + sizeof(uint64_t),
-                               sizeof(uint32_t), 0);
+    if (device->is_software)
+        device->next.CmdFillBuffer(commands, results->buffer, results->offset + sizeof(uint64_t),
+                                   sizeof(uint32_t), 0);
 }
 
 VkCommandBuffer gs_bracket_record(struct gs_queue *queue, struct gs_submission *submission,
@@ -96,13 +106,12 @@ VkCommandBuffer gs_bracket_record(struct gs_queue *queue, struct gs_submission *
     if (!commands || device->next.BeginCommandBuffer(commands, &begin) != VK_SUCCESS)
         return VK_NULL_HANDLE;
 
-    bool is_timed = gs_batch_is_timed(bracket->batch);
-    if (is_timed && !bracket->starts_batch)
-        write_copies(device, commands, submission, bracket);
+    if (bracket->batch->is_timed && bracket->ended)
+        write_copies(device, commands, submission, bracket->ended);
     /* Even when nothing is recorded (VUID-vkCmdWriteTimestamp-None-00830). */
-    for (uint32_t i = bracket->first_reset_run; i < bracket->end_run; i++)
-        gs_query_list_write_reset(&submission->runs.items[i].recording->queries, device, commands);
-    if (is_timed && bracket->starts_batch)
-        write_start(device, commands, submission, bracket->batch->query);
+    if (bracket->next)
+        write_resets(device, commands, submission, bracket->next);
+    if (bracket->batch->is_timed && !bracket->ended)
+        write_start(device, commands, submission, start_of(submission, bracket->next));
     return device->next.EndCommandBuffer(commands) == VK_SUCCESS ? commands : VK_NULL_HANDLE;
 }

@@ -9,11 +9,8 @@ struct gs_queue;
 /* What stands before a batch, after it, or inside it where a buffer comes a second time. */
 struct gs_bracket {
     const struct gs_submitted_batch *batch;
-    uint32_t first_copied_run; /* runs from here to first_reset_run have just run, */
-    uint32_t first_reset_run;  /* and from here to end_run are about to */
-    uint32_t end_run;
-    bool starts_batch;
-    bool ends_batch;
+    const struct gs_segment *ended; /* NULL before the batch */
+    const struct gs_segment *next;  /* NULL after it */
 };
 
 /* Records it into the submission's command buffer number `index`, which is at most one past those

@@ -42,11 +42,13 @@ bool gs_queues_init(struct gs_device *device, const VkDeviceCreateInfo *info)
 
 static void empty(struct gs_queue *queue, struct gs_submission *submission)
 {
-    GS_ARRAY_FOR_EACH (run, &submission->runs)
-        gs_recording_release(run->recording);
-    submission->runs.count = 0;
+    GS_ARRAY_FOR_EACH (execution, &submission->executions)
+        gs_recording_release(execution->recording);
+    submission->executions.count = 0;
     submission->batches.count = 0;
-    gs_query_list_rewind(&submission->queries, &queue->family->queries);
+    submission->segments.count = 0;
+    submission->ranges.count = 0;
+    gs_query_list_release(&submission->queries, &queue->family->queries);
     gs_results_give_back(&submission->results);
     submission->suspected_ns = 0;
     submission->uses_gpu = false;
@@ -58,11 +60,12 @@ static void destroy_submissions(struct gs_queue *queue, struct gs_submission_lis
     const struct gs_device *device = queue->device;
     for (struct gs_submission *submission; (submission = gs_submissions_pop(&list));) {
         empty(queue, submission);
-        gs_query_list_release(&submission->queries, &queue->family->queries);
         if (submission->fence)
             device->next.DestroyFence(device->handle, submission->fence, NULL);
-        GS_ARRAY_FINISH(&submission->runs);
+        GS_ARRAY_FINISH(&submission->executions);
         GS_ARRAY_FINISH(&submission->batches);
+        GS_ARRAY_FINISH(&submission->segments);
+        GS_ARRAY_FINISH(&submission->ranges);
         GS_ARRAY_FINISH(&submission->commands);
         gs_bytes_finish(&submission->label);
         free(submission);
@@ -155,8 +158,9 @@ static void prefetch(const struct gs_submission *spare)
     if (!spare)
         return;
     __builtin_prefetch(spare->batches.items, 1);
-    __builtin_prefetch(spare->runs.items, 1);
-    __builtin_prefetch(spare->queries.first, 1);
+    __builtin_prefetch(spare->executions.items, 1);
+    __builtin_prefetch(spare->segments.items, 1);
+    __builtin_prefetch(spare->ranges.items, 1);
     __builtin_prefetch(spare->commands.items);
     gs_prefetch(spare->next, sizeof *spare);
 }

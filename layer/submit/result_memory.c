@@ -1,6 +1,7 @@
 #include "layer/submit/result_memory.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* Drivers limit the number of allocations, so submissions share blocks. */
 #define SMALLEST_BLOCK_BYTES (256 << 10)
@@ -132,7 +133,10 @@ bool gs_results_take(struct gs_results *results, struct gs_result_memory *memory
 {
     if (count > GS_MAX_RESULT_BYTES / sizeof(struct gs_query_result))
         return false;
-    size_t size = count * sizeof(struct gs_query_result);
+    /* A capture layer below us may give us a shadow copy of the memory. It fetches a page when we
+     * first read it, and writes all of it back at the next submit. So no two share a page. */
+    size_t page_mask = (size_t)getpagesize() - 1;
+    size_t size = (count * sizeof(struct gs_query_result) + page_mask) & ~page_mask;
     struct gs_result_block *block = memory->current;
     if (!block || !has_room(block, size))
         for (block = memory->blocks; block && !has_room(block, size);)

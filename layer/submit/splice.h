@@ -14,7 +14,6 @@ struct gs_splice_room {
     struct gs_bytes batches;
     struct gs_bytes buffers;
     struct gs_bytes chains;
-    GS_ARRAY(uint32_t) buffer_runs; /* for each of the call's buffers, the first of its runs */
 };
 
 /* Where a call stands in the program's run. */

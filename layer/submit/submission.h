@@ -4,12 +4,22 @@
 #define GPUSPAN_LAYER_SUBMIT_SUBMISSION_H
 
 #include "layer/record/recording.h"
+#include "layer/submit/query_ranges.h"
 #include "layer/submit/result_memory.h"
 
 /* One execution of a recording. Those of its secondaries follow it, depth first. */
-struct gs_run {
+struct gs_execution {
     struct gs_recording *recording;
-    uint32_t first_result;
+    uint32_t segment;
+};
+
+/* Buffers of a batch whose queries are reset together before them, and copied together after them.
+ * A batch is one segment unless it has a buffer twice. If the batch is timed, the last two queries
+ * of the last range are for the segment's start and end. */
+struct gs_segment {
+    uint32_t end_buffer; /* in its batch */
+    uint32_t first_range;
+    uint32_t end_range;
 };
 
 /* A batch that has command buffers. */
@@ -21,10 +31,14 @@ struct gs_submitted_batch {
     uint32_t index; /* in its call */
     uint32_t buffer_count;
     bool has_queries; /* in its buffers */
-    uint32_t first_run;
-    uint32_t end_run;
-    /* Of its start, with its end next. Without one, it is only replayed for its labels. */
-    struct gs_query query;
+    bool is_timed;    /* if not, it is only replayed for its labels */
+    uint32_t first_execution;
+    uint32_t end_execution;
+    /* It has none if it neither is timed nor has queries. */
+    uint32_t first_segment;
+    uint32_t end_segment;
+    uint32_t start_result;
+    uint32_t end_result;
 };
 
 struct gs_submission {
@@ -34,9 +48,11 @@ struct gs_submission {
     bool uses_gpu;         /* holds command buffers of ours */
     bool is_fenced;        /* if not, only a later one's fence shows that it is done */
     GS_ARRAY(struct gs_submitted_batch) batches;
-    GS_ARRAY(struct gs_run) runs;
-    struct gs_query_list queries;
-    struct gs_results results;
+    GS_ARRAY(struct gs_execution) executions;
+    GS_ARRAY(struct gs_segment) segments;
+    GS_ARRAY(struct gs_query_range) ranges;
+    struct gs_query_list queries; /* for timed batches whose buffers have none to spare */
+    struct gs_results results;    /* the first is the epilogue's scratch */
 
     bool is_label;
     enum gs_op_kind label_op;
@@ -47,16 +63,11 @@ struct gs_submission {
     GS_ARRAY(VkCommandBuffer) commands;
 };
 
-static inline bool gs_batch_is_timed(const struct gs_submitted_batch *batch)
+/* The result of a timed batch's last timestamp, which is also the last to be copied. */
+static inline const struct gs_query_result *gs_batch_end(const struct gs_submission *submission,
+                                                         const struct gs_submitted_batch *batch)
 {
-    return batch->query.pool != VK_NULL_HANDLE;
-}
-
-/* The results of a timed batch's start and end. The first slot is the epilogue's scratch. */
-static inline const struct gs_query_result *gs_batch_results(const struct gs_submission *submission,
-                                                             const struct gs_submitted_batch *batch)
-{
-    return &submission->results.items[1 + batch->query.result];
+    return &submission->results.items[batch->end_result];
 }
 
 struct gs_submission_list {

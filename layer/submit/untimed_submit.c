@@ -22,16 +22,20 @@ static void submit_resets(struct resets *resets)
     resets->count = 0;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nests its command buffers
-static void add_resets(void *context, const struct gs_recording *recording)
+static void add_reset(void *context, VkCommandBuffer reset)
 {
     struct resets *resets = context;
-    for (const struct gs_query_chunk *chunk = recording->queries.first; chunk && chunk->used;
-         chunk = chunk->next) {
-        if (resets->count == GS_COUNT_OF(resets->commands))
-            submit_resets(resets);
-        resets->commands[resets->count++] = chunk->reset;
-    }
+    if (resets->count && resets->commands[resets->count - 1] == reset)
+        return;
+    if (resets->count == GS_COUNT_OF(resets->commands))
+        submit_resets(resets);
+    resets->commands[resets->count++] = reset;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nests its command buffers
+static void add_resets(void *resets, const struct gs_recording *recording)
+{
+    gs_query_list_visit_resets(&recording->queries, add_reset, resets);
     GS_ARRAY_FOR_EACH (child, &recording->children)
         add_resets(resets, *child);
 }

@@ -62,9 +62,9 @@ static void survives_all_later_vulkan_calls_failing(void **state)
 static void times_small_buffers_after_one_that_took_every_query(void **state)
 {
     const unsigned queries_per_draw = 2 * 32;
-    const unsigned draws = GS_MAX_QUERY_POOLS * GS_POOL_QUERIES / queries_per_draw + 100;
-    /* More than could each have a whole pool. */
-    const unsigned small_buffers = GS_MAX_QUERY_POOLS * 3 / 2;
+    const unsigned draws = GS_MAX_QUERIES / queries_per_draw + 100;
+    /* More than could each have one of the large chunks that it gave back. */
+    const unsigned small_buffers = 1536;
     struct gs_outcome *outcome =
         gs_outcome_of(GS_LIST(GS_SCENARIOS, "query_spike", gs_test_format("%u", draws),
                               gs_test_format("%u", small_buffers)),
