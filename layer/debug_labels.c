@@ -15,7 +15,9 @@ static bool append_label(struct gs_bytes *texts, const char *name)
 static const struct gs_device *label_buffer(VkCommandBuffer handle, enum gs_op_kind kind,
                                             const char *name)
 {
-    const struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
+    struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
+    if (buffer)
+        gs_command_buffer_end_run(buffer);
     const struct gs_device *device = gs_command_device(buffer, handle);
     struct gs_recording *recording = buffer ? buffer->recording : NULL;
     struct gs_op op = {.kind = kind, .sizes.first = recording ? recording->texts.count : 0};

@@ -84,9 +84,11 @@ static bool create_state(struct gs_device *device, const struct gs_physical_devi
                          const VkDeviceCreateInfo *info)
 {
     static const unsigned bucket_bits[GS_OBJECT_KIND_COUNT] = {
-        [GS_OBJECT_COMMAND_POOL] = 8, [GS_OBJECT_RENDER_PASS] = 10,       [GS_OBJECT_MODULE] = 13,
-        [GS_OBJECT_IDENTIFIER] = 12,  [GS_OBJECT_SHADER_BINARY] = 10,     [GS_OBJECT_SHADER] = 12,
-        [GS_OBJECT_PIPELINE] = 14,    [GS_OBJECT_DEFERRED_PIPELINES] = 4,
+        [GS_OBJECT_COMMAND_POOL] = 8,   [GS_OBJECT_RENDER_PASS] = 10,
+        [GS_OBJECT_MODULE] = 13,        [GS_OBJECT_IDENTIFIER] = 12,
+        [GS_OBJECT_SHADER_BINARY] = 10, [GS_OBJECT_SHADER] = 12,
+        [GS_OBJECT_PIPELINE] = 14,      [GS_OBJECT_DEFERRED_PIPELINES] = 4,
+        [GS_OBJECT_FIRST_CALL] = 13,
     };
     pthread_mutex_init(&device->lock, NULL);
     pthread_mutex_init(&device->deferred_lock, NULL);

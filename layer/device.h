@@ -3,6 +3,7 @@
 
 #include "layer/collect/gpu_clock.h"
 #include "layer/instance.h"
+#include "layer/record/forecast.h"
 #include "layer/record/queries.h"
 #include "writer/front_end/calls.h"
 #include "writer/front_end/device_record.h"
@@ -29,6 +30,7 @@ enum gs_object_kind {
     GS_OBJECT_SHADER,
     GS_OBJECT_PIPELINE,
     GS_OBJECT_DEFERRED_PIPELINES,
+    GS_OBJECT_FIRST_CALL, /* by the shader; first_calls.c has the values */
     GS_OBJECT_KIND_COUNT,
 };
 
@@ -69,6 +71,7 @@ struct gs_device {
     _Atomic(struct gs_recording *) strays;
 
     pthread_mutex_t deferred_lock;
+    struct gs_forecast forecast;
 
     struct gs_source source;
     pthread_mutex_t collect_lock;

@@ -27,6 +27,12 @@ PFN_vkVoidFunction gs_find_device_hook(const char *name)
     return find_hook(hooks, GS_COUNT_OF(hooks), name);
 }
 
+PFN_vkVoidFunction gs_find_run_end_hook(const char *name)
+{
+    static const struct hook hooks[] = {GS_RUN_ENDS(HOOK_ROW) PLAIN_HOOK_ROW(EndCommandBuffer)};
+    return find_hook(hooks, GS_COUNT_OF(hooks), name);
+}
+
 PFN_vkVoidFunction gs_find_debug_utils_hook(const char *name)
 {
     static const struct hook hooks[] = {GS_DEBUG_UTILS_HOOKS(PLAIN_HOOK_ROW)};
@@ -43,8 +49,8 @@ void gs_dispatch_init(struct gs_dispatch *dispatch, VkDevice device,
     static const struct {
         const char *name;
         size_t offset;
-    } slots[] = {GS_CALLS(PLAIN_SLOT_ROW) GS_ACTIONS(SLOT_ROW) GS_HOOKS(PLAIN_SLOT_ROW)
-                     GS_OPAQUE_HOOKS(SLOT_ROW)};
+    } slots[] = {GS_CALLS(PLAIN_SLOT_ROW) GS_ACTIONS(SLOT_ROW) GS_RUN_ENDS(SLOT_ROW)
+                     GS_HOOKS(PLAIN_SLOT_ROW) GS_OPAQUE_HOOKS(SLOT_ROW)};
 
     for (size_t i = 0; i < GS_COUNT_OF(slots); i++) {
         PFN_vkVoidFunction function = get_device_function(device, slots[i].name);

@@ -6,6 +6,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include "layer/record/action_list.h"
+#include "layer/record/run_end_list.h"
 
 /* Commands that change what may be timed, and that even a build with older headers must see. */
 typedef void(VKAPI_PTR *gs_opaque_command)(VkCommandBuffer commands, const void *info);
@@ -51,6 +52,7 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer commands, uint3
     X(DebugMarkerSetObjectNameEXT) \
     X(CmdDebugMarkerBeginEXT) X(CmdDebugMarkerEndEXT) X(CmdDebugMarkerInsertEXT) \
     X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueueBindSparse) X(QueuePresentKHR) \
+    X(CreateSwapchainKHR) X(DestroySwapchainKHR) \
     X(QueueWaitIdle) X(DeviceWaitIdle) X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR) \
     X(WaitForPresentKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) X(GetQueryPoolResults) \
     X(GetFenceStatus) X(GetSemaphoreCounterValue) X(GetSemaphoreCounterValueKHR)
@@ -62,9 +64,8 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer commands, uint3
     X(WaitForPresent2KHR, gs_opaque_swapchain_wait)
 
 #define GS_CALLS(X) \
-    X(GetDeviceProcAddr) X(EndCommandBuffer) X(CmdPipelineBarrier) \
-    X(CreateQueryPool) X(DestroyQueryPool) \
-    X(CmdWriteTimestamp) X(CmdResetQueryPool) X(CmdCopyQueryPoolResults) \
+    X(GetDeviceProcAddr) X(EndCommandBuffer) \
+    X(CreateQueryPool) X(DestroyQueryPool) X(CmdWriteTimestamp) \
     X(CreateFence) X(DestroyFence) X(ResetFences) \
     X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) \
     X(AllocateMemory) X(FreeMemory) X(MapMemory)
@@ -75,11 +76,14 @@ struct gs_dispatch {
 #define GS_SLOT(name) PFN_vk##name name;
 #define GS_OPAQUE_SLOT(name, type) type name;
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares `name`
-#define GS_ACTION_SLOT(name, category, bind, size_names, sizes, parameters, arguments) \
+#define GS_COMMAND_SLOT(name, parameters, arguments) \
     void(VKAPI_PTR * name)(VkCommandBuffer commands, GS_UNWRAP parameters);
+#define GS_ACTION_SLOT(name, category, bind, size_names, sizes, ...) \
+    GS_COMMAND_SLOT(name, __VA_ARGS__)
     // NOLINTEND(bugprone-macro-parentheses)
     GS_CALLS(GS_SLOT)
     GS_ACTIONS(GS_ACTION_SLOT)
+    GS_RUN_ENDS(GS_COMMAND_SLOT)
     GS_HOOKS(GS_SLOT)
     GS_OPAQUE_HOOKS(GS_OPAQUE_SLOT)
 };
@@ -88,6 +92,8 @@ struct gs_dispatch {
     extern __typeof__(*((struct gs_dispatch *)NULL)->name) gs_hook_##name;
 #define GS_DECLARE_PLAIN_HOOK(name) GS_DECLARE_HOOK(name, )
 GS_ACTIONS(GS_DECLARE_HOOK)
+GS_RUN_ENDS(GS_DECLARE_HOOK)
+GS_DECLARE_PLAIN_HOOK(EndCommandBuffer)
 GS_HOOKS(GS_DECLARE_PLAIN_HOOK)
 GS_OPAQUE_HOOKS(GS_DECLARE_HOOK)
 
@@ -97,6 +103,7 @@ void gs_dispatch_init(struct gs_dispatch *dispatch, VkDevice device,
 
 /* NULL if there is none. */
 PFN_vkVoidFunction gs_find_device_hook(const char *name);
+PFN_vkVoidFunction gs_find_run_end_hook(const char *name);
 PFN_vkVoidFunction gs_find_debug_utils_hook(const char *name);
 
 /* The first structure of that type in a pNext chain, or NULL. */

@@ -18,6 +18,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
     if (!below || !device->trace)
         return below;
     PFN_vkVoidFunction hook = gs_find_device_hook(name);
+    if (!hook && device->options->detail == GS_DETAIL_SHADER)
+        hook = gs_find_run_end_hook(name);
     if (!hook)
         gs_warn_of_unknown_action(device->trace, name);
     return hook ? hook : below;

@@ -332,7 +332,7 @@ static void bind(struct gs_command_buffer *buffer, VkPipelineBindPoint point, Vk
     if (bind_point == GS_BIND_NONE)
         return;
     const struct pipeline *pipeline = find_pipeline(buffer->device, handle);
-    state->bound[bind_point] = pipeline ? pipeline->shader : NULL;
+    gs_command_buffer_bind(buffer, bind_point, pipeline ? pipeline->shader : NULL);
     if (bind_point == GS_BIND_GRAPHICS) {
         state->has_new_stages = false;
         memset(state->stages, 0, sizeof state->stages);

@@ -21,14 +21,15 @@ static const struct gs_named_shader *combine(const struct gs_stage_code *const *
     return shader;
 }
 
-void gs_combine_bound_stages(struct gs_record_state *state)
+void gs_combine_bound_stages(struct gs_command_buffer *buffer)
 {
+    struct gs_record_state *state = &buffer->state;
     const struct gs_stage_code *stages[GS_COUNT_OF(state->stages)];
     size_t count = 0;
     for (size_t i = 0; i < GS_COUNT_OF(state->stages); i++)
         if (state->stages[i])
             stages[count++] = state->stages[i];
-    state->bound[GS_BIND_GRAPHICS] = count ? combine(stages, count) : NULL;
+    gs_command_buffer_bind(buffer, GS_BIND_GRAPHICS, count ? combine(stages, count) : NULL);
     state->has_new_stages = false;
 }
 
@@ -38,7 +39,7 @@ static void bind_stage(struct gs_command_buffer *buffer, enum gs_stage stage, Vk
     const struct gs_stage_code *code =
         gs_device_get(buffer->device, GS_OBJECT_SHADER, GS_HANDLE_KEY(handle));
     if (stage == GS_STAGE_COMPUTE) {
-        state->bound[GS_BIND_COMPUTE] = code ? combine(&code, 1) : NULL;
+        gs_command_buffer_bind(buffer, GS_BIND_COMPUTE, code ? combine(&code, 1) : NULL);
     } else if (stage < GS_COUNT_OF(state->stages)) {
         state->stages[stage] = handle && !code ? &unknown_stage : code;
         state->has_new_stages = true;

@@ -17,8 +17,10 @@ static bool record_batch(const struct gs_queue *queue, const struct gs_submissio
         GS_ARRAY_FOR_EACH (op, &submission->executions.items[execution].recording->ops) {
             if (op->kind != GS_OP_ACTION)
                 continue;
-            gs_suspects_add(&suspects, gs_shader_name_or(op->shader, gs_commands[op->command].name),
-                            gs_shader_of(op->shader));
+            for (uint64_t call = 0; call < gs_op_calls(op); call++)
+                gs_suspects_add(&suspects,
+                                gs_shader_name_or(op->shader, gs_commands[op->command].name),
+                                gs_shader_of(op->shader));
         }
     }
     return gs_suspects_record(&suspects, queue->device->trace, queue->timeline.track, batch->number,

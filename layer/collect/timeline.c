@@ -1,9 +1,7 @@
 #include "layer/collect/timeline.h"
 
-#include <stdio.h>
-
 #include "layer/collect/timeline_events.h"
-#include "writer/front_end/named_shader.h"
+#include "layer/record/first_calls.h"
 
 /* A timestamp this far outside its own batch is not one. */
 #define MAX_STRAY_NS GS_NS_PER_MS
@@ -24,6 +22,7 @@ struct results {
 struct replay {
     struct gs_timeline *timeline;
     const struct gs_submission *submission;
+    const struct gs_submitted_batch *batch;
     const struct gs_execution *next_execution;
     bool has_times;
     struct gs_anchor anchor;
@@ -34,6 +33,7 @@ struct replay {
     uint32_t ordinal;
     uint64_t last_start_ns; /* of a ranked span */
     bool is_out_of_order;
+    bool has_first_call;
     uint64_t untimed[GS_LOSS_COUNT];
 
     /* A suspended pass goes on in later recordings. */
@@ -44,8 +44,7 @@ struct replay {
     uint32_t pass_labels;
     uint64_t pass_label_count; /* labels begun before it */
     uint64_t actions_left_to_pass;
-    const char *first_shader_name;
-    bool has_other_shaders;
+    bool pass_has_first_call;
 };
 
 /* Ends the text that starts at `offset`, whose last byte is spare. */
@@ -77,7 +76,7 @@ static void add_closed_label(struct gs_timeline *timeline, const char *name,
 {
     if (gs_extent_is_empty(label.extent)) {
         /* Under a coarser detail there may be work in it, of which we have no times. */
-        if (!timeline->cursor_ns || timeline->device->options->detail != GS_DETAIL_DRAW)
+        if (!timeline->cursor_ns || timeline->device->options->detail > GS_DETAIL_SHADER)
             return;
         label.extent = (struct gs_extent){timeline->cursor_ns, timeline->cursor_ns};
     }
@@ -166,29 +165,29 @@ static inline void add_timed(struct replay *replay, struct gs_timed_op timed, bo
     }
 }
 
-static void leave_to_pass(struct replay *replay, const struct gs_op *op)
-{
-    const char *name = op->shader ? op->shader->name : NULL;
-    replay->actions_left_to_pass++;
-    if (!replay->first_shader_name)
-        replay->first_shader_name = name;
-    replay->has_other_shaders |= name && name != replay->first_shader_name;
-}
-
 static void replay_action(struct replay *replay, const struct gs_op *op, struct results *results)
 {
-    struct gs_timed_op timed = {.op = op, .ordinal = replay->ordinal++};
+    struct gs_timeline *timeline = replay->timeline;
+    struct gs_timed_op timed = {.op = op, .ordinal = replay->ordinal};
+    uint64_t calls = gs_op_calls(op);
+    replay->ordinal += (uint32_t)calls;
+    if (replay->pass && op->shader != timeline->pass_shaders.last)
+        gs_pass_shaders_add(&timeline->pass_shaders, op->shader);
+    if (replay->batch->has_first_calls && op->shader &&
+        gs_first_call_take(timeline->device, op->shader, replay->batch->number))
+        timed.has_first_call = replay->pass_has_first_call = replay->has_first_call = true;
+
     if (op->loss) {
-        replay->untimed[op->loss]++;
+        replay->untimed[op->loss] += calls;
     } else if (op->result == GS_NO_RESULT) {
-        leave_to_pass(replay, op);
+        replay->actions_left_to_pass++;
     } else if (read_time(replay, results, op->result, &timed.extent.start_ns) &&
                read_time(replay, results, op->result + op->view_count, &timed.extent.end_ns) &&
                !gs_extent_is_empty(timed.extent)) {
-        timed.labels = open_path(replay->timeline);
+        timed.labels = open_path(timeline);
         add_timed(replay, timed, true);
     } else {
-        replay->untimed[GS_LOSS_UNAVAILABLE]++;
+        replay->untimed[GS_LOSS_UNAVAILABLE] += calls;
     }
 }
 
@@ -214,8 +213,8 @@ static void begin_pass(struct replay *replay, const struct gs_op *op, struct res
     lose_pass(replay, GS_LOSS_RESOURCES);
     replay->pass = op;
     replay->timed_before_pass = replay->timeline->timed.count;
-    replay->first_shader_name = NULL;
-    replay->has_other_shaders = false;
+    replay->pass_has_first_call = false;
+    gs_pass_shaders_clear(&replay->timeline->pass_shaders);
     replay->pass_loss = read_pass_time(replay, op, results, &replay->pass_start_ns);
     replay->pass_labels = open_path(replay->timeline);
     replay->pass_label_count = replay->timeline->label_count;
@@ -223,22 +222,24 @@ static void begin_pass(struct replay *replay, const struct gs_op *op, struct res
         replay->timeline->cursor_ns = replay->pass_start_ns;
 }
 
-/* Where a pass stands for its draws, it is named after them: its size tells few passes apart. */
-static uint32_t name_pass(const struct replay *replay)
+/* False if memory ran out. */
+static bool identify_pass(struct gs_timeline *timeline, const struct gs_op *pass)
 {
-    struct gs_bytes *texts = &replay->timeline->texts;
-    size_t offset = texts->count;
-    char size[48];
-    (void)snprintf(size, sizeof size, "render pass %ux%u", (unsigned)replay->pass->sizes.first,
-                   (unsigned)replay->pass->sizes.second);
-    gs_bytes_append_text(texts, size);
-    if (replay->first_shader_name) {
-        gs_bytes_append_text(texts, ": ");
-        gs_bytes_append_text(texts, replay->first_shader_name);
-        gs_bytes_append_text(texts, replay->has_other_shaders ? " and more" : "");
+    struct gs_pass_identity *identity = GS_ARRAY_PUSH(&timeline->passes);
+    if (!identity)
+        return false;
+    uint32_t width = (uint32_t)pass->sizes.first;
+    uint32_t height = pass->sizes.second;
+    identity->has_hash =
+        gs_pass_shaders_hash(&timeline->pass_shaders, width, height, &identity->hash);
+    identity->name = GS_NO_TEXT;
+    if (!pass->pass_name) {
+        size_t offset = timeline->texts.count;
+        gs_pass_shaders_append_name(&timeline->pass_shaders, width, height, &timeline->texts);
+        gs_bytes_append(&timeline->texts, "", 1);
+        identity->name = end_text(timeline, offset);
     }
-    gs_bytes_append(texts, "", 1);
-    return end_text(replay->timeline, offset);
+    return true;
 }
 
 /* Readers meet a pass before its draws, though we know its end only after them. */
@@ -258,18 +259,22 @@ static void end_pass(struct replay *replay, const struct gs_op *op, struct resul
 {
     struct gs_timed_op timed = {.extent.start_ns = replay->pass_start_ns,
                                 .op = replay->pass,
-                                .labels = replay->pass_labels};
+                                .pass = (uint32_t)replay->timeline->passes.count,
+                                .labels = replay->pass_labels,
+                                .has_first_call = replay->pass_has_first_call};
     enum gs_loss loss = replay->pass ? replay->pass_loss : GS_LOSS_RESOURCES;
     if (!loss)
         loss = read_pass_time(replay, op, results, &timed.extent.end_ns);
     if (!loss && gs_extent_is_empty(timed.extent))
         loss = GS_LOSS_UNAVAILABLE;
+    if (!loss && !identify_pass(replay->timeline, replay->pass)) {
+        gs_count_loss(replay->timeline->device->trace, GS_LOSS_NO_MEMORY, 1);
+        loss = GS_LOSS_RESOURCES;
+    }
     if (loss) {
         lose_pass(replay, loss);
         return;
     }
-
-    timed.pass_name = replay->pass->pass_name ? GS_NO_TEXT : name_pass(replay);
 
     /* A label that began inside the pass, and is still open, does not cover all of it. */
     struct gs_label_stack *labels = &replay->timeline->buffer_labels;
@@ -345,7 +350,8 @@ static void place_batch(struct replay *replay, const struct gs_submitted_batch *
 static void write_batch(struct gs_timeline *timeline, const struct gs_submission *submission,
                         const struct gs_submitted_batch *batch, uint64_t seen_ns, enum gs_loss loss)
 {
-    struct replay replay = {timeline, submission, .next_execution = submission->executions.items};
+    struct replay replay = {timeline, submission, batch,
+                            .next_execution = submission->executions.items};
     if (batch->is_timed)
         place_batch(&replay, batch, seen_ns);
     if (batch->is_timed && !replay.has_times)
@@ -362,7 +368,7 @@ static void write_batch(struct gs_timeline *timeline, const struct gs_submission
         if (replay.is_out_of_order)
             qsort(timeline->timed.items, timeline->timed.count, sizeof *timeline->timed.items,
                   compare_starts);
-        gs_timeline_send_batch(timeline, batch, replay.extent);
+        gs_timeline_send_batch(timeline, batch, replay.extent, replay.has_first_call);
         gs_label_stack_include(&timeline->queue_labels, replay.extent);
         timeline->cursor_ns = replay.extent.end_ns;
         if (timeline->worst_clock_error_ns < timeline->clock.error_ns)
@@ -403,6 +409,8 @@ void gs_timeline_finish(struct gs_timeline *timeline)
     gs_label_stack_finish(&timeline->queue_labels);
     gs_label_stack_finish(&timeline->buffer_labels);
     GS_ARRAY_FINISH(&timeline->timed);
+    GS_ARRAY_FINISH(&timeline->passes);
+    gs_pass_shaders_finish(&timeline->pass_shaders);
     GS_ARRAY_FINISH(&timeline->closed_labels);
     gs_bytes_finish(&timeline->texts);
 }

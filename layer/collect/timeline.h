@@ -4,6 +4,7 @@
 #define GPUSPAN_LAYER_COLLECT_TIMELINE_H
 
 #include "layer/collect/label_stack.h"
+#include "layer/collect/pass_shaders.h"
 #include "layer/submit/submission.h"
 
 /* An action or a pass of the batch in hand. Texts are offsets into the timeline's `texts`. */
@@ -12,9 +13,16 @@ struct gs_timed_op {
     const struct gs_op *op;
     union {
         uint32_t ordinal;
-        uint32_t pass_name;
+        uint32_t pass; /* among the timeline's `passes` */
     };
     uint32_t labels;
+    bool has_first_call;
+};
+
+struct gs_pass_identity {
+    uint32_t name; /* unless it has a debug name */
+    bool has_hash;
+    uint64_t hash;
 };
 
 struct gs_closed_label {
@@ -43,6 +51,8 @@ struct gs_timeline {
     uint64_t cursor_ns;
 
     GS_ARRAY(struct gs_timed_op) timed;
+    GS_ARRAY(struct gs_pass_identity) passes;
+    struct gs_pass_shaders pass_shaders; /* of the pass in hand */
     GS_ARRAY(struct gs_closed_label) closed_labels;
     struct gs_bytes texts;
     uint32_t path; /* of the open labels */

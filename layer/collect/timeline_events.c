@@ -3,6 +3,14 @@
 #include "layer/code/shader_identity.h"
 #include "layer/record/actions.h"
 
+/* What a span of a group points to. */
+struct span_parts {
+    struct gs_arg args[GS_SIZE_COUNT + 1];
+    struct gs_shader pass_shader;
+};
+
+#define FIRST_CALL GS_BOOL_ARG(GS_ARG_FIRST_CALL, true)
+
 static const char *text_at(const struct gs_timeline *timeline, uint32_t offset)
 {
     return offset == GS_NO_TEXT ? NULL : (const char *)timeline->texts.items + offset;
@@ -28,7 +36,12 @@ static void describe_action(const struct gs_timed_op *timed, struct gs_event *sp
     span->has_lasting_names = true;
     span->work.ordinal = timed->ordinal;
     span->work.self_ns = GS_RANKED;
-    span->work.command = command->name;
+    span->work.command = op->is_run && op->sizes.second ? NULL : command->name;
+    if (op->is_run) {
+        args[0] = GS_UINT_ARG(GS_ARG_CALLS, gs_op_calls(op));
+        span->arg_count = 1;
+        return;
+    }
 
     const uint64_t sizes[GS_SIZE_COUNT] = {op->sizes.first, op->sizes.second, op->sizes.third};
     size_t count = 0;
@@ -39,19 +52,22 @@ static void describe_action(const struct gs_timed_op *timed, struct gs_event *sp
 }
 
 static void describe_pass(const struct gs_timeline *timeline, const struct gs_timed_op *timed,
-                          struct gs_event *span, struct gs_arg *args)
+                          struct gs_event *span, struct span_parts *parts)
 {
     const struct gs_op *op = timed->op;
-    const char *name = op->pass_name ? op->pass_name : text_at(timeline, timed->pass_name);
+    const struct gs_pass_identity *identity = &timeline->passes.items[timed->pass];
+    const char *name = op->pass_name ? op->pass_name : text_at(timeline, identity->name);
+    if (identity->has_hash)
+        parts->pass_shader = (struct gs_shader){.hash = identity->hash, .hash_of = "shaders"};
     span->category = GS_CATEGORY_GPU_PASS;
     span->name = name ? name : "render pass";
     span->has_lasting_names = false;
-    span->shader = NULL;
+    span->shader = identity->has_hash ? &parts->pass_shader : NULL;
     span->work.ordinal = GS_NONE;
     span->work.self_ns = timeline->device->options->detail == GS_DETAIL_PASS ? GS_RANKED : GS_NONE;
     span->work.command = NULL;
-    args[0] = GS_UINT_ARG("width", op->sizes.first);
-    args[1] = GS_UINT_ARG("height", op->sizes.second);
+    parts->args[0] = GS_UINT_ARG("width", op->sizes.first);
+    parts->args[1] = GS_UINT_ARG("height", op->sizes.second);
     span->arg_count = 2;
 }
 
@@ -59,10 +75,10 @@ static void send_timed(struct gs_timeline *timeline)
 {
     const struct gs_device *device = timeline->device;
     struct gs_event spans[GS_WRITE_GROUP_SIZE];
-    struct gs_arg args[GS_WRITE_GROUP_SIZE][GS_SIZE_COUNT];
+    struct span_parts parts[GS_WRITE_GROUP_SIZE];
     for (size_t i = 0; i < GS_WRITE_GROUP_SIZE && i < timeline->timed.count; i++) {
         spans[i] = span_on(timeline, GS_CATEGORY_OTHER);
-        spans[i].args = args[i];
+        spans[i].args = parts[i].args;
     }
 
     size_t count = 0;
@@ -72,9 +88,11 @@ static void send_timed(struct gs_timeline *timeline)
         span->end_ns = timed->extent.end_ns;
         span->work.labels = text_at(timeline, timed->labels);
         if (timed->op->kind == GS_OP_ACTION)
-            describe_action(timed, span, args[count]);
+            describe_action(timed, span, parts[count].args);
         else
-            describe_pass(timeline, timed, span, args[count]);
+            describe_pass(timeline, timed, span, &parts[count]);
+        if (timed->has_first_call && span->work.self_ns == GS_RANKED)
+            parts[count].args[span->arg_count++] = FIRST_CALL;
         if (++count == GS_WRITE_GROUP_SIZE) {
             gs_writer->write(device->trace, spans, count);
             count = 0;
@@ -83,21 +101,22 @@ static void send_timed(struct gs_timeline *timeline)
     if (count)
         gs_writer->write(device->trace, spans, count);
     timeline->timed.count = 0;
+    timeline->passes.count = 0;
 }
 
 void gs_timeline_send_batch(struct gs_timeline *timeline, const struct gs_submitted_batch *batch,
-                            struct gs_extent extent)
+                            struct gs_extent extent, bool has_first_call)
 {
     const struct gs_device *device = timeline->device;
-    const struct gs_arg size = GS_UINT_ARG("command_buffers", batch->buffer_count);
+    const struct gs_arg args[] = {GS_UINT_ARG("command_buffers", batch->buffer_count), FIRST_CALL};
     struct gs_event span = span_on(timeline, GS_CATEGORY_GPU_SUBMIT);
     span.name = "submit";
     span.start_ns = extent.start_ns;
     span.end_ns = extent.end_ns;
     span.flow_in = gs_submit_flow_id(timeline->track, batch->number);
     span.work.self_ns = device->options->detail == GS_DETAIL_SUBMIT ? GS_RANKED : GS_NONE;
-    span.args = &size;
-    span.arg_count = 1;
+    span.args = args;
+    span.arg_count = has_first_call && span.work.self_ns == GS_RANKED ? 2 : 1;
     gs_writer->write(device->trace, &span, 1);
     send_timed(timeline);
 }

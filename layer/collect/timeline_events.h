@@ -6,7 +6,7 @@
 
 /* The batch's own span, and then its passes and actions. */
 void gs_timeline_send_batch(struct gs_timeline *timeline, const struct gs_submitted_batch *batch,
-                            struct gs_extent extent);
+                            struct gs_extent extent, bool has_first_call);
 void gs_timeline_send_labels(struct gs_timeline *timeline);
 
 #endif

@@ -8,6 +8,8 @@
 #ifndef GPUSPAN_LAYER_RECORD_ACTION_LIST_H
 #define GPUSPAN_LAYER_RECORD_ACTION_LIST_H
 
+#include "layer/record/address_commands.h"
+
 // clang-format off
 #define GS_DRAW(X, name, ...) X(name, GS_CATEGORY_GPU_DRAW, GS_BIND_GRAPHICS, __VA_ARGS__)
 #define GS_DISPATCH(X, name, bind, ...) X(name, GS_CATEGORY_GPU_DISPATCH, GS_BIND_##bind, __VA_ARGS__)
@@ -29,6 +31,9 @@
     (VkBuffer buffer, VkDeviceSize offset, VkBuffer counter, VkDeviceSize counter_offset, \
      uint32_t most, uint32_t stride), \
     (buffer, offset, counter, counter_offset, most, stride)
+#define GS_INDIRECT_2 ("draws"), (info->draw_count), (const struct gs_draw_indirect_info *info), (info)
+#define GS_INDIRECT_COUNT_2 ("max_draws"), (info->max_draw_count), \
+    (const struct gs_draw_indirect_count_info *info), (info)
 #define GS_RAY_TABLES const void *generate, const void *miss, const void *hit, const void *call
 #define GS_GRAPH(last_type) GS_NO_SIZES, \
     (VkDeviceAddress scratch, VkDeviceSize scratch_size, last_type counts), \
@@ -76,6 +81,16 @@
         (uint32_t instances, uint32_t first, VkBuffer counter, VkDeviceSize buffer_offset, \
          uint32_t counter_offset, uint32_t stride), \
         (instances, first, counter, buffer_offset, counter_offset, stride)) \
+    GS_DRAW(X, CmdDrawIndirect2KHR, GS_INDIRECT_2) \
+    GS_DRAW(X, CmdDrawIndexedIndirect2KHR, GS_INDIRECT_2) \
+    GS_DRAW(X, CmdDrawIndirectCount2KHR, GS_INDIRECT_COUNT_2) \
+    GS_DRAW(X, CmdDrawIndexedIndirectCount2KHR, GS_INDIRECT_COUNT_2) \
+    GS_DRAW(X, CmdDrawIndirectByteCount2EXT, ("instances"), (instances), \
+        (uint32_t instances, uint32_t first, const void *counter, uint32_t counter_offset, \
+         uint32_t stride), \
+        (instances, first, counter, counter_offset, stride)) \
+    GS_DRAW(X, CmdDrawMeshTasksIndirect2EXT, GS_INDIRECT_2) \
+    GS_DRAW(X, CmdDrawMeshTasksIndirectCount2EXT, GS_INDIRECT_COUNT_2) \
     GS_DRAW(X, CmdDrawMeshTasksEXT, GS_GROUPS) \
     GS_DRAW(X, CmdDrawMeshTasksIndirectEXT, GS_INDIRECT) \
     GS_DRAW(X, CmdDrawMeshTasksIndirectCountEXT, GS_INDIRECT_COUNT) \
@@ -90,6 +105,7 @@
     GS_DISPATCH(X, CmdDispatchBase, COMPUTE, GS_BASE_GROUPS) \
     GS_DISPATCH(X, CmdDispatchBaseKHR, COMPUTE, GS_BASE_GROUPS) \
     GS_DISPATCH(X, CmdDispatchIndirect, COMPUTE, GS_FROM_BUFFER) \
+    GS_DISPATCH(X, CmdDispatchIndirect2KHR, COMPUTE, GS_FROM_INFO) \
     GS_DISPATCH(X, CmdDispatchTileQCOM, COMPUTE, GS_FROM_INFO) \
     GS_DISPATCH(X, CmdDispatchGraphAMDX, NONE, GS_GRAPH(const void *)) \
     GS_DISPATCH(X, CmdDispatchGraphIndirectAMDX, NONE, GS_GRAPH(const void *)) \
@@ -163,6 +179,19 @@
     GS_COPY(X, CmdClearAttachments, ("regions"), (count), \
         (uint32_t attachment_count, const void *attachments, uint32_t count, const void *rects), \
         (attachment_count, attachments, count, rects)) \
+    GS_COPY(X, CmdCopyMemoryKHR, ("bytes"), (GS_SUM(info->pRegions, info->regionCount, from.size)), \
+        (const struct gs_copy_memory_info *info), (info)) \
+    GS_COPY(X, CmdCopyMemoryToImageKHR, GS_REGIONS_IN(struct gs_copy_memory_image_info)) \
+    GS_COPY(X, CmdCopyImageToMemoryKHR, GS_REGIONS_IN(struct gs_copy_memory_image_info)) \
+    GS_COPY(X, CmdUpdateMemoryKHR, ("bytes"), (size), \
+        (const struct gs_address_range *to, VkFlags flags, VkDeviceSize size, const void *data), \
+        (to, flags, size, data)) \
+    GS_COPY(X, CmdFillMemoryKHR, ("bytes"), (to->size), \
+        (const struct gs_address_range *to, VkFlags flags, uint32_t word), (to, flags, word)) \
+    GS_COPY(X, CmdUpdatePipelineIndirectBufferNV, GS_NO_SIZES, \
+        (VkPipelineBindPoint point, VkPipeline pipeline), (point, pipeline)) \
+    GS_COPY(X, CmdInitializeGraphScratchMemoryAMDX, ("bytes"), (size), \
+        (VkPipeline graph, VkDeviceAddress scratch, VkDeviceSize size), (graph, scratch, size)) \
     GS_COPY(X, CmdCopyMemoryIndirectKHR, GS_FROM_INFO) \
     GS_COPY(X, CmdCopyMemoryToImageIndirectKHR, GS_FROM_INFO) \
     GS_COPY(X, CmdCopyMemoryIndirectNV, ("regions"), (count), \

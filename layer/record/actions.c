@@ -1,9 +1,10 @@
-/* The hot path: a timestamp pair around each draw, dispatch and copy. */
+/* The hot path: timestamps around each draw, dispatch and copy, or each run of them. */
 #include "layer/record/actions.h"
 
 #include "layer/code/shader_object.h"
 #include "layer/record/command_buffer.h"
 #include "layer/record/own_commands.h"
+#include "writer/front_end/named_shader.h"
 
 _Static_assert(GS_COMMAND_COUNT <= UINT8_MAX, "an op holds its command in a byte");
 
@@ -15,60 +16,94 @@ const struct gs_command_info gs_commands[GS_COMMAND_COUNT] = {GS_ACTIONS(COMMAND
 /* What is left to do after the command. */
 struct action {
     const struct gs_device *device;
-    VkQueryPool pool; /* none: nothing */
-    uint32_t end_query;
+    struct gs_query end; /* no pool: nothing */
     bool is_isolated;
 };
+
+/* Work without a hash makes no runs: nothing says that its calls run the same code. */
+static bool continue_run(struct gs_command_buffer *buffer, const struct gs_op *call)
+{
+    if (!buffer->state.run.end.pool)
+        return false;
+    struct gs_op *run = &buffer->recording->ops.items[buffer->recording->ops.count - 1];
+    if (run->shader != call->shader || !gs_shader_of(call->shader))
+        return false;
+    if (!run->is_run)
+        run->sizes = (struct gs_sizes){.first = 1};
+    run->is_run = true;
+    run->sizes.first++;
+    run->sizes.second |= run->command != call->command;
+    return true;
+}
+
+/* Gives the op its results, and returns the query of its end, or none. */
+static struct gs_query write_start(struct gs_command_buffer *buffer, struct gs_op *op,
+                                   bool follows_a_run)
+{
+    struct gs_recording *recording = buffer->recording;
+    struct gs_query query;
+    if (!gs_query_list_take(&recording->queries, recording->arena,
+                            (follows_a_run ? 1U : 2U) * op->view_count, &query)) {
+        op->loss = GS_LOSS_RESOURCES;
+        return (struct gs_query){0};
+    }
+    op->result = follows_a_run ? query.result - op->view_count : query.result;
+    if (!follows_a_run) {
+        gs_device_write_start(buffer->device, buffer->handle, query,
+                              gs_command_buffer_isolates(buffer));
+        query.index += op->view_count;
+    }
+    return query;
+}
 
 __attribute__((noinline)) static void
 begin_any_action(struct action *action, VkCommandBuffer handle, enum gs_command command,
                  enum gs_category category, enum gs_bind_point bind, struct gs_sizes sizes)
 {
     struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
-    const struct gs_device *device = action->device = gs_command_device(buffer, handle);
-    action->pool = VK_NULL_HANDLE;
+    *action = (struct action){.device = gs_command_device(buffer, handle)};
     if (!buffer) {
-        gs_count_loss(device->trace, GS_LOSS_RESOURCES, 1);
+        gs_count_loss(action->device->trace, GS_LOSS_RESOURCES, 1);
         return;
     }
     struct gs_record_state *state = &buffer->state;
     struct gs_recording *recording = buffer->recording;
+    if (state->awaits_forecast)
+        gs_command_buffer_start_work(buffer);
+    if (bind == GS_BIND_GRAPHICS && state->has_new_stages)
+        gs_combine_bound_stages(buffer);
+    const struct gs_op call = {
+        .shader = state->bound[bind],
+        .sizes = sizes,
+        .result = GS_NO_RESULT,
+        .command = (uint8_t)command,
+        .view_count = state->pass.view_count,
+        .loss = (uint8_t)state->action_loss,
+        .kind = GS_OP_ACTION,
+        .category = category,
+    };
+    if (continue_run(buffer, &call)) {
+        recording->action_count++;
+        return;
+    }
+
+    gs_command_buffer_end_run(buffer);
+    bool follows_a_run = state->run.follows_a_run;
+    state->run.follows_a_run = false;
     struct gs_op *op = recording ? GS_ARRAY_PUSH(&recording->ops) : NULL;
     if (!op) {
         state->unlisted_actions++;
         return;
     }
-    if (bind == GS_BIND_GRAPHICS && state->has_new_stages)
-        gs_combine_bound_stages(state);
-
-    uint8_t view_count = state->pass.view_count;
-    struct gs_query query = {.result = GS_NO_RESULT};
-    enum gs_loss loss = state->action_loss;
-    if (state->times_actions &&
-        !gs_query_list_take(&recording->queries, recording->arena, 2U * view_count, &query))
-        loss = GS_LOSS_RESOURCES;
+    *op = call;
     recording->action_count++;
-    *op = (struct gs_op){
-        .shader = state->bound[bind],
-        .sizes = sizes,
-        .result = query.result,
-        .command = (uint8_t)command,
-        .view_count = view_count,
-        .loss = (uint8_t)loss,
-        .kind = GS_OP_ACTION,
-        .category = category,
-    };
-    if (!query.pool)
+    if (!state->times_actions)
         return;
-
-    action->pool = query.pool;
-    action->end_query = query.index + view_count;
-    action->is_isolated = device->isolates && !state->pass.is_inside;
-    if (action->is_isolated)
-        gs_device_write_isolated_start(device, handle, query);
+    struct gs_query end = write_start(buffer, op, follows_a_run);
+    if (state->detail == GS_DETAIL_SHADER)
+        state->run.end = end;
     else
-        device->next.CmdWriteTimestamp(handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, query.pool,
-                                       query.index);
+        *action = (struct action){buffer->device, end, gs_command_buffer_isolates(buffer)};
 }
 
 /* Nearly every action needs nothing but an op and two queries, for which there is room. */
@@ -97,19 +132,14 @@ begin_action(struct action *action, VkCommandBuffer handle, enum gs_command comm
         .kind = GS_OP_ACTION,
         .category = category,
     };
-    *action = (struct action){buffer->device, query.pool, query.index + 1, false};
-    buffer->device->next.CmdWriteTimestamp(handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, query.pool,
-                                           query.index);
+    *action = (struct action){buffer->device, {query.pool, query.index + 1, 0}, false};
+    gs_device_write_start(buffer->device, handle, query, false);
 }
 
 static inline void end_action(const struct action *action, VkCommandBuffer handle)
 {
-    if (!action->pool)
-        return;
-    action->device->next.CmdWriteTimestamp(handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                           action->pool, action->end_query);
-    if (action->is_isolated)
-        gs_device_write_full_barrier(action->device, handle);
+    if (action->end.pool)
+        gs_device_write_end(action->device, handle, action->end, action->is_isolated);
 }
 
 static uint64_t sum_members(const void *items, uint32_t count, size_t stride, size_t offset,

@@ -1,5 +1,7 @@
 #include "layer/record/command_buffer.h"
 
+#include "layer/record/first_calls.h"
+#include "layer/record/own_commands.h"
 #include "layer/record/render_pass.h"
 #include "writer/fork.h"
 #include "writer/front_end/notices.h"
@@ -168,13 +170,45 @@ VKAPI_ATTR VkResult VKAPI_CALL gs_hook_ResetCommandBuffer(VkCommandBuffer handle
 void gs_command_buffer_update_timing(struct gs_command_buffer *buffer)
 {
     struct gs_record_state *state = &buffer->state;
-    bool is_wanted = state->detail == GS_DETAIL_DRAW ||
+    bool is_wanted = state->detail == GS_DETAIL_DRAW || state->detail == GS_DETAIL_SHADER ||
                      (state->detail == GS_DETAIL_PASS && !state->pass.is_inside);
     enum gs_loss loss = state->loss ? state->loss : state->pass.loss;
     state->action_loss = is_wanted ? loss : GS_LOSS_NONE;
     state->times_actions = is_wanted && !loss;
-    state->is_plain = state->times_actions && state->pass.view_count == 1 &&
-                      (state->pass.is_inside || !buffer->device->isolates);
+    state->is_plain = state->times_actions && state->detail != GS_DETAIL_SHADER &&
+                      !state->awaits_forecast && state->pass.view_count == 1 &&
+                      !gs_command_buffer_isolates(buffer);
+}
+
+void gs_command_buffer_start_work(struct gs_command_buffer *buffer)
+{
+    struct gs_device *device = buffer->device;
+    struct gs_record_state *state = &buffer->state;
+    const struct gs_work_start start = {gs_writer->frame(device->trace), gs_now_ns()};
+    if (buffer->recording && !buffer->recording->work_start.time_ns)
+        buffer->recording->work_start = start;
+    if (!state->loss && !gs_forecast_is_in_window(&device->forecast, device->trace, start))
+        state->loss = GS_LOSS_RECORDED_EARLY;
+    state->awaits_forecast = false;
+    gs_command_buffer_update_timing(buffer);
+}
+
+void gs_command_buffer_bind(struct gs_command_buffer *buffer, enum gs_bind_point point,
+                            const struct gs_named_shader *shader)
+{
+    buffer->state.bound[point] = shader;
+    if (shader && buffer->recording && !gs_shader_has_run(buffer->device, shader))
+        atomic_store_explicit(&buffer->recording->has_new_shaders, true, memory_order_relaxed);
+}
+
+void gs_command_buffer_end_run(struct gs_command_buffer *buffer)
+{
+    struct gs_run_state *run = &buffer->state.run;
+    if (!run->end.pool)
+        return;
+    gs_device_write_end(buffer->device, buffer->handle, run->end,
+                        gs_command_buffer_isolates(buffer));
+    *run = (struct gs_run_state){.follows_a_run = true};
 }
 
 void gs_command_buffer_note_pass(struct gs_command_buffer *buffer, bool is_resumed)
@@ -217,12 +251,14 @@ static void begin_recording(struct gs_command_buffer *buffer, const VkCommandBuf
         buffer->recording = gs_recording_create(device, &buffer->pool->family->queries);
     }
 
-    /* A buffer that is recorded before the window opens may be submitted in it. */
+    /* A buffer that can be submitted again may run in any later window. */
+    bool is_one_time = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
     bool is_over = gs_window_now(device->trace) == GS_WINDOW_OVER;
     bool is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
     buffer->state = (struct gs_record_state){
         .detail = is_over ? GS_DETAIL_SUBMIT : device->options->detail,
         .loss = why_untimed(buffer, is_simultaneous),
+        .awaits_forecast = is_one_time && !is_over && gs_forecast_is_needed(device->options),
         .is_simultaneous = is_simultaneous,
         .pass = GS_OUTSIDE_PASS,
     };
@@ -261,6 +297,8 @@ VKAPI_ATTR void VKAPI_CALL gs_hook_CmdExecuteCommands(VkCommandBuffer handle, ui
                                                       const VkCommandBuffer *secondaries)
 {
     struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
+    if (buffer)
+        gs_command_buffer_interrupt_runs(buffer);
     for (uint32_t i = 0; i < count; i++) {
         const struct gs_command_buffer *secondary = gs_command_buffer_of(secondaries[i]);
         if (secondary)

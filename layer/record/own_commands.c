@@ -38,11 +38,3 @@ void gs_device_write_full_barrier(const struct gs_device *device, VkCommandBuffe
                                     VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &barrier, 0, NULL, 0,
                                     NULL);
 }
-
-void gs_device_write_isolated_start(const struct gs_device *device, VkCommandBuffer commands,
-                                    struct gs_query query)
-{
-    device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query.pool,
-                                   query.index);
-    gs_device_write_full_barrier(device, commands);
-}

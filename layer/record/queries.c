@@ -7,6 +7,9 @@
 #define SMALLEST_POOL_BLOCKS 64
 #define LARGEST_POOL_BLOCKS 16384
 #define MOST_BLOCKS_AT_ONCE 64
+#define SPARE_QUERIES 2
+/* After a multiview pass, lavapipe 26.2 goes on writing each timestamp once for every view. */
+#define POOL_PADDING 32
 
 struct block {
     struct gs_query_chunk chunk; /* if one starts here */
@@ -55,7 +58,7 @@ static struct gs_query_pool *add_pool(struct gs_query_arena *arena, uint32_t blo
     const VkQueryPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
         .queryType = VK_QUERY_TYPE_TIMESTAMP,
-        .queryCount = block_count * GS_BLOCK_QUERIES,
+        .queryCount = block_count * GS_BLOCK_QUERIES + POOL_PADDING,
     };
     if (arena->query_count + info.queryCount > GS_MAX_QUERIES)
         return NULL;
@@ -172,7 +175,7 @@ bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena
         return false;
     GS_KEEP_ERRNO;
     /* Queries that go unused are reset and copied too, so a list grows by only a half. */
-    uint32_t least = blocks_for(count + GS_SPARE_QUERIES);
+    uint32_t least = blocks_for(count + SPARE_QUERIES);
     uint32_t most = least + list->count / 2 / GS_BLOCK_QUERIES;
     pthread_mutex_lock(&arena->lock);
     struct gs_query_chunk *chunk =
@@ -189,7 +192,7 @@ bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena
         *(last ? &last->next : &list->first) = chunk;
         list->last = last = chunk;
     }
-    list->room = last->size - last->used - GS_SPARE_QUERIES;
+    list->room = last->size - last->used - SPARE_QUERIES;
     return true;
 }
 
@@ -217,7 +220,7 @@ void gs_query_list_visit_resets(const struct gs_query_list *list,
     for (const struct gs_query_chunk *chunk = list->first; chunk; chunk = chunk->next) {
         const struct gs_query_pool *pool = chunk->pool;
         for (uint32_t block = reset_block_of(pool, blocks_for(chunk->first));
-             block < blocks_for(chunk->first + chunk->used); block += pool->blocks_per_reset)
+             block < blocks_for(chunk->first + 1 + chunk->used); block += pool->blocks_per_reset)
             visit(context, pool->blocks[block].reset);
     }
 }

@@ -11,19 +11,19 @@
 
 /* A chunk is made of whole blocks of this many queries. */
 #define GS_BLOCK_QUERIES 64
-/* Every chunk has this many more after its used ones, with which a submit can time its batch. */
-#define GS_SPARE_QUERIES 2
 /* For each queue family: two million actions recorded or in flight. */
 #define GS_MAX_QUERIES (1 << 22)
 
 struct gs_device;
 struct gs_query_pool;
 
+/* Its first query is spare, and so is at least one after the used ones. A submit times its batch
+ * with two of those, which costs no reset or copy of their own. */
 struct gs_query_chunk {
     VkQueryPool handle; /* of `pool` */
     uint32_t first;
     uint32_t size;
-    uint32_t used;
+    uint32_t used; /* after the first */
     struct gs_query_pool *pool;
     struct gs_query_chunk *next;
 };
@@ -74,7 +74,7 @@ static inline struct gs_query gs_query_list_take_from_room(struct gs_query_list 
                                                            uint32_t count)
 {
     struct gs_query_chunk *chunk = list->last;
-    struct gs_query query = {chunk->handle, chunk->first + chunk->used, list->count};
+    struct gs_query query = {chunk->handle, chunk->first + 1 + chunk->used, list->count};
     chunk->used += count;
     list->room -= count;
     list->count += count;

@@ -60,6 +60,8 @@ static void empty(struct gs_recording *recording)
     recording->action_count = 0;
     recording->has_timed_child = false;
     recording->has_labels = false;
+    atomic_store_explicit(&recording->has_new_shaders, false, memory_order_relaxed);
+    recording->work_start = (struct gs_work_start){0};
 }
 
 static void destroy(struct gs_recording *recording)
@@ -126,6 +128,11 @@ bool gs_recording_adopt(struct gs_recording *parent, VkCommandBuffer owner,
     parent->action_count += child->action_count;
     parent->has_timed_child |= is_timed;
     parent->has_labels |= child->has_labels;
+    if (child->has_new_shaders)
+        parent->has_new_shaders = true;
+    uint64_t start_ns = child->work_start.time_ns;
+    if (start_ns && (!parent->work_start.time_ns || start_ns < parent->work_start.time_ns))
+        parent->work_start = child->work_start;
     return true;
 }
 

@@ -20,7 +20,8 @@ enum gs_op_kind {
     GS_OP_EXECUTE, /* runs the next of the recording's children */
 };
 
-/* An action's sizes, a pass's width and height, or where a label's text starts. */
+/* An action's sizes, a pass's width and height, or where a label's text starts. For a run, its
+ * number of calls, and whether they are of different commands. */
 struct gs_sizes {
     uint64_t first;
     uint32_t second;
@@ -39,9 +40,15 @@ struct gs_op {
     uint8_t command; /* enum gs_command */
     uint8_t view_count;
     uint8_t loss;          /* enum gs_loss */
-    unsigned kind : 4;     /* enum gs_op_kind */
+    unsigned kind : 3;     /* enum gs_op_kind */
+    unsigned is_run : 1;   /* an action that stands for several calls */
     unsigned category : 4; /* enum gs_category */
 };
+
+static inline uint64_t gs_op_calls(const struct gs_op *action)
+{
+    return action->is_run ? action->sizes.first : 1;
+}
 
 struct gs_recording {
     GS_ARRAY(struct gs_op) ops;
@@ -50,6 +57,9 @@ struct gs_recording {
     uint64_t action_count; /* of its ops, and its children's */
     bool has_timed_child;
     bool has_labels; /* it or a child */
+    /* It or a child binds a shader that had not run by then. Cleared when it is submitted. */
+    atomic_bool has_new_shaders;
+    struct gs_work_start work_start; /* its own or a child's, whichever is earlier */
     GS_ARRAY(struct gs_recording *) children;
     struct gs_bytes texts;
 

@@ -145,23 +145,18 @@ static void mark_pass(struct gs_command_buffer *buffer, struct gs_op mark)
     if (mark.loss)
         return;
 
-    bool is_start = mark.kind == GS_OP_PASS_BEGIN;
     bool is_isolated = device->isolates && buffer->state.detail == GS_DETAIL_PASS;
-    if (is_start && is_isolated) {
-        gs_device_write_isolated_start(device, buffer->handle, query);
-        return;
-    }
-    device->next.CmdWriteTimestamp(buffer->handle,
-                                   is_start ? VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT
-                                            : VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                   query.pool, query.index);
-    if (is_isolated)
-        gs_device_write_full_barrier(device, buffer->handle);
+    if (mark.kind == GS_OP_PASS_BEGIN)
+        gs_device_write_start(device, buffer->handle, query, is_isolated);
+    else
+        gs_device_write_end(device, buffer->handle, query, is_isolated);
 }
 
 static void begin_pass(struct gs_command_buffer *buffer, struct gs_pass_state pass, VkExtent2D area,
                        bool is_resumed)
 {
+    if (buffer->state.awaits_forecast)
+        gs_command_buffer_start_work(buffer);
     gs_command_buffer_note_pass(buffer, is_resumed);
     if (!is_resumed)
         mark_pass(buffer, (struct gs_op){
@@ -209,8 +204,10 @@ static void set_pass_loss(struct gs_command_buffer *buffer, enum gs_loss loss)
     VKAPI_ATTR void VKAPI_CALL gs_hook_##name parameters                 \
     {                                                                    \
         struct gs_command_buffer *buffer = gs_command_buffer_of(handle); \
-        if (buffer)                                                      \
+        if (buffer) {                                                    \
+            gs_command_buffer_interrupt_runs(buffer);                    \
             (before);                                                    \
+        }                                                                \
         gs_command_device(buffer, handle)->next.name arguments;          \
         if (buffer)                                                      \
             (after);                                                     \

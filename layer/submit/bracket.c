@@ -30,21 +30,13 @@ static void write_barrier(const struct gs_device *device, VkCommandBuffer comman
     device->next.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-/* The start of a timed segment. Its end is the next query. */
-static struct gs_query start_of(const struct gs_submission *submission,
-                                const struct gs_segment *segment)
-{
-    const struct gs_query_range *last = &submission->ranges.items[segment->end_range - 1];
-    return (struct gs_query){last->pool, last->first + last->count - GS_SPARE_QUERIES, 0};
-}
-
 static void write_copies(const struct gs_device *device, VkCommandBuffer commands,
                          const struct gs_submission *submission, const struct gs_segment *segment)
 {
     const struct gs_results *results = &submission->results;
-    struct gs_query start = start_of(submission, segment);
-    device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, start.pool,
-                                   start.index + 1);
+    const struct gs_query_range *last = &submission->ranges.items[segment->end_range - 1];
+    const struct gs_query end = {last->pool, last->first + last->count - 1, 0};
+    gs_device_write_end(device, commands, end, false);
     /* lavapipe 22.3 skips a barrier that no command precedes, and then loses results. */
     if (device->is_software)
         device->next.CmdFillBuffer(commands, results->buffer, results->offset, sizeof(uint32_t), 0);
@@ -53,7 +45,7 @@ static void write_copies(const struct gs_device *device, VkCommandBuffer command
 
     /* A barrier need not wait for a timestamp to land. Waiting for the latest one covers the
      * rest on hardware that writes them in order, and can't hang: it was written just above. */
-    device->next.CmdCopyQueryPoolResults(commands, start.pool, start.index + 1, 1, results->buffer,
+    device->next.CmdCopyQueryPoolResults(commands, end.pool, end.index, 1, results->buffer,
                                          results->offset, sizeof *results->items,
                                          VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
     /* These must not wait: a query that was never written would hang the GPU. */
@@ -79,17 +71,15 @@ static void write_resets(const struct gs_device *device, VkCommandBuffer command
 }
 
 static void write_start(const struct gs_device *device, VkCommandBuffer commands,
-                        const struct gs_submission *submission, struct gs_query start)
+                        const struct gs_submission *submission, const struct gs_segment *segment)
 {
-    if (!device->isolates || device->options->detail != GS_DETAIL_SUBMIT) {
-        device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, start.pool,
-                                       start.index);
-        return;
-    }
-    gs_device_write_isolated_start(device, commands, start);
+    const struct gs_query_range *first = &submission->ranges.items[segment->first_range];
+    const struct gs_query start = {first->pool, first->first, 0};
+    bool is_isolated = device->isolates && device->options->detail == GS_DETAIL_SUBMIT;
+    gs_device_write_start(device, commands, start, is_isolated);
     /* lavapipe skips a barrier that no command follows, too. */
     const struct gs_results *results = &submission->results;
-    if (device->is_software)
+    if (is_isolated && device->is_software)
         device->next.CmdFillBuffer(commands, results->buffer, results->offset + sizeof(uint64_t),
                                    sizeof(uint32_t), 0);
 }
@@ -112,6 +102,6 @@ VkCommandBuffer gs_bracket_record(struct gs_queue *queue, struct gs_submission *
     if (bracket->next)
         write_resets(device, commands, submission, bracket->next);
     if (bracket->batch->is_timed && !bracket->ended)
-        write_start(device, commands, submission, start_of(submission, bracket->next));
+        write_start(device, commands, submission, bracket->next);
     return device->next.EndCommandBuffer(commands) == VK_SUCCESS ? commands : VK_NULL_HANDLE;
 }

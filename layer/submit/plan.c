@@ -28,21 +28,20 @@ static bool add_executions(struct gs_submission *submission, struct gs_recording
     return true;
 }
 
-/* The segment's own two queries are the spare ones after its last range, if it has one. */
+/* The segment's own two queries are spare ones of its buffers, if they have any. */
 static bool add_own_queries(struct plan *plan, size_t first_range)
 {
     struct gs_submission *submission = plan->submission;
     if (submission->ranges.count > first_range) {
-        submission->ranges.items[submission->ranges.count - 1].count += GS_SPARE_QUERIES;
+        submission->ranges.items[submission->ranges.count - 1].count++;
         return true;
     }
     struct gs_query query;
     if (!GS_ARRAY_RESERVE(&submission->ranges, 1) ||
-        !gs_query_list_take(&submission->queries, &plan->queue->family->queries, GS_SPARE_QUERIES,
-                            &query))
+        !gs_query_list_take(&submission->queries, &plan->queue->family->queries, 2, &query))
         return false;
-    submission->ranges.items[submission->ranges.count++] = (struct gs_query_range){
-        query.pool, query.index, GS_SPARE_QUERIES, query.index + GS_SPARE_QUERIES, 0};
+    submission->ranges.items[submission->ranges.count++] =
+        (struct gs_query_range){query.pool, query.index, 2, query.index + 2, 0};
     return true;
 }
 
@@ -64,13 +63,13 @@ static bool end_segment(struct plan *plan, struct gs_submitted_batch *batch, uin
     if (!batch->is_timed)
         return true;
 
+    if (count == batch->first_segment)
+        batch->start_result = (uint32_t)plan->result_count;
     for (size_t i = first; i < submission->ranges.count; i++) {
         submission->ranges.items[i].first_result = (uint32_t)plan->result_count;
         plan->result_count += submission->ranges.items[i].count;
     }
     batch->end_result = (uint32_t)plan->result_count - 1;
-    if (count == batch->first_segment)
-        batch->start_result = batch->end_result - 1;
     return plan->result_count <= UINT32_MAX;
 }
 
@@ -119,6 +118,7 @@ bool gs_plan_submission(struct gs_queue *queue, const struct gs_submit_call *cal
                 .zone = numbers.zone,
                 .index = i,
                 .buffer_count = gs_call_buffer_count(call, i),
+                .has_first_calls = numbers.has_first_calls,
                 .is_timed =
                     gs_writer->window(queue->device->trace, numbers.frame) == GS_WINDOW_OPEN &&
                     !gs_call_is_protected(call, i),

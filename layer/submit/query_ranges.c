@@ -41,5 +41,5 @@ uint32_t gs_query_ranges_find(const struct gs_query_range *ranges, size_t count,
     const struct gs_query_range wanted = gs_query_range_of(chunk);
     const struct gs_query_range *range =
         bsearch(&wanted, ranges, count, sizeof *ranges, compare_with_holder);
-    return range->first_result + chunk->first - range->first;
+    return range->first_result + chunk->first + 1 - range->first;
 }

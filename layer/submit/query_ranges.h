@@ -14,14 +14,15 @@ struct gs_query_range {
 
 static inline struct gs_query_range gs_query_range_of(const struct gs_query_chunk *chunk)
 {
-    return (struct gs_query_range){chunk->handle, chunk->first, chunk->used,
+    return (struct gs_query_range){chunk->handle, chunk->first, 1 + chunk->used,
                                    chunk->first + chunk->size, 0};
 }
 
 /* Sorts them, and joins those whose chunks touch. Returns how many are left. */
 size_t gs_query_ranges_merge(struct gs_query_range *ranges, size_t count);
 
-/* Where the chunk's results start. The ranges are merged, and one of them holds it. */
+/* Where the results of the chunk's used queries start. The ranges are merged, and one of them holds
+ * it. */
 uint32_t gs_query_ranges_find(const struct gs_query_range *ranges, size_t count,
                               const struct gs_query_chunk *chunk);
 

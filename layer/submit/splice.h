@@ -21,6 +21,7 @@ struct gs_call_numbers {
     uint64_t frame;  /* of its first batch */
     uint64_t submit; /* of its first batch with buffers */
     const char *zone;
+    bool has_first_calls;  /* may have */
     bool heeds_boundaries; /* false where the program's marks or a zone end frames */
 };
 

@@ -14,8 +14,8 @@ struct gs_execution {
 };
 
 /* Buffers of a batch whose queries are reset together before them, and copied together after them.
- * A batch is one segment unless it has a buffer twice. If the batch is timed, the last two queries
- * of the last range are for the segment's start and end. */
+ * A batch is one segment unless it has a buffer twice. If the batch is timed, the first query of
+ * the first range is for the segment's start, and the last of the last for its end. */
 struct gs_segment {
     uint32_t end_buffer; /* in its batch */
     uint32_t first_range;
@@ -30,8 +30,9 @@ struct gs_submitted_batch {
     uint64_t action_count;
     uint32_t index; /* in its call */
     uint32_t buffer_count;
-    bool has_queries; /* in its buffers */
-    bool is_timed;    /* if not, it is only replayed for its labels */
+    bool has_queries;     /* in its buffers */
+    bool has_first_calls; /* may have */
+    bool is_timed;        /* if not, it is only replayed for its labels */
     uint32_t first_execution;
     uint32_t end_execution;
     /* It has none if it neither is timed nor has queries. */

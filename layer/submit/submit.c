@@ -1,5 +1,6 @@
 /* The calls that give a queue work, or end a frame. */
 #include "layer/collect/collect.h"
+#include "layer/record/first_calls.h"
 #include "layer/submit/untimed_submit.h"
 
 /* What a call holds, as far as it decides how the call is made. */
@@ -9,13 +10,14 @@ struct survey {
     bool is_recorded;
     bool has_queries;
     bool has_labels;
+    bool has_new_shaders;
     /* Actions of the batches inside the window. */
     uint64_t listed;
     uint64_t unlisted;
     uint64_t protected_count;
 };
 
-static struct survey survey_call(const struct gs_device *device, const struct gs_submit_call *call,
+static struct survey survey_call(struct gs_device *device, const struct gs_submit_call *call,
                                  struct gs_call_numbers numbers)
 {
     struct survey survey = {0};
@@ -35,6 +37,10 @@ static struct survey survey_call(const struct gs_device *device, const struct gs
             *listed += is_recorded ? recording->action_count : 0;
             survey.has_queries |= gs_recording_has_queries(recording);
             survey.has_labels |= recording->has_labels;
+            survey.has_new_shaders |= recording->has_new_shaders;
+            if (recording->work_start.time_ns)
+                gs_forecast_learn(&device->forecast, recording->work_start,
+                                  numbers.frame + survey.frame_ends);
         }
         survey.batch_count += count > 0;
         survey.is_recorded |= is_recorded;
@@ -42,6 +48,19 @@ static struct survey survey_call(const struct gs_device *device, const struct gs
             numbers.heeds_boundaries && gs_chain_ends_frame(gs_call_chain(call, batch));
     }
     return survey;
+}
+
+static void claim_first_calls(const struct gs_submit_call *call, uint64_t submit)
+{
+    for (uint32_t batch = 0; batch < call->batch_count; batch++) {
+        uint32_t count = gs_call_buffer_count(call, batch);
+        for (uint32_t i = 0; i < count; i++) {
+            struct gs_recording *recording = gs_call_recording(call, batch, i);
+            if (recording)
+                gs_first_calls_claim(recording, submit);
+        }
+        submit += count > 0;
+    }
 }
 
 /* Our own fence says when the results are there. The program may reset its fence at any time. */
@@ -118,6 +137,9 @@ static VkResult submit(struct gs_device *device, const struct gs_submit_call *ca
     };
     struct survey survey = survey_call(device, call, numbers);
     numbers.submit = gs_writer->number_submits(device->trace, survey.batch_count);
+    numbers.has_first_calls = survey.has_new_shaders;
+    if (survey.has_new_shaders)
+        claim_first_calls(call, numbers.submit);
 
     enum gs_loss loss = queue->family->loss;
     bool needs_us = survey.is_recorded || survey.has_queries || survey.has_labels || device->strays;

@@ -1,6 +1,7 @@
 /* The calls in which the program waits for the GPU or the display. */
 #include "layer/collect/collect.h"
 #include "layer/submit/submit_call.h"
+#include "layer/submit/swapchains.h"
 
 /* The start of a wait, or 0 for one that is not recorded. */
 static uint64_t begin_wait(const struct gs_device *device, bool can_block)
@@ -57,10 +58,12 @@ VKAPI_ATTR VkResult VKAPI_CALL gs_hook_QueuePresentKHR(VkQueue queue, const VkPr
     uint64_t start_ns = begin_wait(device, true);
     VkResult result =
         end_wait(device, "vkQueuePresentKHR", start_ns, device->next.QueuePresentKHR(queue, info));
-    if (result != VK_ERROR_DEVICE_LOST)
-        gs_writer->end_frame(device->trace, gs_chain_ends_frame(info->pNext)
-                                                ? GS_FRAME_MARK_BOUNDARY
-                                                : GS_FRAME_MARK_PRESENT);
+    if (result == VK_ERROR_DEVICE_LOST)
+        return result;
+    if (gs_chain_ends_frame(info->pNext))
+        gs_writer->end_frame(device->trace, GS_FRAME_MARK_BOUNDARY);
+    else if (gs_present_ends_frame(device, info))
+        gs_writer->end_frame(device->trace, GS_FRAME_MARK_PRESENT);
     return result;
 }
 

@@ -63,7 +63,8 @@ static const char *describe_sizes(const struct gs_event *event)
     const char *text = gs_describe_command(event);
     for (size_t i = 0; i < event->arg_count; i++) {
         const char *name = event->args[i].name;
-        text = gs_test_format("%s %s=%" PRIu64, text, name, gs_event_number(event, name));
+        if (strcmp(name, GS_ARG_FIRST_CALL) != 0)
+            text = gs_test_format("%s %s=%" PRIu64, text, name, gs_event_number(event, name));
     }
     return text;
 }
@@ -192,9 +193,10 @@ static void passes_enclose_their_draws(void **state)
     struct gs_trace trace = trace_of("suspended_across_buffers");
     struct gs_events passes = gs_trace_select(trace, GS_ONLY(GPU_PASS));
     struct gs_events draws = gs_trace_select(trace, GS_ONLY(GPU_DRAW));
-    assert_string_equal(gs_events_describe(passes, gs_describe_name),
-                        "render pass 64x64\nrender pass 64x64\n");
     assert_int_equal(draws.count, 14);
+    const char *name = gs_test_format("render pass 64x64: %s\n", draws.items[0].name);
+    assert_string_equal(gs_events_describe(passes, gs_describe_name),
+                        gs_test_format("%s%s", name, name));
     for (size_t i = 0; i < draws.count; i++)
         gs_assert_within(&draws.items[i], &passes.items[i / 7]);
 }
