@@ -49,8 +49,9 @@ static bool deliver(const struct gs_launch_options *options, const struct gs_run
         return false;
     }
     if (!gs_diagnosis_has_work(parts)) {
-        /* A notice or a warning may be the best clue. */
-        if (gs_parts_count(parts, GS_PART_EMPTY) < parts->list.count)
+        /* A notice or a warning may be the best clue. A window's own notice comes next. */
+        if (gs_parts_count(parts, GS_PART_EMPTY) < parts->list.count &&
+            !gs_options_limit_window(&options->tracing))
             gs_report_print_top(parts->folder, &has_rows);
         gs_diagnosis_explain(options, parts, outcome);
         if (output->file.replaces && access(output->file.path, F_OK) == 0)

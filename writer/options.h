@@ -69,6 +69,21 @@ static inline bool gs_options_keep_history(const struct gs_options *options)
     return options->history.frames || options->history.duration_ns || options->hitch_ns;
 }
 
+/* Whether what is recorded depends on the frame or the time. */
+static inline bool gs_options_bound_window(const struct gs_options *options)
+{
+    return options->delay_ns != 0 || options->duration_ns != UINT64_MAX ||
+           options->frames.first != 0 || options->frames.last != UINT64_MAX || options->every != 1;
+}
+
+/* Whether anything may fall outside the window. A flight recorder has its own use for the trigger.
+ */
+static inline bool gs_options_limit_window(const struct gs_options *options)
+{
+    return gs_options_bound_window(options) || options->profiler_range ||
+           (options->trigger[0] && !gs_options_keep_history(options));
+}
+
 enum gs_value_kind {
     GS_VALUE_TEXT,
     GS_VALUE_CHOICE,

@@ -32,7 +32,7 @@ void gs_host_name(char *name, size_t size);
 void gs_boot_id(char *id, size_t size); /* the same for as long as gs_now_ns() counts on */
 void gs_command_line(char *line, size_t size);
 
-/* Starts a detached thread that blocks all signals. */
+/* Starts a detached thread that blocks all signals but those that a fault raises. */
 bool gs_thread_start(const char *name, void *(*run)(void *), void *argument);
 /* Runs `run` on such a thread, and waits for it no longer than timeout_ns. False if it isn't done.
  */

@@ -1,4 +1,4 @@
-add_executable(zones_guest guest.c guest_control.c guest_events.c guest_threads.c
+add_executable(zones_guest guest.c guest_control.c guest_events.c guest_threads.c guest_window.c
                ../support/sanitizers/forked_child.c)
 target_link_libraries(zones_guest PRIVATE gpuspan::gpuspan Threads::Threads)
 

@@ -18,7 +18,8 @@ struct scenario {
 };
 
 /* Each ends with zeros. */
-extern const struct scenario control_scenarios[], event_scenarios[], thread_scenarios[];
+extern const struct scenario control_scenarios[], event_scenarios[], thread_scenarios[],
+    window_scenarios[];
 
 #define SCENARIO(function)  \
     {                       \

@@ -68,12 +68,69 @@ static void converting_keeps_the_window_and_trimming_narrows_it(void **state)
                         "--from 1ns --to 90s");
 }
 
+static void a_window_that_caught_nothing_says_so_and_why(void **state)
+{
+    static const char *const cases[][3] = {
+        {"four_frames", "GPUSPAN_FRAMES=9-",
+         "(--frames 9-) caught no work of zones_guest; it got only as far as frame 4"},
+        {"thread_exits", "GPUSPAN_FRAMES=9-", "never presents"},
+        {"four_frames", "GPUSPAN_DELAY=600", "the delay was not over"},
+        {"four_frames", "GPUSPAN_DURATION=0", "from the start of the process"},
+        {"four_frames", "GPUSPAN_PROFILER_RANGE=1", "never called cudaProfilerStart"},
+        {"four_frames", "GPUSPAN_TRIGGER=go", "the file was never seen"},
+        {"idle_trigger", "GPUSPAN_TRIGGER=go", "keep the file while the program works"},
+        {"one_idle_trigger", "GPUSPAN_TRIGGER=go", "in 1 of the 3 times"},
+    };
+    for (size_t i = 0; i < GS_COUNT_OF(cases); i++) {
+        const char *path = gs_test_format("%zu.json", i);
+        const char *said = play_traced(cases[i][0], path, cases[i][1]).err;
+        gs_assert_contains(said, cases[i][2]);
+        assert_string_equal(said, gs_test_format("gpuspan: %s", read_whole(path)->notices));
+    }
+}
+
+static void a_window_that_caught_work_says_nothing(void **state)
+{
+    assert_string_equal(play_traced("four_frames", "a", "GPUSPAN_FRAMES=3").err, "");
+    assert_string_equal(play_traced("trigger", "b", "GPUSPAN_TRIGGER=go").err, "");
+    assert_string_equal(read_whole("a")->notices, "");
+}
+
+/* The collector looks only every 10 ms, and each scenario stops it from doing even that. */
+static void the_trigger_acts_without_the_collector(void **state)
+{
+    for (const char *const *scenario = GS_LIST("watched_trigger", "watch_is_replaced"); *scenario;
+         scenario++) {
+        assert_string_equal(play_traced(*scenario, *scenario, "GPUSPAN_TRIGGER=new/deep/go").err,
+                            "");
+        assert_told(read_whole(*scenario), "main", "during@0{ } during@0{ }");
+    }
+}
+
+static void a_trigger_that_no_watch_sees_is_found_by_looking(void **state)
+{
+    play_traced("linked_trigger", "t.json", "GPUSPAN_TRIGGER=go");
+    assert_told(read_whole("t.json"), "main", "during@0{ }");
+}
+
+static void the_trigger_s_thread_ends_after_the_program_s_last(void **state)
+{
+    gs_file_write_text("go", "");
+    play_traced("main_exits_first", "t.json", "GPUSPAN_TRIGGER=go");
+    gs_assert_contains(told(read_whole("t.json"), "worker"), "outer");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(each_option_that_limits_the_trace_is_stated),
         GS_TEST(the_program_s_own_traces_state_theirs),
         GS_TEST(converting_keeps_the_window_and_trimming_narrows_it),
+        GS_TEST(a_window_that_caught_nothing_says_so_and_why),
+        GS_TEST(a_window_that_caught_work_says_nothing),
+        GS_TEST(the_trigger_acts_without_the_collector),
+        GS_TEST(a_trigger_that_no_watch_sees_is_found_by_looking),
+        GS_TEST(the_trigger_s_thread_ends_after_the_program_s_last),
     };
     return GS_RUN_TESTS(tests);
 }

@@ -79,6 +79,8 @@ static enum gs_window_state window_at(const struct gs_trace *trace, uint64_t in_
 
 static void set_profiler_range(struct gs_trace *trace, bool is_inside)
 {
+    if (is_inside)
+        trace->openings.has_had_range = true;
     if (trace->options.profiler_range)
         gs_window_shut(&trace->window, GS_SHUT_BY_PROFILER_RANGE, !is_inside);
 }

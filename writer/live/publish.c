@@ -1,7 +1,5 @@
 #include "writer/live/publish.h"
 
-#include <unistd.h>
-
 #include "writer/live/intake/held_zones.h"
 #include "writer/tree/overlay.h"
 
@@ -13,6 +11,8 @@ static int change_in_open_spans(enum gs_event_kind kind)
 
 void gs_trace_take(struct gs_trace *trace, struct gs_event *event)
 {
+    if (__builtin_expect(trace->openings.needs_events, 0))
+        gs_openings_note_event(trace, event);
     if (gs_event_has_work(event)) {
         event->work.frame = gs_stored_frame(event->work.frame);
         /* Before the filter, so that what it leaves out still counts against later spans. */
@@ -74,18 +74,10 @@ static void move_losses(struct gs_trace *trace)
         if (!atomic_load_explicit(&trace->losses[loss], memory_order_relaxed))
             continue;
         uint64_t count = atomic_exchange(&trace->losses[loss], 0);
+        gs_openings_note_loss(trace, loss);
         if (trace->recording.has_file)
             gs_stream_count_loss(&trace->recording.stream, loss, count);
     }
-}
-
-/* A flight recorder has its own use for the trigger. */
-void gs_look_for_trigger(struct gs_trace *trace)
-{
-    if (trace->options.trigger[0])
-        gs_window_shut(&trace->window, GS_SHUT_BY_TRIGGER,
-                       !gs_options_keep_history(&trace->recording.options) &&
-                           access(trace->options.trigger, F_OK) != 0);
 }
 
 enum progress {
@@ -116,7 +108,7 @@ static enum progress publish_once(struct gs_trace *trace, bool is_awaited)
 {
     struct gs_recording *recording = &trace->recording;
     pthread_mutex_lock(&trace->recording_lock);
-    gs_look_for_trigger(trace);
+    gs_trigger_look(trace);
     /* Causes are seen before the drain, so that the history has all that came before them. */
     bool has_lost_a_device = atomic_exchange(&trace->has_lost_a_device, false);
     bool is_triggered = recording->history && gs_history_look_for_trigger(recording->history);
@@ -128,6 +120,9 @@ static enum progress publish_once(struct gs_trace *trace, bool is_awaited)
     if (recording->history)
         gs_history_poll(recording->history);
     move_losses(trace);
+    /* A program that uses gpuspan.h may still add spans to frames that are over. */
+    if (recording->is_over || (trace->is_settled && !trace->holds_zones && !trace->overlay))
+        gs_openings_judge(trace);
     enum progress progress = recording->has_file ? PUBLISHED : NO_FILE;
     if (recording->history && gs_history_is_writing(recording->history))
         progress = WRITING_HISTORY;

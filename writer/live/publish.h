@@ -17,6 +17,5 @@ void gs_publish_after_poll(void *context);
 /* With recording_lock held. */
 void gs_trace_take(struct gs_trace *trace, struct gs_event *event);
 void gs_trace_drain(struct gs_trace *trace);
-void gs_look_for_trigger(struct gs_trace *trace);
 
 #endif

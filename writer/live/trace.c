@@ -57,6 +57,7 @@ struct gs_trace *gs_trace_create(unsigned slot, const struct gs_options *options
     trace->logs.wake_reader = wake_for_logs;
     pthread_mutex_init(&trace->recording_lock, NULL);
     pthread_mutex_init(&trace->frames.lock, NULL);
+    pthread_mutex_init(&trace->trigger.lock, NULL);
     return trace;
 }
 
@@ -64,6 +65,7 @@ void gs_trace_disown(struct gs_trace *trace)
 {
     trace->is_inherited = true;
     trace->handle = 0;
+    gs_folder_watch_close(&trace->trigger.watch);
     if (trace->recording.has_file)
         gs_trace_file_disown(&trace->recording.stream.output.file);
 }
@@ -103,7 +105,8 @@ int gs_trace_start(struct gs_trace *trace, const struct gs_recording_plan *plan)
                                    gs_process_track(&trace->tracks));
     if (!error && trace->overlay)
         restart_overlay(trace, trace->overlay);
-    gs_look_for_trigger(trace);
+    if (!error)
+        gs_trigger_start(trace);
     pthread_mutex_unlock(&trace->recording_lock);
     if (error)
         return error;

@@ -8,7 +8,9 @@
 #include "writer/live/intake/collector.h"
 #include "writer/live/intake/inbox.h"
 #include "writer/live/intake/thread_log.h"
+#include "writer/live/openings.h"
 #include "writer/live/tracks.h"
+#include "writer/live/trigger.h"
 #include "writer/live/window.h"
 
 /* A handle is a serial number above a slot. The main trace has slot 0. */
@@ -24,6 +26,7 @@ struct gs_trace {
     bool is_inherited; /* through fork: its threads are gone, and its locks may be held */
     bool has_frame_zone;
     atomic_bool has_front_ends;
+    atomic_bool has_gpu_api; /* one of them is not NVTX */
     struct gs_trace *next_inherited;
     char *wanted_path; /* with its folder resolved; NULL if it has no file */
     struct gs_options options;
@@ -44,6 +47,8 @@ struct gs_trace {
     int64_t open_spans;     /* zones and async spans that have begun and not ended */
     bool holds_zones;       /* whose begins are not among those */
     atomic_bool is_settled; /* the window is over, and the sources have nothing more from it */
+    struct gs_openings openings;
+    struct gs_trigger trigger;
     char after_recording[GS_CACHE_LINE];
 
     struct gs_inboxes inboxes;

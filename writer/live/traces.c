@@ -141,6 +141,8 @@ struct gs_trace *gs_traces_open_main(unsigned api)
     struct gs_trace *trace = is_wanted && process.has_had_main ? gs_traces[0] : NULL;
     if (trace && api)
         trace->has_front_ends = true;
+    if (trace && api & ~(unsigned)GS_API_NVTX)
+        trace->has_gpu_api = true;
     pthread_mutex_unlock(&process.lock);
     return trace;
 }

@@ -13,8 +13,7 @@ void gs_window_init(struct gs_window *window, const struct gs_options *options,
     window->frames = options->frames;
     window->every = options->every;
     window->is_timed = options->delay_ns != 0 || options->duration_ns != UINT64_MAX;
-    window->is_bounded = window->is_timed || options->frames.first != 0 ||
-                         options->frames.last != UINT64_MAX || options->every != 1;
+    window->is_bounded = gs_options_bound_window(options);
     window->opens_ns = options->delay_ns ? saturating_sum(process_start_ns, options->delay_ns) : 0;
     window->shuts_ns =
         saturating_sum(saturating_sum(process_start_ns, options->delay_ns), options->duration_ns);

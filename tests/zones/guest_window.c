@@ -1,0 +1,122 @@
+/* Scenarios about the window. They play a front end too, which is how they can see it. */
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "tests/zones/guest.h"
+#include "writer/api.h"
+
+static const struct gs_writer_api *writer(void)
+{
+    return gpuspan_writer_api(GS_WRITER_API_VERSION);
+}
+
+static void await_window(enum gs_window_state wanted)
+{
+    for (int i = 0; writer()->window(writer()->open(GS_API_NVTX), 0) != wanted; i++) {
+        CHECK(i < 20000);
+        usleep(1000);
+    }
+}
+
+/* With a zone inside, unless `zone` is NULL. */
+static void pull_trigger(const char *path, const char *zone)
+{
+    empty_zone(GPUSPAN_MAIN, "outside");
+    CHECK(close(creat(path, 0600)) == 0);
+    await_window(GS_WINDOW_OPEN);
+    if (zone)
+        empty_zone(GPUSPAN_MAIN, zone);
+    CHECK(unlink(path) == 0);
+    await_window(GS_WINDOW_SHUT);
+}
+
+static void idle_trigger(void)
+{
+    pull_trigger("go", NULL);
+}
+
+static void one_idle_trigger(void)
+{
+    pull_trigger("go", "during");
+    pull_trigger("go", NULL);
+    pull_trigger("go", "during");
+}
+
+static void linked_trigger(void)
+{
+    CHECK(mkdir("far", 0700) == 0 && symlink("far/away", "go") == 0);
+    pull_trigger("far/away", "during");
+}
+
+static atomic_bool is_collector_held;
+static atomic_bool is_collector_let_go;
+
+static bool hold_collector(struct gs_source *source)
+{
+    (void)source;
+    for (is_collector_held = true; !is_collector_let_go;)
+        usleep(1000);
+    return false;
+}
+
+static void start_holding_collector(void)
+{
+    static struct gs_source source = {.poll = hold_collector};
+    empty_zone(GPUSPAN_MAIN, "outside");
+    CHECK(writer()->add_source(writer()->open(GS_API_NVTX), &source));
+    while (!is_collector_held)
+        usleep(1000);
+}
+
+static void pull_trigger_in_new_folder(void)
+{
+    CHECK(mkdir("new", 0700) == 0 && mkdir("new/deep", 0700) == 0);
+    pull_trigger("new/deep/go", "during");
+    CHECK(rmdir("new/deep") == 0 && rmdir("new") == 0);
+}
+
+static void watched_trigger(void)
+{
+    start_holding_collector();
+    pull_trigger_in_new_folder();
+    pull_trigger_in_new_folder();
+    is_collector_let_go = true;
+}
+
+static int find_watch(void)
+{
+    for (int descriptor = 0;; descriptor++) {
+        char link[64];
+        char target[64] = "";
+        CHECK(descriptor < 1024);
+        (void)snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+        if (readlink(link, target, sizeof target - 1) > 0 && strstr(target, "inotify"))
+            return descriptor;
+    }
+}
+
+/* The program's own watch takes the number of ours, and must get all of its events. */
+static void watch_is_replaced(void)
+{
+    start_holding_collector();
+    pull_trigger_in_new_folder();
+    /* So that the thread is asleep, and not between its check of the descriptor and its use. */
+    usleep(30000);
+    int taken = find_watch();
+    int own = inotify_init1(IN_NONBLOCK);
+    CHECK(inotify_add_watch(own, ".", IN_CREATE) >= 0);
+    /* ThreadSanitizer would report dup2 for the race that it is meant to be. */
+    CHECK(syscall(SYS_dup3, own, taken, 0) == taken);
+    pull_trigger_in_new_folder();
+    char events[4096];
+    CHECK(read(own, events, sizeof events) == 2 * sizeof(struct inotify_event));
+    is_collector_let_go = true;
+}
+
+const struct scenario window_scenarios[] = {
+    SCENARIO(idle_trigger),    SCENARIO(one_idle_trigger),  SCENARIO(linked_trigger),
+    SCENARIO(watched_trigger), SCENARIO(watch_is_replaced), {0},
+};
