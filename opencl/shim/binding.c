@@ -12,20 +12,23 @@
 typedef __typeof__(gpuspan_opencl_attach) attach_function;
 
 struct findings {
-    cl_icd_dispatch loader;
+    struct gs_shim_table loader;
     attach_function *attach; /* NULL: stay out of the way */
 };
 
-const cl_icd_dispatch *_Atomic gs_shim_bound;
+const struct gs_shim_table *_Atomic gs_shim_bound;
 
 /* Set while this thread binds. */
 static _Thread_local const struct findings *findings_of_thread;
 
-static void look_up_functions(void *loader, cl_icd_dispatch *table)
+static void look_up_functions(void *loader, struct gs_shim_table *table)
 {
-#define FUNCTION(name, ...) table->name = (__typeof__(table->name))dlsym(loader, #name);
+#define FUNCTION(name, ...) \
+    table->dispatch.name = (__typeof__(table->dispatch.name))dlsym(loader, #name);
+#define NEWER_FUNCTION(name, ...) table->name = dlsym(loader, #name);
 #include "opencl/shim/function_list.h"
 #undef FUNCTION
+#undef NEWER_FUNCTION
 }
 
 static attach_function *load_hooks(void)
@@ -50,19 +53,18 @@ static void put_hooks_in_front(const cl_icd_dispatch *hooks, cl_icd_dispatch *ta
 
 static void publish(void)
 {
-    static cl_icd_dispatch loader;
-    static cl_icd_dispatch functions;
-    functions = loader = findings_of_thread->loader;
+    static struct gs_shim_table functions;
+    functions = findings_of_thread->loader;
     attach_function *attach = findings_of_thread->attach;
-    const cl_icd_dispatch *hooks = attach ? attach(&loader) : NULL;
+    const cl_icd_dispatch *hooks = attach ? attach(&findings_of_thread->loader.dispatch) : NULL;
     if (hooks)
-        put_hooks_in_front(hooks, &functions);
+        put_hooks_in_front(hooks, &functions.dispatch);
     atomic_store_explicit(&gs_shim_bound, &functions, memory_order_release);
 }
 
 /* Each thread that comes early does the search itself. Waiting for another's could deadlock: a
  * caller in a library's constructor holds the dynamic linker's lock. */
-const cl_icd_dispatch *gs_shim_bind(const void *caller)
+const struct gs_shim_table *gs_shim_bind(const void *caller)
 {
     /* A driver or a layer is calling OpenCL as it starts. */
     if (findings_of_thread)
@@ -74,10 +76,10 @@ const cl_icd_dispatch *gs_shim_bind(const void *caller)
     void *loader = gs_shim_open_loader(caller);
     if (loader)
         look_up_functions(loader, &findings.loader);
-    if (findings.loader.clGetPlatformIDs && !gs_options_disabled()) {
+    if (findings.loader.dispatch.clGetPlatformIDs && !gs_options_disabled()) {
         /* This starts the loader's layers, so that the hooks know whether they are one. */
         cl_uint platform_count;
-        findings.loader.clGetPlatformIDs(0, NULL, &platform_count);
+        findings.loader.dispatch.clGetPlatformIDs(0, NULL, &platform_count);
         findings.attach = load_hooks();
     }
     static pthread_once_t once = PTHREAD_ONCE_INIT;

@@ -5,14 +5,23 @@
 #include <CL/cl_icd.h>
 #include <stdatomic.h>
 
-extern const cl_icd_dispatch *_Atomic gs_shim_bound;
+struct gs_shim_table {
+    cl_icd_dispatch dispatch;
+#define FUNCTION(...)
+#define NEWER_FUNCTION(name, ...) void *name;
+#include "opencl/shim/function_list.h"
+#undef FUNCTION
+#undef NEWER_FUNCTION
+};
 
-const cl_icd_dispatch *gs_shim_bind(const void *caller);
+extern const struct gs_shim_table *_Atomic gs_shim_bound;
+
+const struct gs_shim_table *gs_shim_bind(const void *caller);
 
 /* Never NULL, but any function in it may be. `caller` is an address in the calling code. */
-static inline const cl_icd_dispatch *gs_shim_functions(const void *caller)
+static inline const struct gs_shim_table *gs_shim_functions(const void *caller)
 {
-    const cl_icd_dispatch *bound = atomic_load_explicit(&gs_shim_bound, memory_order_acquire);
+    const struct gs_shim_table *bound = atomic_load_explicit(&gs_shim_bound, memory_order_acquire);
     return bound ? bound : gs_shim_bind(caller);
 }
 

@@ -57,15 +57,19 @@ static cl_int find_no_platform(cl_uint *count)
 
 /* The headers declare some of these only under a macro, and their parameters under other names.
  * Hence the C name of our own, and the assertion that the types agree. */
-#define FUNCTION(name, version, failure, result, count, types)                             \
+#define DEFINE_EXPORT(name, entry, failure, result, count, types)                          \
     __attribute__((visibility("default")))                                                 \
     result gs_##name(PARAMETERS_##count types) __asm__(#name);                             \
-    _Static_assert(__builtin_types_compatible_p(__typeof__(&gs_##name),                    \
-                                                __typeof__(((cl_icd_dispatch *)0)->name)), \
-                   #name);                                                                 \
     result gs_##name(PARAMETERS_##count types)                                             \
     {                                                                                      \
-        const cl_icd_dispatch *next = gs_shim_functions(__builtin_return_address(0));      \
-        return next->name ? next->name(ARGUMENTS_##count) : FAIL_##failure;                \
+        __typeof__(&gs_##name) next =                                                      \
+            (__typeof__(&gs_##name))gs_shim_functions(__builtin_return_address(0))->entry; \
+        return next ? next(ARGUMENTS_##count) : FAIL_##failure;                            \
     }
+#define FUNCTION(name, version, ...)                                                       \
+    DEFINE_EXPORT(name, dispatch.name, __VA_ARGS__)                                        \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(&gs_##name),                    \
+                                                __typeof__(((cl_icd_dispatch *)0)->name)), \
+                   #name);
+#define NEWER_FUNCTION(name, version, ...) DEFINE_EXPORT(name, name, __VA_ARGS__)
 #include "opencl/shim/function_list.h"

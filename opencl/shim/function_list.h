@@ -2,6 +2,9 @@
  *
  *     FUNCTION(name, symbol version, how it fails, result type, parameter count, (parameter types))
  *
+ * A function that the oldest headers that we build with lack is a NEWER_FUNCTION, which is left out
+ * unless that is defined too. No hook stands in front of it.
+ *
  * CMakeLists.txt reads the first two for the version script. */
 /* clang-format off */
 FUNCTION(clBuildProgram, 1_0, STATUS, cl_int, 6, (cl_program, cl_uint, const cl_device_id *,
@@ -240,4 +243,8 @@ FUNCTION(clCreateImageWithProperties, 3_0, OBJECT, cl_mem, 7, (cl_context,
          void *, cl_int *))
 FUNCTION(clSetContextDestructorCallback, 3_0, STATUS, cl_int, 3, (cl_context, void (*)(cl_context,
          void *), void *))
+#ifdef NEWER_FUNCTION
+NEWER_FUNCTION(clGetKernelSuggestedLocalWorkSize, 3_1, STATUS, cl_int, 6, (cl_command_queue,
+               cl_kernel, cl_uint, const size_t *, const size_t *, size_t *))
+#endif
 /* clang-format on */

@@ -4,6 +4,8 @@ set(GPUSPAN_NEW_OPENCL_PREFIX "$ENV{GPUSPAN_NEW_OPENCL_PREFIX}" CACHE PATH
     "Prefix with PoCL 7 and ocl-icd")
 set(GPUSPAN_NVIDIA_OPENCL_PREFIX "$ENV{GPUSPAN_NVIDIA_OPENCL_PREFIX}" CACHE PATH
     "Prefix with NVIDIA's OpenCL loader in targets/*/lib, as the CUDA Toolkit has it")
+set(GPUSPAN_NEWEST_OPENCL_LOADER "$ENV{GPUSPAN_NEWEST_OPENCL_LOADER}" CACHE FILEPATH
+    "The library of a loader for OpenCL 3.1 or later")
 set(GPUSPAN_PERFETTO_ENGINE "$ENV{GPUSPAN_PERFETTO_ENGINE}" CACHE PATH
     "Folder that holds Perfetto's WebAssembly trace processor, at any depth")
 

@@ -42,6 +42,14 @@ add_library(reentrant_loader MODULE reentrant_loader.c)
 target_link_libraries(reentrant_loader PRIVATE gpuspan_opencl_headers)
 
 set(product gpuspan_cli gpuspan_opencl gpuspan_opencl_shim)
-gpuspan_add_test(opencl_shim SOURCES shim_test.c DEPENDS ${product} ${programs} reentrant_loader)
+# The system's loader may be too old to link it.
+add_executable(reach_opencl_3_1 opencl_3_1.c)
+target_link_libraries(reach_opencl_3_1 PRIVATE gpuspan_opencl_headers gpuspan_opencl_shim)
+set_target_properties(reach_opencl_3_1 PROPERTIES SKIP_BUILD_RPATH ON)
+
+gpuspan_add_test(opencl_shim SOURCES shim_test.c
+                 DEPENDS ${product} ${programs} reentrant_loader reach_opencl_3_1 cl_simulated_driver)
+target_compile_definitions(test_opencl_shim
+                           PRIVATE NEWEST_LOADER="${GPUSPAN_NEWEST_OPENCL_LOADER}")
 get_directory_property(layer_targets DIRECTORY ${PROJECT_SOURCE_DIR}/layer BUILDSYSTEM_TARGETS)
 gpuspan_add_test(opencl_launch SOURCES launch_test.c DEPENDS ${product} ${programs} ${layer_targets})

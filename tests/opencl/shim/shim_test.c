@@ -17,11 +17,45 @@ static const char *versioned_symbols(const char *library)
         .out;
 }
 
-static void has_the_symbols_and_versions_of_ocl_icd(void **state)
+static void has_each_symbol_and_version_of_the_older_loaders(void **state)
 {
-    const char *symbols = versioned_symbols(SHIM);
-    gs_assert_contains(symbols, "clCloneKernel@@OPENCL_2.1\n");
-    assert_string_equal(symbols, versioned_symbols(real_loader(GS_OPENCL_PLAIN)));
+    const char *symbols = gs_test_format("\n%s", versioned_symbols(SHIM));
+    for (enum gs_opencl_way way = GS_OPENCL_PLAIN; way <= GS_OPENCL_PLAIN_NVIDIA; way++) {
+        char *theirs = gs_test_format("%s", versioned_symbols(real_loader(way)));
+        gs_assert_contains(theirs, "clCloneKernel@@OPENCL_2.1\n");
+        for (char *symbol; (symbol = strsep(&theirs, "\n")) && *symbol;)
+            gs_assert_contains(symbols, gs_test_format("\n%s\n", symbol));
+    }
+}
+
+static const char *newest_loader(void)
+{
+    if (!*NEWEST_LOADER)
+        gs_test_skip("a loader for OpenCL 3.1 (GPUSPAN_NEWEST_OPENCL_LOADER)");
+    return NEWEST_LOADER;
+}
+
+static void has_the_symbols_and_versions_of_the_newest_loader(void **state)
+{
+    assert_string_equal(versioned_symbols(SHIM), versioned_symbols(newest_loader()));
+}
+
+static void a_program_for_opencl_3_1_runs_and_is_recorded(void **state)
+{
+    copy_file(newest_loader(), OWN_LOADER);
+    const char *driver = "OCL_ICD_VENDORS=" GS_TEST_LIB_DIR "/libcl_simulated_driver.so";
+    struct gs_result untraced =
+        run_with(REACH("opencl_3_1"), GS_LIST(driver, "LD_LIBRARY_PATH=loader"));
+    gs_assert_contains(untraced.out, "status 0, local size 21\n");
+    for (int with_layer = 0; with_layer < 2; with_layer++) {
+        struct gs_result traced =
+            run_with(REACH("opencl_3_1"),
+                     GS_LIST(driver, "LD_LIBRARY_PATH=" GS_OPENCL_SHIM_DIR ":loader",
+                             with_layer ? "OPENCL_LAYERS=" GS_OPENCL_LAYER_FILE : NULL));
+        assert_string_equal(traced.out, untraced.out);
+        assert_string_equal(traced.err, untraced.err);
+        assert_recorded_once();
+    }
 }
 
 static void records_once_with_or_without_the_layer(void **state)
@@ -120,7 +154,9 @@ static void a_loader_may_call_opencl_as_it_starts(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        GS_TEST_BOTH_STACKS(has_the_symbols_and_versions_of_ocl_icd),
+        GS_TEST_BOTH_STACKS(has_each_symbol_and_version_of_the_older_loaders),
+        GS_TEST(has_the_symbols_and_versions_of_the_newest_loader),
+        GS_TEST(a_program_for_opencl_3_1_runs_and_is_recorded),
         GS_TEST_BOTH_STACKS(records_once_with_or_without_the_layer),
         GS_TEST(never_takes_another_shim_for_the_loader),
         GS_TEST(passes_calls_on_when_disabled),
