@@ -4,14 +4,20 @@
 
 #include "opencl/code/program.h"
 #include "opencl/enqueue/forced_profiling.h"
-#include "writer/front_end/session.h"
+#include "opencl/handles.h"
+#include "opencl/unrecorded.h"
+#include "writer/front_end/notices.h"
+#include "writer/hash.h"
 
 #define EXTENSION_ROW(result, name, parameters) {"cl" #name, (gs_cl_function)gs_cl_hook_##name},
+#define TRANSFER_ROW(name, ...) EXTENSION_ROW(cl_int, name, ())
+#define NAME_ROW(name) "cl" #name,
 
 static const struct {
     const char *name;
     gs_cl_function hook;
-} extensions[GS_CL_EXTENSION_COUNT] = {GS_CL_EXTENSIONS(EXTENSION_ROW)};
+} extensions[GS_CL_EXTENSION_COUNT] = {GS_CL_EXTENSIONS(EXTENSION_ROW)
+                                           GS_CL_EXTENSION_TRANSFERS(TRANSFER_ROW)};
 
 /* Mostly one platform has a function, and then a call need not find out whose it is. */
 static struct {
@@ -19,10 +25,35 @@ static struct {
     atomic_bool has_others;
 } found[GS_CL_EXTENSION_COUNT];
 
+/* By the hash of its name. */
+GS_STATIC_MAP(unknown_commands, 4);
+
+/* Without its signature, we can't even count its calls. */
+static void note_if_unknown_command(const char *name)
+{
+    static const char *const known[] = {GS_CL_UNRECORDED(NAME_ROW) GS_CL_HOOKS(NAME_ROW)};
+    if (strncmp(name, "clEnqueue", strlen("clEnqueue")) != 0)
+        return;
+    for (size_t i = 0; i < GS_COUNT_OF(known); i++)
+        if (strcmp(known[i], name) == 0)
+            return;
+    uint64_t hash = gs_hash(name, strlen(name));
+    if (gs_map_get(&unknown_commands, hash))
+        return;
+    GS_KEEP_ERRNO;
+    gs_cl_put(&unknown_commands, hash, &unknown_commands);
+    gs_notice(gs_session_trace(),
+              "the program looked up %s, which gpuspan does not know: any calls of it are missing "
+              "from the trace",
+              name);
+}
+
 static void *hook_for(const char *name, void *address)
 {
-    for (size_t i = 0; address && i < GS_CL_EXTENSION_COUNT; i++) {
-        if (strcmp(extensions[i].name, name) != 0 || !gs_session_trace())
+    if (!address || !gs_session_trace())
+        return address;
+    for (size_t i = 0; i < GS_CL_EXTENSION_COUNT; i++) {
+        if (strcmp(extensions[i].name, name) != 0)
             continue;
         void *hook;
         memcpy(&hook, &extensions[i].hook, sizeof hook);
@@ -33,6 +64,7 @@ static void *hook_for(const char *name, void *address)
             found[i].has_others = true;
         return hook;
     }
+    note_if_unknown_command(name);
     return address;
 }
 
@@ -108,14 +140,11 @@ cl_program CL_API_CALL gs_cl_hook_CreateProgramWithILKHR(cl_context context, con
 
 #define TRANSFER(name, ...) \
     GS_CL_DEFINE_TRANSFER(name, GS_CL_EXTENSION(name, .queue = queue), __VA_ARGS__)
+GS_CL_UNDISPATCHED_TRANSFERS(TRANSFER)
 
-// clang-format off
-TRANSFER(EnqueueMemcpyINTEL, blocks, size,
-         (cl_bool blocks, void *to, const void *from, size_t size), (blocks, to, from, size))
-TRANSFER(EnqueueMemFillINTEL, CL_FALSE, size,
-         (void *to, const void *pattern, size_t pattern_size, size_t size),
-         (to, pattern, pattern_size, size))
-TRANSFER(EnqueueMemsetINTEL, CL_FALSE, size, (void *to, cl_int byte, size_t size), (to, byte, size))
-TRANSFER(EnqueueMigrateMemINTEL, CL_FALSE, GS_NONE,
-         (const void *memory, size_t size, cl_mem_migration_flags flags), (memory, size, flags))
-// clang-format on
+/* Only some loaders export each of these. */
+#define DISPATCHED_TRANSFER(name, ...)                                                           \
+    GS_CL_DEFINE_TRANSFER(                                                                       \
+        name, gs_cl_next.cl##name ? gs_cl_next.cl##name : GS_CL_EXTENSION(name, .queue = queue), \
+        __VA_ARGS__)
+GS_CL_DISPATCHED_TRANSFERS(DISPATCHED_TRANSFER)

@@ -4,6 +4,7 @@
 #define GPUSPAN_OPENCL_EXTENSIONS_H
 
 #include "opencl/enqueue/enqueue.h"
+#include "opencl/extension_transfers.h"
 
 /* Of cl_khr_command_buffer, only the functions that are the same in all its provisional versions.
  */
@@ -21,29 +22,31 @@
       (void *handle, cl_command_queue queue, const void *properties, cl_kernel kernel, \
        cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local, \
        cl_uint wait_count, const void *wait_list, void *sync_point, void *mutable_command)) \
+    X(void *, RemapCommandBufferKHR, \
+      (void *original, cl_bool is_automatic, cl_uint queue_count, const cl_command_queue *queues, \
+       cl_uint command_count, const void *commands, void *commands_out, cl_int *status_out)) \
     X(cl_int, FinalizeCommandBufferKHR, (void *handle)) \
     X(cl_int, EnqueueCommandBufferKHR, \
-      (cl_uint queue_count, cl_command_queue *queues, void *handle, GS_CL_WAIT_LIST)) \
-    X(cl_int, EnqueueMemcpyINTEL, \
-      (cl_command_queue queue, cl_bool blocks, void *to, const void *from, size_t size, \
-       GS_CL_WAIT_LIST)) \
-    X(cl_int, EnqueueMemFillINTEL, \
-      (cl_command_queue queue, void *to, const void *pattern, size_t pattern_size, size_t size, \
-       GS_CL_WAIT_LIST)) \
-    X(cl_int, EnqueueMemsetINTEL, \
-      (cl_command_queue queue, void *to, cl_int byte, size_t size, GS_CL_WAIT_LIST)) \
-    X(cl_int, EnqueueMigrateMemINTEL, \
-      (cl_command_queue queue, const void *memory, size_t size, cl_mem_migration_flags flags, \
-       GS_CL_WAIT_LIST))
+      (cl_uint queue_count, cl_command_queue *queues, void *handle, GS_CL_WAIT_LIST))
 // clang-format on
 
 #define GS_CL_DECLARE_EXTENSION(result, name, parameters) \
     result CL_API_CALL gs_cl_hook_##name parameters;
 GS_CL_EXTENSIONS(GS_CL_DECLARE_EXTENSION)
 
+#define GS_CL_DECLARE_TRANSFER(name, is_blocking, size, parameters, arguments) \
+    GS_CL_DECLARE_EXTENSION(cl_int, name,                                      \
+                            (cl_command_queue queue, GS_CL_UNWRAP parameters, GS_CL_WAIT_LIST))
+GS_CL_UNDISPATCHED_TRANSFERS(GS_CL_DECLARE_TRANSFER)
+
 enum gs_cl_extension {
 #define GS_CL_EXTENSION_ENUMERATOR(result, name, parameters) GS_CL_EXTENSION_##name,
-    GS_CL_EXTENSIONS(GS_CL_EXTENSION_ENUMERATOR) GS_CL_EXTENSION_COUNT,
+#define GS_CL_TRANSFER_ENUMERATOR(name, ...) GS_CL_EXTENSION_##name,
+    // clang-format off
+    GS_CL_EXTENSIONS(GS_CL_EXTENSION_ENUMERATOR)
+    GS_CL_EXTENSION_TRANSFERS(GS_CL_TRANSFER_ENUMERATOR)
+    GS_CL_EXTENSION_COUNT,
+    // clang-format on
 };
 
 /* What tells one platform's function from another's. One of these, or none. */

@@ -21,6 +21,8 @@
     X(EnqueueMapBuffer) X(EnqueueMapImage) X(EnqueueUnmapMemObject) X(EnqueueMigrateMemObjects) \
     X(EnqueueSVMMemcpy) X(EnqueueSVMMemFill) X(EnqueueSVMMap) X(EnqueueSVMUnmap) \
     X(EnqueueSVMMigrateMem) \
+    X(EnqueueAcquireGLObjects) X(EnqueueReleaseGLObjects) \
+    X(EnqueueAcquireEGLObjectsKHR) X(EnqueueReleaseEGLObjectsKHR) \
     X(Flush) X(Finish) X(WaitForEvents) \
     X(GetExtensionFunctionAddress) X(GetExtensionFunctionAddressForPlatform)
 // clang-format on

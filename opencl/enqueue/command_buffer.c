@@ -33,16 +33,9 @@ static struct command_buffer *buffer_of(const void *handle)
     return gs_map_get(&buffers, (uintptr_t)handle);
 }
 
-void *CL_API_CALL gs_cl_hook_CreateCommandBufferKHR(cl_uint queue_count,
-                                                    const cl_command_queue *queues,
-                                                    const void *properties, cl_int *status_out)
+/* NULL if memory ran out. */
+static struct command_buffer *add_buffer(void *handle, cl_command_queue queue)
 {
-    cl_command_queue queue = queue_count && queues ? queues[0] : NULL;
-    void *handle = GS_CL_EXTENSION(CreateCommandBufferKHR, .queue = queue)(queue_count, queues,
-                                                                           properties, status_out);
-    if (!handle)
-        return NULL;
-
     GS_KEEP_ERRNO;
     struct command_buffer *buffer = buffer_of(handle);
     if (buffer)
@@ -54,10 +47,50 @@ void *CL_API_CALL gs_cl_hook_CreateCommandBufferKHR(cl_uint queue_count,
             .platform = gs_cl_platform_of((struct gs_cl_owner){.queue = queue}), .queue = queue};
         pthread_mutex_init(&buffer->lock, NULL);
     }
-    if (!gs_cl_put(&buffers, (uintptr_t)handle, buffer)) {
-        free(buffer);
-        GS_WARN_ONCE("out of memory; the kernels of a command buffer are not counted");
+    if (gs_cl_put(&buffers, (uintptr_t)handle, buffer))
+        return buffer;
+    free(buffer);
+    GS_WARN_ONCE("out of memory; the kernels of a command buffer are not counted");
+    return NULL;
+}
+
+void *CL_API_CALL gs_cl_hook_CreateCommandBufferKHR(cl_uint queue_count,
+                                                    const cl_command_queue *queues,
+                                                    const void *properties, cl_int *status_out)
+{
+    cl_command_queue queue = queue_count && queues ? queues[0] : NULL;
+    void *handle = GS_CL_EXTENSION(CreateCommandBufferKHR, .queue = queue)(queue_count, queues,
+                                                                           properties, status_out);
+    if (handle)
+        add_buffer(handle, queue);
+    return handle;
+}
+
+/* The copy has the commands of the original, and is finalised if that is. */
+void *CL_API_CALL gs_cl_hook_RemapCommandBufferKHR(void *original, cl_bool is_automatic,
+                                                   cl_uint queue_count,
+                                                   const cl_command_queue *queues,
+                                                   cl_uint command_count, const void *commands,
+                                                   void *commands_out, cl_int *status_out)
+{
+    cl_command_queue queue = queue_count && queues ? queues[0] : NULL;
+    void *handle = GS_CL_EXTENSION(RemapCommandBufferKHR, .queue = queue)(
+        original, is_automatic, queue_count, queues, command_count, commands, commands_out,
+        status_out);
+    struct command_buffer *from = buffer_of(original);
+    struct command_buffer *to = handle ? add_buffer(handle, queue) : NULL;
+    if (!from || !to)
+        return handle;
+
+    GS_KEEP_ERRNO;
+    pthread_mutex_lock(&from->lock);
+    to->kernel_count = from->kernel_count;
+    to->summary = from->summary;
+    if (GS_ARRAY_RESERVE(&to->kernels, from->kernels.count)) {
+        GS_ARRAY_FOR_EACH (listed, &from->kernels)
+            to->kernels.items[to->kernels.count++] = *listed;
     }
+    pthread_mutex_unlock(&from->lock);
     return handle;
 }
 

@@ -32,6 +32,11 @@ cl_event *gs_cl_enqueue_begin(struct gs_cl_enqueue *enqueue, cl_command_queue ha
 bool gs_cl_enqueue_is_recorded(struct gs_cl_enqueue *enqueue, cl_int status);
 void gs_cl_enqueue_record(struct gs_cl_enqueue *enqueue);
 
+static inline uint64_t gs_cl_volume(const size_t region[3])
+{
+    return (uint64_t)region[0] * region[1] * region[2];
+}
+
 /* Defines a hook for a transfer whose first parameter is its queue, and last its wait list. */
 #define GS_CL_DEFINE_TRANSFER(name, below, is_blocking, size, parameters, arguments)          \
     cl_int CL_API_CALL gs_cl_hook_##name(cl_command_queue queue, GS_CL_UNWRAP parameters,     \

@@ -1,18 +1,13 @@
 /* Reads, writes, copies, fills, maps and migrations. */
 #include "opencl/enqueue/enqueue.h"
 
-static uint64_t volume(const size_t region[3])
-{
-    return (uint64_t)region[0] * region[1] * region[2];
-}
-
 static uint64_t image_bytes(cl_mem image, const size_t region[3])
 {
     size_t element_size;
     if (gs_cl_next.clGetImageInfo(image, CL_IMAGE_ELEMENT_SIZE, sizeof element_size, &element_size,
                                   NULL) != CL_SUCCESS)
         return GS_NONE;
-    return element_size * volume(region);
+    return element_size * gs_cl_volume(region);
 }
 
 #define TRANSFER(name, ...) GS_CL_DEFINE_TRANSFER(name, gs_cl_next.cl##name, __VA_ARGS__)
@@ -23,7 +18,7 @@ static uint64_t image_bytes(cl_mem image, const size_t region[3])
              (cl_mem buffer, cl_bool blocks, size_t offset, size_t size, host_type host), \
              (buffer, blocks, offset, size, host))
 #define HOST_RECT(name, host_type) \
-    TRANSFER(name, blocks, volume(region), \
+    TRANSFER(name, blocks, gs_cl_volume(region), \
              (cl_mem buffer, cl_bool blocks, const size_t *origin, const size_t *host_origin, \
               const size_t *region, size_t row, size_t slice, size_t host_row, size_t host_slice, \
               host_type host), \
@@ -43,7 +38,7 @@ HOST_IMAGE(EnqueueWriteImage, const void *)
 TRANSFER(EnqueueCopyBuffer, CL_FALSE, size,
          (cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size),
          (from, to, from_offset, to_offset, size))
-TRANSFER(EnqueueCopyBufferRect, CL_FALSE, volume(region),
+TRANSFER(EnqueueCopyBufferRect, CL_FALSE, gs_cl_volume(region),
          (cl_mem from, cl_mem to, const size_t *from_origin, const size_t *to_origin,
           const size_t *region, size_t from_row, size_t from_slice, size_t to_row, size_t to_slice),
          (from, to, from_origin, to_origin, region, from_row, from_slice, to_row, to_slice))

@@ -40,6 +40,11 @@ foreach(topic counts events hashes options programs simulated)
                      DEPENDS ${needed} cl_plugin_host cl_simulated_driver cl_simulated_loader
                              VkLayer_gpuspan gpuspan_cli)
 endforeach()
+add_dependencies(test_opencl_options zoned_opencl)
+gpuspan_add_test(opencl_headers SOURCES test_headers.c LIBRARIES gpuspan_opencl_headers
+                 DEPENDS gpuspan_opencl_shim)
+target_compile_definitions(test_opencl_headers PRIVATE BUILD_HEADERS="${GPUSPAN_OPENCL_HEADERS}"
+                           NEW_PREFIX="${GPUSPAN_NEW_OPENCL_PREFIX}")
 gpuspan_add_test(opencl_threads SOURCES test_threads.c LIBRARIES gpuspan_opencl_checks
                  DEPENDS ${needed} LABELS threads)
 set_tests_properties(opencl_programs PROPERTIES LABELS unsanitized)

@@ -134,6 +134,53 @@ static void intel_usm_transfers_have_their_bytes(void **state)
                         "clEnqueueReadBuffer bytes=4 blocks\n");
 }
 
+static void pocls_own_copy_has_its_bytes(void **state)
+{
+    struct gs_traced_run run =
+        GS_CL_TRACE_UNCHANGED(.argv = GS_CL_SCENARIO("pocl_rect"), .opencl = way());
+    gs_assert_contains(run.result.out, "21 bytes written");
+    assert_string_equal(describe_transfers(run.trace),
+                        "clEnqueueSVMMemcpyRectPOCL bytes=21 blocks\n"
+                        "clEnqueueReadBuffer bytes=4 blocks\n");
+}
+
+/* The simulated driver prints the arguments that it gets. */
+static void the_extensions_that_pocl_lacks_are_timed_too(void **state)
+{
+    /* NVIDIA's loader takes only a folder. */
+    gs_file_write_text("simulated.icd", GS_TEST_LIB_DIR "/libcl_simulated_driver.so\n");
+    const char *vendors = gs_test_format("OCL_ICD_VENDORS=%s/", gs_test_scratch());
+    for (enum gs_opencl_way each = GS_OPENCL_LAYER; each <= GS_OPENCL_SHIM_NVIDIA; each++) {
+        struct gs_traced_run run =
+            GS_CL_TRACE_UNCHANGED(.argv = GS_CL_SCENARIO("extension_commands"), .opencl = each,
+                                  .env = GS_LIST(vendors));
+        assert_string_equal(describe_transfers(run.trace),
+                            "clEnqueueAcquireGLObjects\n"
+                            "clEnqueueReleaseGLObjects\n"
+                            "clEnqueueAcquireEGLObjectsKHR\n"
+                            "clEnqueueReleaseEGLObjectsKHR\n"
+                            "clEnqueueAcquireExternalMemObjectsKHR\n"
+                            "clEnqueueReleaseExternalMemObjectsKHR\n"
+                            "clEnqueueAcquireVA_APIMediaSurfacesINTEL\n"
+                            "clEnqueueReleaseVA_APIMediaSurfacesINTEL\n"
+                            "clEnqueueAcquireGrallocObjectsIMG\n"
+                            "clEnqueueReleaseGrallocObjectsIMG\n"
+                            "clEnqueueMigrateMemObjectEXT\n"
+                            "clEnqueueCopyBufferP2PAMD bytes=100\n"
+                            "clEnqueueSVMMemcpyARM bytes=200 blocks\n"
+                            "clEnqueueSVMMemFillARM bytes=300\n"
+                            "clEnqueueSVMMapARM bytes=400 blocks\n"
+                            "clEnqueueSVMUnmapARM\n"
+                            "clEnqueueGenerateMipmapIMG\n"
+                            "clEnqueueMigrateMemINTEL\n"
+                            "clEnqueueReadHostPipeINTEL bytes=500 blocks\n"
+                            "clEnqueueWriteHostPipeINTEL bytes=600\n"
+                            "clEnqueueAcquireGLObjects\n"
+                            "clEnqueueReleaseGLObjects\n"
+                            "clEnqueueReadBuffer bytes=4 blocks\n");
+    }
+}
+
 static void durations_and_delays_are_those_that_the_program_reads(void **state)
 {
     for (enum gs_opencl_way each = GS_OPENCL_LAYER; each <= GS_OPENCL_SHIM_NVIDIA; each++)
@@ -193,9 +240,11 @@ static void a_failed_command_is_recorded_as_failed(void **state)
                                                       (int64_t)gs_event_number(failure, "status")));
 }
 
-static void a_command_buffer_lists_its_kernels_and_invents_no_durations(void **state)
+static void assert_command_buffer(const char *argument)
 {
-    struct gs_trace trace = trace_unchanged("command_buffer");
+    struct gs_trace trace =
+        GS_CL_TRACE_UNCHANGED(.argv = GS_CL_SCENARIO("command_buffer", argument), .opencl = way())
+            .trace;
     assert_string_equal(gs_cl_tally(trace), "copies 1, untimed_command_buffer 6");
     struct gs_events submits = gs_trace_select(trace, GS_ONLY(GPU_SUBMIT));
     assert_int_equal(submits.count, 2);
@@ -203,6 +252,16 @@ static void a_command_buffer_lists_its_kernels_and_invents_no_durations(void **s
         assert_string_equal(gs_event_text(submit, "kernels"), "one x2, hundred");
         assert_string_equal(gs_cl_call_of(trace, submit)->name, "clEnqueueCommandBufferKHR");
     }
+}
+
+static void a_command_buffer_lists_its_kernels_and_invents_no_durations(void **state)
+{
+    assert_command_buffer(NULL);
+}
+
+static void a_remapped_command_buffer_has_the_kernels_of_its_original(void **state)
+{
+    assert_command_buffer("remapped");
 }
 
 static void finished_work_arrives_without_a_blocking_call(void **state)
@@ -301,6 +360,8 @@ int main(void)
         GS_TEST_BOTH_STACKS(first_calls_are_those_that_pocl_compiles_for),
         GS_TEST_BOTH_STACKS(each_transfer_has_its_bytes),
         GS_TEST_NEW_STACK(intel_usm_transfers_have_their_bytes),
+        GS_TEST_NEW_STACK(pocls_own_copy_has_its_bytes),
+        GS_TEST_BOTH_STACKS(the_extensions_that_pocl_lacks_are_timed_too),
         GS_TEST_BOTH_STACKS(durations_and_delays_are_those_that_the_program_reads),
         GS_TEST(each_queue_has_a_track_in_start_order),
         GS_TEST_BOTH_STACKS(forced_profiling_is_invisible),
@@ -308,6 +369,7 @@ int main(void)
         GS_TEST(no_extension_function_is_made_up),
         GS_TEST_BOTH_STACKS(a_failed_command_is_recorded_as_failed),
         GS_TEST_BOTH_STACKS(a_command_buffer_lists_its_kernels_and_invents_no_durations),
+        GS_TEST_NEW_STACK(a_remapped_command_buffer_has_the_kernels_of_its_original),
         GS_TEST(finished_work_arrives_without_a_blocking_call),
         GS_TEST_BOTH_STACKS(vulkan_and_opencl_share_one_file_and_clock),
         GS_TEST(perfetto_and_the_report_read_the_same_counts_and_times),

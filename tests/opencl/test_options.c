@@ -1,4 +1,5 @@
 /* The options that change what the hooks record. */
+#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
@@ -102,6 +103,27 @@ static void a_trigger_that_appears_later_is_noticed_without_a_blocking_call(void
     gs_assert_lacks(gs_cl_tally(trace), "one");
 }
 
+static const char *describe_frame(const struct gs_event *span)
+{
+    return gs_test_format("%" PRIu64, span->work.frame);
+}
+
+/* The program has 20 steps of one kernel each. */
+static void every_takes_one_frame_zone_in_n(void **state)
+{
+    struct gs_trace trace = GS_CL_TRACE(.argv = GS_LIST(GS_TEST_BIN_DIR "/zoned_opencl", "frames"),
+                                        .opencl = GS_OPENCL_SHIM,
+                                        .env = GS_LIST("GPUSPAN_FRAME_ZONE=step", "GPUSPAN_EVERY=6",
+                                                       "GPUSPAN_FRAMES=1-19"))
+                                .trace;
+    assert_string_equal(gs_cl_tally(trace), "one 4, copies 0");
+    assert_string_equal(
+        gs_events_describe(gs_trace_select(trace, GS_ONLY(GPU_DISPATCH)), describe_frame),
+        "1\n7\n13\n19\n");
+    assert_int_equal(GS_TRACE_COUNT(trace, CPU_SUBMIT), 4);
+    assert_string_equal(gs_cl_first_calls(trace), "0000");
+}
+
 static const char *trace_builds(const char *const *argv, const char *option)
 {
     struct gs_trace trace = GS_CL_TRACE(.argv = argv, .opencl = GS_OPENCL_LAYER,
@@ -156,6 +178,7 @@ int main(void)
         GS_TEST(a_window_that_never_opens_leaves_an_empty_whole_trace),
         GS_TEST(trigger_records_only_while_the_file_exists),
         GS_TEST(a_trigger_that_appears_later_is_noticed_without_a_blocking_call),
+        GS_TEST(every_takes_one_frame_zone_in_n),
         GS_TEST(builds_without_a_queue_reach_the_file_and_heed_the_trigger),
         GS_TEST(min_duration_counts_what_it_leaves_out),
     };

@@ -40,6 +40,14 @@ static void on_other_drivers_than_pocl_a_kernel_has_one_first_call(void **state)
                         "10001000000");
 }
 
+static void says_once_that_it_does_not_know_a_command(void **state)
+{
+    struct gs_traced_run run = trace(GS_CL_SCENARIO("unknown_command"), SIMULATED(NULL));
+    assert_int_equal(gs_count_occurrences(run.result.err, "clEnqueue"), 1);
+    gs_assert_contains(gs_event_text(gs_events_find(run.trace.events, GS_RECORD_NOTICE), "text"),
+                       "looked up clEnqueueFutureINTEL,");
+}
+
 static void keeps_forwarding_after_it_has_shut_down(void **state)
 {
     struct gs_traced_run run = trace(GS_CL_SCENARIO("works_while_exiting"), SIMULATED(NULL));
@@ -122,6 +130,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(adds_no_wait_or_flush_and_keeps_no_object),
         GS_TEST(on_other_drivers_than_pocl_a_kernel_has_one_first_call),
+        GS_TEST(says_once_that_it_does_not_know_a_command),
         GS_TEST(keeps_forwarding_after_it_has_shut_down),
         GS_TEST(exit_does_not_wait_for_a_thread_that_goes_on_enqueuing),
         GS_TEST(a_queue_that_refuses_profiling_works_and_is_counted),

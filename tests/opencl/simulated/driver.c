@@ -14,12 +14,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "tests/opencl/simulated/extension_commands.h"
 #include "writer/array.h"
 
 #define WAIT_LIST cl_uint wait_count, const cl_event *wait_list, cl_event *event
 #define QUERY cl_uint query, size_t size, void *value, size_t *size_out
 #define ANSWER(type, ...) answer(&(type){__VA_ARGS__}, sizeof(type), size, value, size_out)
 #define ANSWER_TEXT(text) answer(text, strlen(text) + 1, size, value, size_out)
+#define UNWRAP(...) __VA_ARGS__
 #define NEVER UINT64_MAX
 
 /* Any handle. */
@@ -36,8 +38,13 @@ struct object {
     _Atomic uint64_t end_ns; /* for a queue, of its last command */
 };
 
-static const cl_icd_dispatch dispatch;
-static struct object platform = {.dispatch = &dispatch};
+/* Older headers end before OpenCL 3.1's entry. */
+#define SUGGESTED_LOCAL_SIZE_ENTRY 149
+static union {
+    cl_icd_dispatch dispatch;
+    void *entries[SUGGESTED_LOCAL_SIZE_ENTRY + 1];
+} table;
+static struct object platform = {.dispatch = &table.dispatch};
 static struct object objects[1024];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint waits;
@@ -89,7 +96,7 @@ static struct object *create(struct object *owner, cl_int *status)
     while (object->references > 0)
         if (++object == objects + GS_COUNT_OF(objects))
             abort();
-    *object = (struct object){&dispatch, 1, getpid(), .owner = owner};
+    *object = (struct object){&table.dispatch, 1, getpid(), .owner = owner};
     pthread_mutex_unlock(&lock);
     if (owner)
         retain(owner);
@@ -271,6 +278,19 @@ static cl_int set_bytes(struct object *queue, void *to, cl_int byte, size_t size
     return enqueue(queue, size, wait_count, wait_list, event);
 }
 
+/* Each prints the arguments between its queue and its wait list, or their lower halves. */
+#define DEFINE_ECHO(count, format, parameters, ...)                                \
+    static cl_int echo_##count(struct object *queue, UNWRAP parameters, WAIT_LIST) \
+    {                                                                              \
+        printf(format "\n", __VA_ARGS__);                                          \
+        return enqueue(queue, 1000, wait_count, wait_list, event);                 \
+    }
+DEFINE_ECHO(1, "%d", (int a), a)
+DEFINE_ECHO(2, "%d %d", (int a, int b), a, b)
+DEFINE_ECHO(3, "%d %d %d", (int a, int b, int c), a, b, c)
+DEFINE_ECHO(4, "%d %d %d %d", (int a, int b, int c, int d), a, b, c, d)
+DEFINE_ECHO(5, "%d %d %d %d %d", (int a, int b, int c, int d, int e), a, b, c, d, e)
+
 static void *create_user_event(void *context, cl_int *status)
 {
     return create(NULL, status);
@@ -332,12 +352,34 @@ static cl_int succeed(void *handle)
     return CL_SUCCESS;
 }
 
+static cl_int suggest_local_size(void *queue, void *kernel, cl_uint dimensions,
+                                 const size_t *offset, const size_t *global, size_t *local)
+{
+    *local = (*global - *offset) / dimensions;
+    return CL_SUCCESS;
+}
+
+static void *find_function(void *of, const char *name)
+{
+    static const struct {
+        const char *name;
+        void *function;
+    } functions[] = {{"clIcdGetPlatformIDsKHR", (void *)get_platforms},
+                     {"clGetPlatformInfo", (void *)platform_info},
+                     {"clEnqueueMemsetINTEL", (void *)set_bytes},
+                     {"clEnqueueFutureINTEL", (void *)succeed},
+                     {"clEnqueueMemAdviseINTEL", (void *)succeed},
+#define FUNCTION_ROW(name, count, ...) {#name, (void *)echo_##count},
+                     EXTENSION_COMMANDS(FUNCTION_ROW)};
+    for (size_t i = 0; i < GS_COUNT_OF(functions); i++)
+        if (strcmp(functions[i].name, name) == 0)
+            return functions[i].function;
+    return NULL;
+}
+
 __attribute__((visibility("default"))) void *clGetExtensionFunctionAddress(const char *func_name)
 {
-    return strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0 ? (void *)get_platforms
-           : strcmp(func_name, "clGetPlatformInfo") == 0    ? (void *)platform_info
-           : strcmp(func_name, "clEnqueueMemsetINTEL") == 0 ? (void *)set_bytes
-                                                            : NULL;
+    return find_function(NULL, func_name);
 }
 
 static const cl_icd_dispatch dispatch = {
@@ -378,7 +420,18 @@ static const cl_icd_dispatch dispatch = {
     .clWaitForEvents = (void *)wait_for_events,
     .clFinish = (void *)finish,
     .clFlush = (void *)flush,
+    .clGetExtensionFunctionAddressForPlatform = (void *)find_function,
+    .clEnqueueAcquireGLObjects = (void *)echo_2,
+    .clEnqueueReleaseGLObjects = (void *)echo_2,
+    .clEnqueueAcquireEGLObjectsKHR = (void *)echo_2,
+    .clEnqueueReleaseEGLObjectsKHR = (void *)echo_2,
 };
+
+__attribute__((constructor)) static void fill_table(void)
+{
+    table.dispatch = dispatch;
+    table.entries[SUGGESTED_LOCAL_SIZE_ENTRY] = (void *)suggest_local_size;
+}
 
 __attribute__((destructor)) static void print_account(void)
 {

@@ -159,7 +159,7 @@ static void failed_command(struct gs_cl_scene *scene)
     GS_CL_CHECK(clReleaseCommandQueue(queue));
 }
 
-/* Three kernels, recorded once and run twice. */
+/* Three kernels, recorded once and run twice: with an argument, in a remapped copy. */
 static void command_buffer(struct gs_cl_scene *scene)
 {
     cl_kernel hundred = gs_cl_kernel(scene, scene->program, "hundred");
@@ -172,6 +172,14 @@ static void command_buffer(struct gs_cl_scene *scene)
             NULL));
     }
     GS_CL_CHECK(GS_CL_EXTENSION(scene, clFinalizeCommandBufferKHR)(buffer));
+    if (scene->argument) {
+        cl_command_buffer_khr (*remap)(
+            cl_command_buffer_khr, cl_bool, cl_uint, const cl_command_queue *, cl_uint, void *,
+            void *, cl_int *) = gs_cl_extension(scene, "clRemapCommandBufferKHR");
+        cl_command_buffer_khr original = buffer;
+        buffer = GS_CL_CREATE(remap, original, CL_TRUE, 1, &scene->queue, 0, NULL, NULL);
+        GS_CL_CHECK(GS_CL_EXTENSION(scene, clReleaseCommandBufferKHR)(original));
+    }
     GS_CL_CHECK(GS_CL_EXTENSION(scene, clRetainCommandBufferKHR)(buffer));
     GS_CL_CHECK(GS_CL_EXTENSION(scene, clReleaseCommandBufferKHR)(buffer));
     for (cl_uint queues = 0; queues < 2; queues++) {

@@ -1,6 +1,9 @@
 /* Every call that moves bytes, each with a size of its own. */
+#include <CL/cl_gl.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "tests/opencl/simulated/extension_commands.h"
 #include "tests/opencl/workload/scene.h"
 
 #define SIZE 4096
@@ -130,9 +133,55 @@ static void intel_memset(struct gs_cl_scene *scene)
     GS_CL_CHECK(set ? set(scene->queue, host, 1, 950, GS_CL_NO_EVENTS) : CL_INVALID_OPERATION);
 }
 
+/* PoCL's own header is not installed. */
+static void pocl_rect(struct gs_cl_scene *scene)
+{
+    cl_int (*copy)(cl_command_queue, cl_bool, void *, const void *, const size_t *, const size_t *,
+                   const size_t *, size_t, size_t, size_t, size_t, cl_uint, const cl_event *,
+                   cl_event *) = gs_cl_extension(scene, "clEnqueueSVMMemcpyRectPOCL");
+    unsigned char *shared = clSVMAlloc(scene->context, CL_MEM_READ_WRITE, SIZE, 0);
+    memset(shared, 0, SIZE);
+    memset(shared, 1, 64);
+    GS_CL_CHECK(copy(scene->queue, CL_TRUE, shared + SIZE / 2, shared, origin, origin,
+                     REGION(7, 3, 1), 16, 64, 16, 64, GS_CL_NO_EVENTS));
+    size_t written = 0;
+    for (size_t i = SIZE / 2; i < SIZE; i++)
+        written += shared[i] != 0;
+    printf("%zu bytes written\n", written);
+    clSVMFree(scene->context, shared);
+}
+
+/* For the simulated driver, which takes any number for a handle or a pointer. */
+static void extension_commands(struct gs_cl_scene *scene)
+{
+#define WORDS_1 size_t
+#define WORDS_2 size_t, WORDS_1
+#define WORDS_3 size_t, WORDS_2
+#define WORDS_4 size_t, WORDS_3
+#define WORDS_5 size_t, WORDS_4
+#define CALL(name, count, ...)                                                                    \
+    GS_CL_CHECK(((cl_int(*)(cl_command_queue, WORDS_##count, cl_uint, const cl_event *,           \
+                            cl_event *))gs_cl_extension(scene, #name))(scene->queue, __VA_ARGS__, \
+                                                                       GS_CL_NO_EVENTS));
+    EXTENSION_COMMANDS(CALL)
+    GS_CL_CHECK(clEnqueueAcquireGLObjects(scene->queue, 0, NULL, GS_CL_NO_EVENTS));
+    GS_CL_CHECK(clEnqueueReleaseGLObjects(scene->queue, 0, NULL, GS_CL_NO_EVENTS));
+}
+
+static void unknown_command(struct gs_cl_scene *scene)
+{
+    gs_cl_extension(scene, "clEnqueueMemAdviseINTEL");
+    gs_cl_extension(scene, "clEnqueueFutureINTEL");
+    gs_cl_extension(scene, "clEnqueueFutureINTEL");
+    clGetExtensionFunctionAddressForPlatform(scene->platform, "clEnqueueAbsentINTEL");
+}
+
 const struct gs_cl_scenario gs_cl_transfer_scenarios[] = {
     {"transfers", transfers},
     {"intel_usm", intel_usm},
     {"intel_memset", intel_memset},
+    {"pocl_rect", pocl_rect},
+    {"extension_commands", extension_commands},
+    {"unknown_command", unknown_command},
     {0},
 };
