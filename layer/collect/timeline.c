@@ -147,6 +147,18 @@ static inline bool read_time(const struct replay *replay, struct results *result
            *time_ns <= replay->plausible.end_ns;
 }
 
+/* A run that follows another starts at the bottom of the pipe, so a later start from the top may
+ * read earlier. In the order of starts, the later work would then be given that run's time. */
+static inline bool read_start(const struct replay *replay, struct results *results, uint32_t number,
+                              uint64_t *start_ns)
+{
+    bool is_read = read_time(replay, results, number, start_ns);
+    if (*start_ns < replay->last_start_ns &&
+        replay->timeline->device->options->detail == GS_DETAIL_SHADER)
+        *start_ns = replay->last_start_ns;
+    return is_read;
+}
+
 static inline void add_timed(struct replay *replay, struct gs_timed_op timed, bool is_ranked)
 {
     struct gs_timeline *timeline = replay->timeline;
@@ -181,7 +193,7 @@ static void replay_action(struct replay *replay, const struct gs_op *op, struct 
         replay->untimed[op->loss] += calls;
     } else if (op->result == GS_NO_RESULT) {
         replay->actions_left_to_pass++;
-    } else if (read_time(replay, results, op->result, &timed.extent.start_ns) &&
+    } else if (read_start(replay, results, op->result, &timed.extent.start_ns) &&
                read_time(replay, results, op->result + op->view_count, &timed.extent.end_ns) &&
                !gs_extent_is_empty(timed.extent)) {
         timed.labels = open_path(timeline);
@@ -196,7 +208,9 @@ static enum gs_loss read_pass_time(const struct replay *replay, const struct gs_
 {
     if (op->loss)
         return op->loss;
-    return read_time(replay, results, op->result, time_ns) ? GS_LOSS_NONE : GS_LOSS_UNAVAILABLE;
+    bool is_read = (op->kind == GS_OP_PASS_BEGIN ? read_start : read_time)(replay, results,
+                                                                           op->result, time_ns);
+    return is_read ? GS_LOSS_NONE : GS_LOSS_UNAVAILABLE;
 }
 
 /* Under --detail pass, actions are untimed when their pass is. */

@@ -13,6 +13,12 @@
 #define SCENARIO "nested_labels"
 #define FRAMES 10
 
+#define GFXRECONSTRUCT(is_above) \
+    ((struct stacking){"VK_LAYER_LUNARG_gfxreconstruct", SYSTEM_FOLDER, is_above})
+#define CAPTURE_SETTINGS                                                                   \
+    GS_LIST("GFXRECON_CAPTURE_FILE=capture.gfxr", "GFXRECON_CAPTURE_FILE_TIMESTAMP=false", \
+            "GFXRECON_LOG_LEVEL=error")
+
 struct stacking {
     const char *other;
     const char *folder; /* of its manifest */
@@ -80,11 +86,7 @@ static void validation_below(void **state)
 /* Returns the calls that it captured, which must replay. */
 static const char *capture(bool is_above)
 {
-    const char *const *settings =
-        GS_LIST("GFXRECON_CAPTURE_FILE=capture.gfxr", "GFXRECON_CAPTURE_FILE_TIMESTAMP=false",
-                "GFXRECON_LOG_LEVEL=error");
-    run_workload((struct stacking){"VK_LAYER_LUNARG_gfxreconstruct", SYSTEM_FOLDER, is_above},
-                 (struct gs_command){.env = settings});
+    run_workload(GFXRECONSTRUCT(is_above), (struct gs_command){.env = CAPTURE_SETTINGS});
     GS_RUN_OK(.argv = GS_LIST("gfxrecon-replay", "capture.gfxr"));
     const char *calls =
         GS_RUN_OK(.argv = GS_LIST("gfxrecon-convert", "--output", "stdout", "capture.gfxr")).out;
@@ -101,6 +103,27 @@ static void gfxreconstruct_above_captures_the_program_alone(void **state)
 static void gfxreconstruct_below_captures_our_timestamps_too(void **state)
 {
     gs_assert_contains(capture(false), "vkCmdWriteTimestamp");
+}
+
+/* It guards mapped memory with a signal, and works on a copy of each page. These programs have our
+ * thread read results while later submits are in flight. */
+static void gfxreconstruct_costs_no_results(void **state)
+{
+    for (int is_above = 0; is_above < 2; is_above++) {
+        run_stacked(GFXRECONSTRUCT(is_above),
+                    (struct gs_command){GS_LIST("vkcube", "--c", "60"), CAPTURE_SETTINGS,
+                                        .display = true, .foreign = true});
+        struct gs_trace trace = gs_trace_read(GS_TRACE_FILE);
+        gs_assert_trace_whole(trace);
+        assert_int_equal(GS_TRACE_COUNT(trace, GPU_DRAW), 60);
+
+        run_stacked(GFXRECONSTRUCT(is_above),
+                    (struct gs_command){.argv = GS_LIST(GS_WORKLOAD, "unwaited_100"),
+                                        .env = CAPTURE_SETTINGS});
+        trace = gs_trace_read(GS_TRACE_FILE);
+        gs_assert_trace_whole(trace);
+        gs_assert_counts(trace, gs_workload_counts(gs_workload_scenario("unwaited_100")));
+    }
 }
 
 /* Returns how many draws the trace has besides the cube's. */
@@ -141,6 +164,7 @@ int main(void)
         GS_TEST_BOTH_STACKS(validation_below),
         GS_TEST(gfxreconstruct_above_captures_the_program_alone),
         GS_TEST(gfxreconstruct_below_captures_our_timestamps_too),
+        GS_TEST(gfxreconstruct_costs_no_results),
         GS_TEST(mesas_overlay_above_has_its_own_draws_timed),
         GS_TEST(mesas_overlay_below_is_not_seen),
     };

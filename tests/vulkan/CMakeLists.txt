@@ -9,3 +9,6 @@ endforeach()
 gpuspan_add_test(vulkan_threads SOURCES test_threads.c LIBRARIES gpuspan_vulkan_checks
                  DEPENDS workload VkLayer_gpuspan LABELS threads)
 set_tests_properties(vulkan_options vulkan_programs PROPERTIES LABELS unsanitized)
+gpuspan_add_test(vulkan_registry SOURCES test_registry.c LIBRARIES gpuspan_vulkan_headers)
+target_compile_definitions(test_vulkan_registry
+                           PRIVATE GS_NEW_VULKAN_PREFIX="${GPUSPAN_NEW_VULKAN_PREFIX}")

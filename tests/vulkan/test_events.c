@@ -280,6 +280,53 @@ static void each_device_is_described_and_has_its_own_queue(void **state)
     assert_ptr_equal(batches.items[0].track, batches.items[3].track);
 }
 
+static void sizes_come_from_the_structures_of_address_commands(void **state)
+{
+    assert_sizes("address_commands", GS_ACTIONS,
+                 GS_LIST("vkCmdDrawIndirect2KHR draws=2\n",
+                         "vkCmdDrawIndirectCount2KHR max_draws=3\n",
+                         "vkCmdDrawIndirectByteCount2EXT instances=4\n",
+                         "vkCmdFillMemoryKHR bytes=256\n", "vkCmdUpdateMemoryKHR bytes=8\n",
+                         "vkCmdCopyMemoryKHR bytes=96\n", "vkCmdCopyImageToMemoryKHR regions=1\n"));
+}
+
+static const char *describe_notice(const struct gs_event *notice)
+{
+    return strstr(gs_event_text(notice, "text"), "at frame");
+}
+
+/* workloads/scenarios/windows.c explains the letters. */
+static void frames_are_counted_on_one_window(void **state)
+{
+#define ON(frame, swapchain) \
+    "at frame " #frame ", frames are counted on that of its swapchain " swapchain "\n"
+    static const struct {
+        const char *presents;
+        size_t frames;
+        const char *notices;
+    } cases[] = {
+        {"aAAaAA-aA", 5, ""},
+        {"aAA-bBB", 4, ""},
+        {"abABABAB", 3, ON(1, "1 (32x16)")},
+        {"abBAABAAB", 3, ON(1, "2 (48x16)")},
+        {"ab===", 3, ON(0, "1 (32x16)")},
+        {"abABaBABBA", 3, ON(1, "1 (32x16)")},
+        {"abBAbABA", 2, ON(1, "2 (48x16)")},
+        {"abABA-BaABA", 4, ON(1, "1 (32x16)")},
+        {"abABA-BBB", 4, ON(1, "1 (32x16)") ON(2, "2 (48x16)")},
+        {"abABBBBBAB", 4, ON(1, "1 (32x16)") ON(1, "2 (48x16)")},
+    };
+    for (size_t i = 0; i < GS_COUNT_OF(cases); i++) {
+        const char *presents = gs_test_format("PRESENTS=%s", cases[i].presents);
+        struct gs_trace trace = gs_workload_trace("two_windows", GS_LIST(presents)).trace;
+        print_message("%s\n", presents);
+        assert_int_equal(GS_TRACE_COUNT(trace, FRAME), cases[i].frames);
+        assert_string_equal(
+            gs_events_describe(gs_events_named(trace.events, GS_RECORD_NOTICE), describe_notice),
+            cases[i].notices);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -298,6 +345,8 @@ int main(void)
         GS_TEST(each_kind_of_wait_is_a_span),
         GS_TEST(compiles_name_what_they_made),
         GS_TEST_NEW_STACK(frames_end_at_frame_boundaries),
+        GS_TEST_NEW_STACK(frames_are_counted_on_one_window),
+        GS_TEST_NEW_STACK(sizes_come_from_the_structures_of_address_commands),
         GS_TEST(each_device_is_described_and_has_its_own_queue),
     };
     return GS_RUN_TESTS(tests);

@@ -35,6 +35,96 @@ static void detail_pass_times_passes_in_place_of_draws(void **state)
     }
 }
 
+/* A line for each call: what it ran, and where it stands. */
+static const char *describe_calls(const struct gs_event *span)
+{
+    const char *lines = "";
+    for (uint64_t i = 0; i < gs_event_calls(span); i++)
+        lines = gs_test_format("%s%s%s %" PRIu64 ".%" PRIu64 " %s", lines, i ? "\n" : "",
+                               span->name, span->work.submit, span->work.ordinal + i,
+                               span->work.labels ? span->work.labels : "");
+    return lines;
+}
+
+static void detail_shader_has_the_same_calls_in_fewer_spans(void **state)
+{
+    const char *const *scenarios =
+        GS_LIST("twice_in_a_batch", "shared_secondary", "suspended_across_buffers",
+                "multiview_subpasses", "secondaries", "nested_labels", "transfers");
+    size_t spans_saved = 0;
+    for (; *scenarios; scenarios++) {
+        struct gs_trace draws = TRACE_WITH(*scenarios, "GPUSPAN_DETAIL=draw");
+        struct gs_trace runs = TRACE_WITH(*scenarios, "GPUSPAN_DETAIL=shader");
+        assert_string_equal(gs_events_describe(gs_trace_select(runs, GS_ACTIONS), describe_calls),
+                            gs_events_describe(gs_trace_select(draws, GS_ACTIONS), describe_calls));
+        assert_int_equal(gs_trace_total(runs, "untimed"), gs_trace_total(draws, "untimed"));
+        assert_int_equal(GS_TRACE_COUNT(runs, GPU_PASS), GS_TRACE_COUNT(draws, GPU_PASS));
+        assert_ranked(runs, GS_ACTIONS);
+        spans_saved += GS_TRACE_COUNT(draws, GPU_DRAW) - GS_TRACE_COUNT(runs, GPU_DRAW);
+    }
+    assert_true(spans_saved > 0);
+}
+
+static void a_run_has_no_sizes_and_a_command_only_if_all_its_calls_do(void **state)
+{
+    struct gs_events mixed =
+        gs_trace_select(TRACE_WITH("vulkan_1_0_actions", "GPUSPAN_DETAIL=shader"), GS_SHADED);
+    assert_int_equal(mixed.count, 3);
+    assert_int_equal(gs_event_calls(&mixed.items[0]), 4);
+    assert_null(gs_event_find_arg(&mixed.items[0], "vertices"));
+    assert_null(mixed.items[0].work.command);
+    assert_null(gs_event_find_arg(&mixed.items[1], GS_ARG_CALLS));
+    assert_int_equal(gs_event_number(&mixed.items[1], "groups_x"), 4);
+}
+
+static void a_pass_has_a_hash_over_its_shaders_and_size_at_any_detail(void **state)
+{
+    const char *scenario = "like_and_unlike_passes";
+    struct gs_events draws =
+        gs_trace_select(gs_workload_trace(scenario, NULL).trace, GS_ONLY(GPU_DRAW));
+    uint64_t a = draws.items[0].shader->hash;
+    uint64_t b = draws.items[4].shader->hash;
+    uint64_t of_both = gs_hash_words((uint64_t[]){a < b ? a : b, a < b ? b : a, 64, 64}, 4);
+    for (const char *const *detail = GS_LIST("draw", "shader", "pass"); *detail; detail++) {
+        struct gs_events passes = gs_trace_select(
+            TRACE_WITH(scenario, gs_test_format("GPUSPAN_DETAIL=%s", *detail)), GS_ONLY(GPU_PASS));
+        assert_int_equal(passes.count, 5);
+        assert_int_equal(passes.items[0].shader->hash, gs_hash_words((uint64_t[]){a, 64, 64}, 3));
+        assert_int_equal(passes.items[1].shader->hash, of_both);
+        assert_int_equal(passes.items[2].shader->hash, of_both);
+        assert_null(passes.items[3].shader);
+        assert_int_equal(passes.items[4].shader->hash, gs_hash_words((uint64_t[]){a, 64, 32}, 3));
+    }
+}
+
+static const char *describe_first_calls(struct gs_trace trace, unsigned categories)
+{
+    struct gs_events spans = gs_trace_select(trace, categories);
+    char *marks = gs_test_alloc(spans.count + 1);
+    for (size_t i = 0; i < spans.count; i++)
+        marks[i] = gs_event_find_arg(&spans.items[i], GS_ARG_FIRST_CALL) ? 'x' : '.';
+    return marks;
+}
+
+static void the_span_that_holds_a_first_call_says_so(void **state)
+{
+    static const struct {
+        const char *detail;
+        unsigned category;
+        const char *marks;
+    } levels[] = {
+        {"GPUSPAN_DETAIL=draw", GS_ONLY(GPU_DRAW), "x...x........."},
+        {"GPUSPAN_DETAIL=shader", GS_ONLY(GPU_DRAW), "x.x...."},
+        {"GPUSPAN_DETAIL=pass", GS_ONLY(GPU_PASS), "xx..."},
+        {"GPUSPAN_DETAIL=submit", GS_ONLY(GPU_SUBMIT), ".x."},
+    };
+    for (size_t i = 0; i < GS_COUNT_OF(levels); i++)
+        assert_string_equal(
+            describe_first_calls(TRACE_WITH("like_and_unlike_passes", levels[i].detail),
+                                 levels[i].category),
+            levels[i].marks);
+}
+
 static void a_pass_that_stands_for_its_draws_is_named_after_them(void **state)
 {
     struct gs_trace draws = TRACE_WITH("secondaries", "GPUSPAN_DETAIL=draw");
@@ -128,6 +218,15 @@ static void trigger_records_only_while_the_file_exists(void **state)
     struct gs_trace trace = TRACE_WITH("toggles_trigger", "GPUSPAN_TRIGGER=trigger");
     gs_assert_trace_whole(trace);
     gs_assert_counts(trace, (struct gs_counts){.dispatches = 3 * (2 + 8), .submits = 2 + 8});
+    /* The shader's first call came before the window. */
+    gs_assert_lacks(describe_first_calls(trace, GS_SHADED), "x");
+}
+
+static void one_time_work_recorded_before_a_trigger_is_counted(void **state)
+{
+    struct gs_trace trace = TRACE_WITH("records_before_trigger", "GPUSPAN_TRIGGER=trigger");
+    assert_int_equal(gs_trace_total(trace, "untimed_recorded_early"), 2);
+    gs_assert_counts(trace, (struct gs_counts){.dispatches = 3, .submits = 1});
 }
 
 static void min_duration_counts_what_it_leaves_out(void **state)
@@ -225,6 +324,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST_BOTH_STACKS(detail_pass_times_passes_in_place_of_draws),
         GS_TEST_BOTH_STACKS(detail_submit_times_batches_alone),
+        GS_TEST_BOTH_STACKS(detail_shader_has_the_same_calls_in_fewer_spans),
+        GS_TEST(a_run_has_no_sizes_and_a_command_only_if_all_its_calls_do),
+        GS_TEST(a_pass_has_a_hash_over_its_shaders_and_size_at_any_detail),
+        GS_TEST(the_span_that_holds_a_first_call_says_so),
+        GS_TEST(one_time_work_recorded_before_a_trigger_is_counted),
         GS_TEST(a_pass_that_stands_for_its_draws_is_named_after_them),
         GS_TEST(a_bad_value_is_named_and_the_default_used),
         GS_TEST_NEW_STACK(a_frame_range_includes_both_ends),

@@ -150,6 +150,11 @@ const char *gs_event_text(const struct gs_event *event, const char *name)
     return arg->as_text;
 }
 
+uint64_t gs_event_calls(const struct gs_event *span)
+{
+    return gs_event_find_arg(span, GS_ARG_CALLS) ? gs_event_number(span, GS_ARG_CALLS) : 1;
+}
+
 void gs_assert_within(const struct gs_event *inner, const struct gs_event *outer)
 {
     if (inner->start_ns < outer->start_ns || inner->end_ns > outer->end_ns)

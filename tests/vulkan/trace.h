@@ -44,6 +44,8 @@ uint64_t gs_trace_clock_error_ns(struct gs_trace trace);
 /* The event must have the argument. */
 uint64_t gs_event_number(const struct gs_event *event, const char *name);
 const char *gs_event_text(const struct gs_event *event, const char *name);
+/* How many calls a span stands for. */
+uint64_t gs_event_calls(const struct gs_event *span);
 void gs_assert_within(const struct gs_event *inner, const struct gs_event *outer);
 
 /* A line for each event, for one comparison that shows all that differs. */

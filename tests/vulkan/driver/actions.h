@@ -28,6 +28,13 @@ typedef const void *gs_ptr; /* an array or a structure */
     X(vkCmdDrawIndexedIndirectCountKHR, DRAW, GS_INDIRECT_COUNT) \
     X(vkCmdDrawIndexedIndirectCountAMD, DRAW, GS_INDIRECT_COUNT) \
     X(vkCmdDrawIndirectByteCountEXT, DRAW, u32, u32, u64, u64, u32, u32) \
+    X(vkCmdDrawIndirect2KHR, DRAW, ptr) \
+    X(vkCmdDrawIndexedIndirect2KHR, DRAW, ptr) \
+    X(vkCmdDrawIndirectCount2KHR, DRAW, ptr) \
+    X(vkCmdDrawIndexedIndirectCount2KHR, DRAW, ptr) \
+    X(vkCmdDrawIndirectByteCount2EXT, DRAW, u32, u32, ptr, u32, u32) \
+    X(vkCmdDrawMeshTasksIndirect2EXT, DRAW, ptr) \
+    X(vkCmdDrawMeshTasksIndirectCount2EXT, DRAW, ptr) \
     X(vkCmdDrawMultiEXT, DRAW, u32, ptr, u32, u32, u32) \
     X(vkCmdDrawMultiIndexedEXT, DRAW, u32, ptr, u32, u32, u32, ptr) \
     X(vkCmdDrawMeshTasksEXT, DRAW, u32, u32, u32) \
@@ -44,6 +51,7 @@ typedef const void *gs_ptr; /* an array or a structure */
     X(vkCmdDispatchBase, DISPATCH, u32, u32, u32, u32, u32, u32) \
     X(vkCmdDispatchBaseKHR, DISPATCH, u32, u32, u32, u32, u32, u32) \
     X(vkCmdDispatchIndirect, DISPATCH, u64, u64) \
+    X(vkCmdDispatchIndirect2KHR, DISPATCH, ptr) \
     X(vkCmdDispatchTileQCOM, DISPATCH, ptr) \
     X(vkCmdDispatchDataGraphARM, DISPATCH, u64, ptr) \
     X(vkCmdDispatchGraphAMDX, DISPATCH, u64, u64, ptr) \
@@ -80,6 +88,13 @@ typedef const void *gs_ptr; /* an array or a structure */
     X(vkCmdCopyAccelerationStructureKHR, COPY, ptr) \
     X(vkCmdCopyAccelerationStructureToMemoryKHR, COPY, ptr) \
     X(vkCmdCopyMemoryToAccelerationStructureKHR, COPY, ptr) \
+    X(vkCmdCopyMemoryKHR, COPY, ptr) \
+    X(vkCmdCopyMemoryToImageKHR, COPY, ptr) \
+    X(vkCmdCopyImageToMemoryKHR, COPY, ptr) \
+    X(vkCmdUpdateMemoryKHR, COPY, ptr, u32, u64, ptr) \
+    X(vkCmdFillMemoryKHR, COPY, ptr, u32, u32) \
+    X(vkCmdUpdatePipelineIndirectBufferNV, COPY, u32, u64) \
+    X(vkCmdInitializeGraphScratchMemoryAMDX, COPY, u64, u64, u64) \
     X(vkCmdCopyMemoryIndirectKHR, COPY, ptr) \
     X(vkCmdCopyMemoryToImageIndirectKHR, COPY, ptr) \
     X(vkCmdCopyMemoryIndirectNV, COPY, u64, u32, u32) \

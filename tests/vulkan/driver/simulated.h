@@ -9,6 +9,7 @@
  *   DRIFT_PPM     how much faster than PERIOD_NS says the counter really runs
  *   CALIBRATION   0 to be without VK_EXT_calibrated_timestamps
  *   OVERLAP_TICKS an action starts this long before the one ahead of it would end
+ *   BARRIER_TICKS how long a barrier in one of the program's command buffers takes
  *   OVERTAKE      1 for the third, fifth... action of a batch to start before the one ahead of it
  *   LATE_BOTTOM   1 for timestamps at the bottom of the pipe to land in order, but only once a copy
  *                 waits for them, they are reset, or the batch ends. A barrier is not enough
@@ -28,6 +29,7 @@
  *
  * Lines of the log, with ticks that never wrap and CLOCK_BOOTTIME nanoseconds:
  *   ran QUEUE START_TICKS END_TICKS START_NS END_NS COMMAND ARGUMENT...
+ *   batch ACTIONS TIMESTAMPS RESETS COPIES    the commands of each batch that had buffers
  *   failed CALL
  */
 #ifndef GPUSPAN_TESTS_VULKAN_DRIVER_SIMULATED_H
@@ -52,6 +54,7 @@ struct gs_sim_settings {
     uint64_t epoch_ticks;
     double true_period_ns;
     uint64_t overlap_ticks;
+    uint64_t barrier_ticks;
     bool overtakes;
     bool has_late_bottom;
     uint64_t fail_call;

@@ -147,7 +147,7 @@ struct pipe {
     uint64_t bottom_ticks;
     GS_ARRAY(struct gs_query *) written; /* by this batch, in order */
     size_t landed_count;
-    size_t action_count;
+    size_t counts[GS_COMMAND_ACTION + 1]; /* by kind */
 };
 
 /* And all that were written before it. NULL for all. */
@@ -209,7 +209,7 @@ static void run_action(struct pipe *pipe, const char *name, const uint64_t *word
     pipe->top_ticks += GAP_TICKS;
     if (length_ticks > settings->overlap_ticks)
         pipe->top_ticks += length_ticks - settings->overlap_ticks;
-    if (settings->overtakes && ++pipe->action_count % 2 == 0)
+    if (settings->overtakes && pipe->counts[GS_COMMAND_ACTION] % 2 == 0)
         pipe->top_ticks = start_ticks - 1;
 
     flockfile(settings->log);
@@ -232,6 +232,7 @@ static void drain(struct pipe *pipe)
 static void run_buffer(struct pipe *pipe, VkCommandBuffer buffer)
 {
     GS_ARRAY_FOR_EACH (command, &buffer->commands) {
+        pipe->counts[command->kind]++;
         switch (command->kind) {
         case GS_COMMAND_TIMESTAMP:
         case GS_COMMAND_TOP_TIMESTAMP:
@@ -247,6 +248,8 @@ static void run_buffer(struct pipe *pipe, VkCommandBuffer buffer)
             run_buffer(pipe, command->secondary);
             break;
         case GS_COMMAND_BARRIER:
+            drain(pipe);
+            pipe->top_ticks += buffer->object.is_layers ? 0 : gs_sim_settings()->barrier_ticks;
             drain(pipe);
             break;
         case GS_COMMAND_ACTION:
@@ -267,5 +270,10 @@ void gs_sim_run(VkQueue queue, const VkCommandBuffer *buffers, size_t count, uin
     land(&pipe, NULL);
     GS_ARRAY_FINISH(&pipe.written);
     queue->free_at_ticks = pipe.bottom_ticks;
+    if (count > 0)
+        (void)fprintf(gs_sim_settings()->log, "batch %zu %zu %zu %zu\n",
+                      pipe.counts[GS_COMMAND_ACTION],
+                      pipe.counts[GS_COMMAND_TIMESTAMP] + pipe.counts[GS_COMMAND_TOP_TIMESTAMP],
+                      pipe.counts[GS_COMMAND_RESET_QUERIES], pipe.counts[GS_COMMAND_COPY_QUERIES]);
     (void)fflush(gs_sim_settings()->log);
 }

@@ -48,6 +48,7 @@ static void read_settings(void)
         .log = gs_icd_need(fopen(text_setting("GPUSPAN_SIM_LOG", "/dev/null"), "we")),
         .epoch_ns = gs_icd_boottime_ns(),
         .overlap_ticks = number_setting("GPUSPAN_SIM_OVERLAP_TICKS", "0"),
+        .barrier_ticks = number_setting("GPUSPAN_SIM_BARRIER_TICKS", "0"),
         .overtakes = number_setting("GPUSPAN_SIM_OVERTAKE", "0"),
         .has_late_bottom = number_setting("GPUSPAN_SIM_LATE_BOTTOM", "0"),
         .fail_call = number_setting("GPUSPAN_SIM_FAIL_CALL", "-1"),

@@ -15,3 +15,8 @@ gpuspan_add_test(simulated_timing SOURCES test_timing.c LIBRARIES gpuspan_outcom
 gpuspan_add_test(simulated_faults SOURCES test_faults.c
                  LIBRARIES gpuspan_outcome gpuspan_vulkan_headers
                  DEPENDS ${needed})
+
+add_executable(frames frames.c)
+target_link_libraries(frames PRIVATE gpuspan::gpuspan gpuspan_test_gpu)
+gpuspan_add_test(simulated_cost SOURCES test_cost.c LIBRARIES gpuspan_vulkan_checks
+                 DEPENDS frames simulated_driver VkLayer_gpuspan)

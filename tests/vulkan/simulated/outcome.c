@@ -132,6 +132,7 @@ static bool take_event(void *context, const struct gs_event *event)
         .category = event->category,
         .command = gs_test_format("%s", event->work.command ? event->work.command : ""),
         .size = number_arg(event, "vertices", number_arg(event, "groups_x", 0)),
+        .calls = number_arg(event, GS_ARG_CALLS, 1),
         .hash = event->shader ? event->shader->hash : 0,
         .submit = event->work.submit,
         .start_ns = event->start_ns,

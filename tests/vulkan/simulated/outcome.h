@@ -25,6 +25,7 @@ struct gs_traced_action {
     enum gs_category category;
     const char *command;
     uint64_t size; /* vertices or groups_x; 0 if it has neither */
+    uint64_t calls;
     uint64_t hash;
     uint64_t submit;
     uint64_t start_ns, end_ns, self_ns;

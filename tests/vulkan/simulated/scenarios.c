@@ -85,6 +85,20 @@ static void long_dispatch(void)
     submit_on_first_queue(alone(buffers));
 }
 
+/* Three pairs of dispatches, with each kind of barrier between them. */
+static void barriers(void)
+{
+    const VkDependencyInfo nothing = {.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO};
+    gs_script_begin(&script, buffers, script.gpu.pool, 0, NULL);
+    gs_script_dispatch(&script, buffers, 2);
+    gs_commands_barrier(buffers->handle);
+    gs_script_dispatch(&script, buffers, 2);
+    GS_VK(&script.gpu, vkCmdPipelineBarrier2)(buffers->handle, &nothing);
+    gs_script_dispatch(&script, buffers, 2);
+    gs_commands_end(buffers->handle);
+    submit_on_first_queue(alone(buffers));
+}
+
 /* Every argument differs, and what it points to or counts is there and zeroed. */
 static uint64_t argument(size_t size, size_t number)
 {
@@ -421,6 +435,7 @@ int main(int argc, char **argv)
         SCENARIO(leak),          SCENARIO(wait_for_old_query), SCENARIO(twice_in_a_batch),
         SCENARIO(gpu_reset),     SCENARIO(orphaned_device),    SCENARIO(gpus_in_turn),
         SCENARIO(query_spike),   SCENARIO(pipeline_binaries),  SCENARIO(unknown_commands),
+        SCENARIO(barriers),
     };
     for (int i = 2; i < argc && i < 4; i++)
         numbers[i - 2] = strtoul(argv[i], NULL, 10);

@@ -199,7 +199,7 @@ static void times_every_entry_point_under_its_own_name(void **state)
         const char *command;
         enum gs_category category;
     } actions[] = {GS_ACTIONS(ROW)}, shader_actions[] = {GS_SHADER_ACTIONS(ROW)};
-    assert_int_equal(GS_COUNT_OF(shader_actions), 36);
+    assert_int_equal(GS_COUNT_OF(shader_actions), 44);
 
     struct gs_outcome *outcome = RUN(SCENARIO("entry_points"), ONE_QUEUE);
     for (size_t i = 0; i < GS_COUNT_OF(actions); i++) {
@@ -274,6 +274,52 @@ static void agrees_with_a_model_on_random_use(void **state)
     }
 }
 
+/* Each span ends with its last call, and with this much overlap no time passes between calls. */
+static void runs_agree_with_a_model_on_random_use(void **state)
+{
+    for (unsigned seed = 1; seed <= 10; seed++) {
+        struct gs_outcome *outcome =
+            RUN(SCENARIO("random_use", gs_test_format("%u", seed)), "GPUSPAN_DETAIL=shader",
+                gs_test_format("GPUSPAN_SIM_LATE_BOTTOM=%u", seed & 1),
+                "GPUSPAN_SIM_OVERLAP_TICKS=500");
+        const struct gs_true_action *truth = outcome->submitted.items;
+        uint64_t busy_until_ticks = 0;
+        uint64_t calls = 0;
+        GS_ARRAY_FOR_EACH (span, &outcome->traced) {
+            while (truth->fate)
+                truth++;
+            const struct gs_true_action *last = truth + span->calls - 1;
+            assert_true(last < outcome->submitted.items + outcome->submitted.count);
+            assert_true(strncmp(last->call, span->command, strlen(span->command)) == 0);
+            if (busy_until_ticks < truth->start_ticks)
+                busy_until_ticks = truth->start_ticks;
+            assert_int_equal(span->self_ns, last->end_ticks - busy_until_ticks);
+            busy_until_ticks = last->end_ticks;
+            truth = last + 1;
+            calls += span->calls;
+        }
+        assert_true(calls > outcome->traced.count);
+        assert_int_equal(calls + gs_outcome_losses(outcome, GS_LOSS_KIND_UNTIMED),
+                         outcome->submitted.count);
+        assert_int_equal(gs_outcome_losses(outcome, GS_LOSS_KIND_UNTIMED),
+                         outcome->losses[GS_LOSS_SHARED_SECONDARY]);
+    }
+}
+
+static void a_barrier_is_in_no_run(void **state)
+{
+    struct gs_outcome *outcome =
+        RUN(SCENARIO("barriers"), "GPUSPAN_DETAIL=shader", "GPUSPAN_SIM_BARRIER_TICKS=1000000");
+    assert_int_equal(outcome->traced.count, 3);
+    const struct gs_true_action *truth = outcome->submitted.items;
+    GS_ARRAY_FOR_EACH (span, &outcome->traced) {
+        assert_int_equal(span->calls, 2);
+        assert_int_equal(span->self_ns, truth[1].end_ticks - truth[0].start_ticks);
+        truth += 2;
+    }
+    assert_true(outcome->traced.items[1].start_ns >= outcome->traced.items[0].end_ns + 1000000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +349,8 @@ int main(void)
         GS_TEST(times_work_that_waited_for_a_later_signal),
         GS_TEST(counts_work_that_never_finishes),
         GS_TEST(agrees_with_a_model_on_random_use),
+        GS_TEST(runs_agree_with_a_model_on_random_use),
+        GS_TEST(a_barrier_is_in_no_run),
     };
     return GS_RUN_TESTS(tests);
 }

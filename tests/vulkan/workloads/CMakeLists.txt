@@ -41,7 +41,8 @@ configure_file(extras_layer.json ${PROJECT_BINARY_DIR}/tests/extras/extras_layer
 add_library(gpuspan_workloads STATIC scenario.c scenarios/actions.c scenarios/extras.c
             scenarios/generated.c scenarios/labels.c scenarios/lifetimes.c scenarios/passes.c
             scenarios/pipelines.c scenarios/rays.c scenarios/shader_objects.c scenarios/submits.c
-            scenarios/threads.c scenarios/timing.c scenarios/transfers.c)
+            scenarios/threads.c scenarios/timing.c scenarios/transfers.c
+            scenarios/addresses.c scenarios/windows.c)
 target_link_libraries(gpuspan_workloads PUBLIC gpuspan_test_gpu Threads::Threads)
 # The newest headers at hand, so that a layer built with old ones meets what it can't follow.
 if(EXISTS ${GPUSPAN_NEW_VULKAN_PREFIX}/include/vulkan/vulkan.h AND GPUSPAN_NEW_VULKAN_PREFIX)

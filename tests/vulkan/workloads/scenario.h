@@ -52,6 +52,7 @@ struct gs_scenario {
 
 /* Each list ends with a scenario that has no name. */
 extern const struct gs_scenario gs_action_scenarios[];
+extern const struct gs_scenario gs_address_scenarios[];
 extern const struct gs_scenario gs_extras_scenarios[];
 extern const struct gs_scenario gs_generated_scenarios[];
 extern const struct gs_scenario gs_label_scenarios[];
@@ -64,6 +65,7 @@ extern const struct gs_scenario gs_submit_scenarios[];
 extern const struct gs_scenario gs_thread_scenarios[];
 extern const struct gs_scenario gs_timing_scenarios[];
 extern const struct gs_scenario gs_transfer_scenarios[];
+extern const struct gs_scenario gs_window_scenarios[];
 
 /* All the lists, then NULL. */
 extern const struct gs_scenario *const gs_scenario_lists[];

@@ -67,6 +67,36 @@ static void toggles_trigger(struct gs_scene *scene)
     GS_VK_CHECK(vkQueueWaitIdle(scene->gpu.queue));
 }
 
+/* Two dispatches that are recorded before the file "trigger" appears and submitted after, then
+ * three that are recorded after. */
+static void records_before_trigger(struct gs_scene *scene)
+{
+    const VkCommandBufferUsageFlags once = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+    VkCommandBuffer early = gs_scene_dispatches(scene, once, 2);
+    set_trigger(scene, true);
+    gs_gpu_submit(&scene->gpu, (VkCommandBuffer[]){early, gs_scene_dispatches(scene, once, 3)}, 2,
+                  VK_NULL_HANDLE);
+    GS_VK_CHECK(vkQueueWaitIdle(scene->gpu.queue));
+}
+
+/* Passes of one size that draw with the shaders A, AB, BAB and nothing, then a smaller one of A. */
+static void like_and_unlike_passes(struct gs_scene *scene)
+{
+    static const char *const draws[] = {"A", "AB", "BAB", "", "A"};
+    VkPipeline pipelines[] = {scene->graphics,
+                              gs_gpu_graphics(&scene->gpu, &scene->target, "stripes.frag")};
+    VkRenderPassBeginInfo pass = gs_target_pass_info(&scene->target);
+    VkCommandBuffer commands = gs_commands_start(&scene->gpu, 0);
+    for (size_t i = 0; i < GS_COUNT_OF(draws); i++) {
+        pass.renderArea.extent.height /= i + 1 == GS_COUNT_OF(draws) ? 2 : 1;
+        vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+        for (const char *shader = draws[i]; *shader; shader++)
+            gs_scene_draw(commands, pipelines[*shader - 'A'], 2);
+        vkCmdEndRenderPass(commands);
+    }
+    gs_gpu_run(&scene->gpu, commands);
+}
+
 /* Two writes of one buffer with no barrier, which only synchronization validation reports. */
 static void write_hazard(struct gs_scene *scene)
 {
@@ -82,6 +112,10 @@ const struct gs_scenario gs_timing_scenarios[] = {
     {"two_moments", two_moments, .counts = {.dispatches = 3, .submits = 2}, .special = true},
     {"toggles_trigger", toggles_trigger, .counts = {.dispatches = 45, .submits = 15},
      .special = true},
+    {"records_before_trigger", records_before_trigger, .counts = {.dispatches = 5, .submits = 1},
+     .special = true},
+    {"like_and_unlike_passes", like_and_unlike_passes, .target = true,
+     .counts = {.draws = 14, .passes = 5, .submits = 1}, .special = true},
     {"write_hazard", write_hazard, .counts = {.copies = 2, .submits = 1}, .unvalidated = true,
      .special = true},
     {0},
