@@ -66,8 +66,9 @@ struct gs_writer_api {
     const struct gs_options *(*options)(const struct gs_trace *trace);
 
     /* Equal descriptions give the same track; `index` and `process` are filled in. Never NULL:
-     * past 4,096 tracks, or without memory, events share an overflow track. */
+     * past 4,096 tracks of a kind, or without memory, events share an overflow track. */
     const struct gs_track *(*track)(struct gs_trace *trace, const struct gs_track *description);
+    /* The calling thread's. Once that has ended, the track may be another's. */
     const struct gs_track *(*thread_track)(struct gs_trace *trace);
 
     /* Encodes events now. This may wait for the output, up to 2 s, so it is for sources and for

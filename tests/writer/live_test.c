@@ -227,7 +227,7 @@ static void tracks_past_the_limit_lose_no_event(void **state)
 static void a_bad_variable_is_named_and_ignored(void **state)
 {
     struct gs_result result = run_guest("plain", 5, "t.json", "GPUSPAN_DETAIL=\033[2Jfine");
-    assert_ran_on(result, "GPUSPAN_DETAIL=?[2Jfine: expected draw, pass or submit");
+    assert_ran_on(result, "GPUSPAN_DETAIL=?[2Jfine: expected draw, shader, pass or submit");
     assert_holds_draws("t.json", 5);
 }
 

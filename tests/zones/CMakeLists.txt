@@ -1,5 +1,5 @@
-add_executable(zones_guest guest.c guest_control.c guest_events.c guest_threads.c guest_window.c
-               ../support/sanitizers/forked_child.c)
+add_executable(zones_guest guest.c guest_control.c guest_crowds.c guest_events.c guest_threads.c
+               guest_window.c ../support/sanitizers/forked_child.c)
 target_link_libraries(zones_guest PRIVATE gpuspan::gpuspan Threads::Threads)
 
 add_library(zones_story STATIC story.c)
@@ -15,6 +15,9 @@ gpuspan_add_test(zones_header SOURCES header_test.c)
 set(intake ${PROJECT_SOURCE_DIR}/writer/live/intake)
 gpuspan_add_test(zones_backlog SOURCES backlog_test.c ${intake}/inbox.c ${intake}/thread_log.c
                  LIBRARIES gpuspan_core)
+gpuspan_add_test(zones_crowds LIBRARIES zones_story
+                 SOURCES crowds_test.c ${intake}/inbox.c ${intake}/../thread_tracks.c
+                         ${intake}/../tracks.c)
 # So that it has a compile command, for the linter.
 add_library(zones_every_call OBJECT every_call.c)
 target_link_libraries(zones_every_call PRIVATE gpuspan::gpuspan)

@@ -40,7 +40,7 @@ void run_thread(void *(*run)(void *), void *argument)
 static const struct scenario *find(const char *name)
 {
     const struct scenario *lists[] = {control_scenarios, event_scenarios, thread_scenarios,
-                                      window_scenarios};
+                                      window_scenarios, crowd_scenarios};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
             if (strcmp(scenario->name, name) == 0)

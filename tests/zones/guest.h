@@ -19,7 +19,7 @@ struct scenario {
 
 /* Each ends with zeros. */
 extern const struct scenario control_scenarios[], event_scenarios[], thread_scenarios[],
-    window_scenarios[];
+    window_scenarios[], crowd_scenarios[];
 
 #define SCENARIO(function)  \
     {                       \

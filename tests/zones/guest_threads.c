@@ -68,19 +68,6 @@ static void forks(void)
     gpuspan_end(zone);
 }
 
-static void *add_two(void *unused)
-{
-    GPUSPAN_ZONE("outer");
-    GPUSPAN_ZONE("inner");
-    return unused;
-}
-
-static void thread_after_thread(void)
-{
-    for (int i = 0; i < 4200; i++)
-        run_thread(add_two, NULL);
-}
-
 static void add_a_round(uint64_t id)
 {
     GPUSPAN_ZONE("outer");
@@ -162,7 +149,8 @@ static void racing_control(void)
 }
 
 const struct scenario thread_scenarios[] = {
-    SCENARIO(thread_exits),   SCENARIO(thread_calls_exit),   SCENARIO(main_exits_first),
-    SCENARIO(forks),          SCENARIO(thread_after_thread), SCENARIO(eight_threads),
-    SCENARIO(racing_control), SCENARIO(vanish_when_idle),    {0},
+    SCENARIO(thread_exits),     SCENARIO(thread_calls_exit),
+    SCENARIO(main_exits_first), SCENARIO(forks),
+    SCENARIO(eight_threads),    SCENARIO(racing_control),
+    SCENARIO(vanish_when_idle), {0},
 };

@@ -5,17 +5,12 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "tests/zones/front_end.h"
 #include "tests/zones/guest.h"
-#include "writer/api.h"
-
-static const struct gs_writer_api *writer(void)
-{
-    return gpuspan_writer_api(GS_WRITER_API_VERSION);
-}
 
 static void await_window(enum gs_window_state wanted)
 {
-    for (int i = 0; writer()->window(writer()->open(GS_API_NVTX), 0) != wanted; i++) {
+    for (int i = 0; writer()->window(main_trace(), 0) != wanted; i++) {
         CHECK(i < 20000);
         usleep(1000);
     }
@@ -66,7 +61,7 @@ static void start_holding_collector(void)
 {
     static struct gs_source source = {.poll = hold_collector};
     empty_zone(GPUSPAN_MAIN, "outside");
-    CHECK(writer()->add_source(writer()->open(GS_API_NVTX), &source));
+    CHECK(writer()->add_source(main_trace(), &source));
     while (!is_collector_held)
         usleep(1000);
 }

@@ -52,17 +52,6 @@ static void spans_past_the_limits_are_counted(void **state)
     assert_int_equal(story->losses[GS_LOSS_INVALID], (300 - 254) + 2 * (300 - 256));
 }
 
-static void threads_past_the_last_track_lose_no_zone(void **state)
-{
-    play("thread_after_thread", "t.pftrace");
-    const struct story *story = read_whole("t.pftrace");
-    assert_int_equal(story->counts[GS_EVENT_BEGIN], story->counts[GS_EVENT_END]);
-    assert_int_equal(story->counts[GS_EVENT_BEGIN] + story->counts[GS_EVENT_SPAN], 2 * 4200);
-    /* Threads that get the id of an earlier one take its track, so there may be none. */
-    assert_int_equal(2 * gs_count_occurrences(told(story, "overflow"), "inner@0 outer@0"),
-                     story->counts[GS_EVENT_SPAN]);
-}
-
 static void max_size_counts_the_rest(void **state)
 {
     FOR_EACH_FORMAT (path) {
@@ -87,7 +76,6 @@ int main(void)
         GS_TEST(a_child_leaves_the_program_s_trace_alone),
         GS_TEST(a_child_of_a_traced_run_has_its_own_file),
         GS_TEST(spans_past_the_limits_are_counted),
-        GS_TEST(threads_past_the_last_track_lose_no_zone),
         GS_TEST(max_size_counts_the_rest),
     };
     return GS_RUN_TESTS(tests);

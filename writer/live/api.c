@@ -95,12 +95,6 @@ static void note_device_loss(struct gs_trace *trace)
     trace->has_lost_a_device = true;
 }
 
-static void name_thread(struct gs_trace *trace, uint32_t tid, const char *name)
-{
-    if (!trace->is_inherited)
-        gs_thread_rename(trace, gs_tracks_find_thread(&trace->tracks, tid, name), name);
-}
-
 const struct gs_writer_api *gpuspan_writer_api(uint32_t version)
 {
     static const struct gs_writer_api api = {
@@ -129,7 +123,7 @@ const struct gs_writer_api *gpuspan_writer_api(uint32_t version)
         .begin_zone = gs_zones_begin_copied,
         .end_zone = gs_zones_end_copied,
         .tell = gs_events_tell,
-        .name_thread = name_thread,
+        .name_thread = gs_thread_name_by_id,
     };
     return version == GS_WRITER_API_VERSION ? &api : NULL;
 }

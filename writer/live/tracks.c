@@ -26,13 +26,15 @@ bool gs_tracks_init(struct gs_tracks *tracks, const struct gs_process *process)
     for (size_t i = 0; i < GS_TRACK_KIND_COUNT; i++)
         init_locks(&tracks->fixed[i]);
     pthread_mutex_init(&tracks->lock, NULL);
-    return gs_map_init(&tracks->by_description, 10) && gs_map_init(&tracks->by_tid, 8);
+    return gs_map_init(&tracks->by_description, 10) && gs_map_init(&tracks->by_tid, 8) &&
+           gs_map_init(&tracks->pools, 4);
 }
 
 void gs_tracks_finish(struct gs_tracks *tracks)
 {
-    gs_map_finish(&tracks->by_description, free);
+    gs_map_finish(&tracks->by_description, NULL);
     gs_map_finish(&tracks->by_tid, NULL);
+    gs_map_finish(&tracks->pools, NULL);
 }
 
 static uint64_t key_of(const struct gs_track *description)
@@ -69,22 +71,26 @@ static struct gs_live_track *copy_of(const struct gs_track *description)
     return live;
 }
 
+struct gs_live_track *gs_tracks_add(struct gs_tracks *tracks, const struct gs_track *description)
+{
+    struct gs_live_track *live = copy_of(description);
+    if (!live)
+        return NULL;
+    live->track.index = tracks->count++;
+    live->track.process = gs_process_track(tracks)->process;
+    live->older = tracks->newest;
+    return tracks->newest = live;
+}
+
 static struct gs_live_track *add(struct gs_tracks *tracks, const struct gs_track *description,
                                  uint64_t key)
 {
-    struct gs_live_track *live = tracks->count < GS_MAX_TRACKS ? copy_of(description) : NULL;
-    if (live) {
-        live->track.index = tracks->count;
-        live->track.process = gs_process_track(tracks)->process;
-    }
-    if (!live || !gs_map_put(&tracks->by_description, key, live)) {
-        free(live);
-        return &tracks->fixed[description->kind];
-    }
-    tracks->count++;
-    if (description->kind == GS_TRACK_THREAD)
-        gs_map_put(&tracks->by_tid, description->tid, live);
-    return live;
+    uint32_t *count = &tracks->described_counts[description->kind];
+    struct gs_live_track *live = *count < GS_MAX_TRACKS ? gs_tracks_add(tracks, description) : NULL;
+    *count += live != NULL;
+    return live && gs_map_put(&tracks->by_description, key, live)
+               ? live
+               : &tracks->fixed[description->kind];
 }
 
 const struct gs_track *gs_tracks_find(struct gs_tracks *tracks, const struct gs_track *description)
@@ -103,30 +109,4 @@ const struct gs_track *gs_tracks_find(struct gs_tracks *tracks, const struct gs_
         live = add(tracks, description, key);
     pthread_mutex_unlock(&tracks->lock);
     return &live->track;
-}
-
-static const struct gs_track *find_named_thread(struct gs_tracks *tracks, uint32_t tid,
-                                                const char *name)
-{
-    return gs_tracks_find(tracks,
-                          &(struct gs_track){.kind = GS_TRACK_THREAD, .tid = tid, .name = name});
-}
-
-const struct gs_track *gs_tracks_find_thread(struct gs_tracks *tracks, uint32_t tid,
-                                             const char *name)
-{
-    const struct gs_live_track *live = gs_map_get(&tracks->by_tid, tid);
-    return live ? &live->track : find_named_thread(tracks, tid, name);
-}
-
-const struct gs_track *gs_tracks_claim_thread(struct gs_tracks *tracks)
-{
-    char name[64];
-    gs_thread_name(name, sizeof name);
-    const struct gs_track *track = gs_tracks_find_thread(tracks, gs_thread_id(), name);
-    /* A thread that has ended had this id. */
-    if (gs_live_track(track)->is_claimed)
-        track = find_named_thread(tracks, gs_thread_id(), name);
-    gs_live_track(track)->is_claimed = true;
-    return track;
 }

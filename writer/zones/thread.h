@@ -2,6 +2,7 @@
 #ifndef GPUSPAN_WRITER_ZONES_THREAD_H
 #define GPUSPAN_WRITER_ZONES_THREAD_H
 
+#include "writer/live/thread_tracks.h"
 #include "writer/live/trace.h"
 
 struct gs_open_zone {
@@ -21,7 +22,7 @@ struct gs_thread {
     GS_ARRAY(struct gs_open_zone) zones;
     uint64_t last_token;
     struct gs_thread_log *logs[GS_MAX_TRACES];
-    const struct gs_track *tracks[GS_MAX_TRACES];
+    struct gs_thread_tracks tracks[GS_MAX_TRACES];
     char *name;
 };
 
@@ -56,6 +57,7 @@ static inline struct gs_thread_log *gs_thread_log_for(struct gs_thread *thread,
 const struct gs_track *gs_thread_track(struct gs_trace *trace);
 /* Through the calling thread's log if it is for that thread's track, to keep their order. */
 void gs_thread_post(struct gs_trace *trace, const struct gs_event *event);
-void gs_thread_rename(struct gs_trace *trace, const struct gs_track *track, const char *name);
+/* Any thread of this process. */
+void gs_thread_name_by_id(struct gs_trace *trace, uint32_t tid, const char *name);
 
 #endif

@@ -83,7 +83,9 @@ static void write_begin(struct gs_open_zone *zone, struct gs_thread_log *log,
 {
     begin->kind = GS_EVENT_BEGIN;
     begin->track = zone->track;
-    enum gs_loss loss = gs_thread_log_write(log, begin, frame);
+    /* Threads can't share one nesting. */
+    enum gs_loss loss = gs_track_is_overflow(zone->track) ? GS_LOSS_NO_MEMORY
+                                                          : gs_thread_log_write(log, begin, frame);
     if (loss)
         gs_trace_count_loss(zone->trace, loss, 1);
     else
@@ -163,18 +165,6 @@ gpuspan_zone gpuspan_detail_begin(gpuspan_trace handle, gpuspan_name name, const
     return thread->last_token + slot;
 }
 
-static const struct gs_track *domain_track(struct gs_trace *trace, const char *domain)
-{
-    static _Thread_local uint32_t tid;
-    static _Thread_local const struct gs_trace *trace_of_tid; /* a fork changes both */
-    if (trace_of_tid != trace) {
-        trace_of_tid = trace;
-        tid = gs_thread_id();
-    }
-    return gs_trace_track(trace,
-                          &(struct gs_track){.kind = GS_TRACK_OTHER, .tid = tid, .name = domain});
-}
-
 uint64_t gs_zones_begin_copied(struct gs_trace *trace, const char *domain, const char *name,
                                const struct gs_arg *args, size_t arg_count)
 {
@@ -195,7 +185,7 @@ uint64_t gs_zones_begin_copied(struct gs_trace *trace, const char *domain, const
 
     struct gs_thread_log *log = join_recording(thread, zone);
     if (log && domain)
-        zone->track = domain_track(trace, domain);
+        zone->track = gs_thread_tracks_domain(&thread->tracks[trace->slot], &trace->tracks, domain);
     struct gs_event begin = {
         .category = GS_CATEGORY_CPU_ZONE, .name = zone->name, .args = args, .arg_count = arg_count};
     uint64_t frame;

@@ -5,11 +5,6 @@
 /* More than a thread can have open. */
 #define MAX_HELD 256
 
-static bool must_hold(const struct gs_trace *trace, const struct gs_track *track)
-{
-    return trace->options.min_duration_ns || gs_track_is_overflow(track);
-}
-
 static void hold(struct gs_trace *trace, struct gs_thread_log *log, struct gs_event *begin)
 {
     if (!GS_ARRAY_RESERVE(&log->held, MAX_HELD - log->held.count)) {
@@ -30,28 +25,13 @@ static void release(struct gs_trace *trace, struct gs_thread_log *log, const str
                     uint64_t latest_ns)
 {
     GS_ARRAY_FOR_EACH (zone, &log->held) {
-        if (!zone->begin || (track && zone->track != track) || gs_track_is_overflow(zone->track) ||
+        if (!zone->begin || (track && zone->track != track) ||
             zone->begin->event.start_ns > latest_ns)
             continue;
         gs_trace_take(trace, &zone->begin->event);
         free(zone->begin);
         zone->begin = NULL;
     }
-}
-
-static void take_as_span(struct gs_trace *trace, const struct gs_event *begin,
-                         const struct gs_event *end)
-{
-    struct gs_arg args[GS_EVENT_MAX_ARGS];
-    struct gs_event span = *begin;
-    span.kind = GS_EVENT_SPAN;
-    span.end_ns = end->start_ns;
-    span.has_lasting_names = false;
-    span.args = args;
-    memcpy(args, begin->args, begin->arg_count * sizeof *args);
-    for (size_t i = 0; i < end->arg_count && span.arg_count < GS_EVENT_MAX_ARGS; i++)
-        args[span.arg_count++] = end->args[i];
-    gs_trace_take(trace, &span);
 }
 
 static void end_zone(struct gs_trace *trace, struct gs_thread_log *log, struct gs_event *end)
@@ -63,9 +43,7 @@ static void end_zone(struct gs_trace *trace, struct gs_thread_log *log, struct g
         return;
     struct gs_held_zone *zone = &log->held.items[after - 1];
     const struct gs_event *begin = zone->begin ? &zone->begin->event : NULL;
-    if (begin && gs_track_is_overflow(end->track)) {
-        take_as_span(trace, begin, end);
-    } else if (begin && end->start_ns - begin->start_ns < trace->options.min_duration_ns) {
+    if (begin && end->start_ns - begin->start_ns < trace->options.min_duration_ns) {
         gs_trace_count_loss(trace, GS_LOSS_MIN_DURATION, 1);
     } else if (!zone->is_lost) {
         release(trace, log, end->track, UINT64_MAX);
@@ -77,7 +55,7 @@ static void end_zone(struct gs_trace *trace, struct gs_thread_log *log, struct g
 
 void gs_held_zones_take(struct gs_trace *trace, struct gs_thread_log *log, struct gs_event *event)
 {
-    bool holds = must_hold(trace, event->track);
+    bool holds = trace->options.min_duration_ns != 0;
     if (holds && event->kind == GS_EVENT_BEGIN) {
         hold(trace, log, event);
     } else if (holds && event->kind == GS_EVENT_END) {
@@ -96,8 +74,7 @@ static void count_the_rest(struct gs_trace *trace, struct gs_thread_log *log)
     GS_ARRAY_FOR_EACH (zone, &log->held) {
         if (!zone->begin)
             continue;
-        gs_trace_count_loss(
-            trace, gs_track_is_overflow(zone->track) ? GS_LOSS_INVALID : GS_LOSS_MIN_DURATION, 1);
+        gs_trace_count_loss(trace, GS_LOSS_MIN_DURATION, 1);
         free(zone->begin);
         zone->begin = NULL;
         zone->is_lost = true;

@@ -1,5 +1,4 @@
-/* A zone's begin is held back where its end decides what is written: under --min-duration, and on
- * the overflow track, where threads can't share one nesting and each zone becomes a span. */
+/* Under --min-duration, a zone's begin is held back until it is known to be long enough. */
 #ifndef GPUSPAN_WRITER_LIVE_INTAKE_HELD_ZONES_H
 #define GPUSPAN_WRITER_LIVE_INTAKE_HELD_ZONES_H
 
