@@ -188,7 +188,7 @@ static void list_only_traced(const struct gs_fit *fit, size_t start, size_t end,
 {
     for (size_t i = start; i < end; i++) {
         const struct gs_action_type *type = fit->traced.items[i].type;
-        if (type)
+        if (type && fit->traced.items[i].part == 0)
             join->actions.items[join->actions.count++] = (struct gs_joined_action){
                 .match = type->shader && type->shader->captured == 0 ? GS_SHADER_NOT_CAPTURED
                                                                      : GS_ONLY_TRACED,
@@ -211,6 +211,37 @@ static enum gs_action_match match_of(const struct gs_action_type *type,
     return type->shader->is_traced ? GS_ONLY_CAPTURED : GS_SHADER_NOT_TRACED;
 }
 
+/* How many captured actions, from this one, pair with the whole of one traced action. A part of a
+ * multi-draw has no time of its own to compare. */
+static size_t count_paired(const struct gs_fit *fit, const struct gs_capture_pattern *pattern,
+                           size_t first)
+{
+    size_t partner = fit->partners[first];
+    if (partner == GS_UNPAIRED)
+        return 0;
+    const struct gs_traced_action *parts = &fit->traced.items[partner];
+    if (parts->part_count <= 1)
+        return 1;
+    for (size_t i = 0; i < parts->part_count; i++)
+        if (first + i == pattern->count || fit->partners[first + i] != partner + i ||
+            parts[i].part != i)
+            return 0;
+    return parts->part_count;
+}
+
+/* Adds a further draw of a multi-draw. */
+static void add_part(struct gs_joined_action *action, const struct gs_captured_action *part)
+{
+    if (action->captured_ns == GS_NONE)
+        return;
+    if (part->duration_ns == GS_NONE) {
+        action->captured = part;
+        action->captured_ns = GS_NONE;
+    } else {
+        action->captured_ns += part->duration_ns;
+    }
+}
+
 bool gs_fit_list(const struct gs_fit *fit, const struct gs_capture_pattern *pattern,
                  struct gs_capture_join *join)
 {
@@ -219,10 +250,11 @@ bool gs_fit_list(const struct gs_fit *fit, const struct gs_capture_pattern *patt
     size_t listed = 0;
     for (size_t i = 0; i < pattern->count; i++) {
         const struct gs_traced_action *partner = NULL;
-        if (fit->partners[i] != GS_UNPAIRED) {
+        size_t paired = count_paired(fit, pattern, i);
+        if (paired > 0) {
             partner = &fit->traced.items[fit->partners[i]];
             list_only_traced(fit, listed, fit->partners[i], join);
-            listed = fit->partners[i] + 1;
+            listed = fit->partners[i] + paired;
         }
         enum gs_action_match match = match_of(pattern->types[i], partner);
         join->actions.items[join->actions.count++] = (struct gs_joined_action){
@@ -232,6 +264,8 @@ bool gs_fit_list(const struct gs_fit *fit, const struct gs_capture_pattern *patt
             .captured_ns = pattern->actions[i].duration_ns,
             .traced_ns = partner && partner->type ? partner->duration_ns : GS_NONE,
         };
+        for (; paired > 1; paired--)
+            add_part(&join->actions.items[join->actions.count - 1], &pattern->actions[++i]);
     }
     list_only_traced(fit, listed, fit->traced.count, join);
     join->first_submit = fit->traced.items[0].submit;

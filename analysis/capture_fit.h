@@ -22,6 +22,9 @@ struct gs_traced_action {
     uint64_t submit;
     uint64_t ordinal;
     uint64_t duration_ns;
+    /* A multi-draw that the capture has as single draws is an entry for each of them. */
+    uint32_t part;
+    uint32_t part_count;
 };
 
 struct gs_traced_span {

@@ -4,8 +4,11 @@
 #include <string.h>
 
 #include "analysis/capture_fit.h"
+#include "analysis/event_facts.h"
 #include "writer/hash.h"
 #include "writer/map.h"
+
+#define MULTI_DRAW "vkCmdDrawMulti"
 
 enum {
     /* Queues finish their frames at different times, so several are collected at once. */
@@ -44,14 +47,16 @@ struct gs_capture_search {
     struct gs_search_facts facts;
     bool has_vulkan;
     bool has_shader_calls;
+    bool has_runs;
+    bool captures_multi_draws;
     uint64_t uses;
 };
 
 static struct gs_action_type *intern(struct gs_capture_search *search,
-                                     const struct gs_action_identity *identity, size_t stem)
+                                     const struct gs_action_identity *identity,
+                                     uint64_t command_hash)
 {
-    uint64_t words[] = {identity->category, identity->has_hash, identity->hash,
-                        gs_hash(identity->command, stem)};
+    uint64_t words[] = {identity->category, identity->has_hash, identity->hash, command_hash};
     uint64_t key = gs_hash(words, sizeof words);
     struct gs_action_type *type = gs_map_get(&search->types, key);
     if (type)
@@ -69,14 +74,38 @@ static struct gs_action_type *intern(struct gs_capture_search *search,
     return type;
 }
 
+static bool is_multi_draw(const char *command)
+{
+    return strncmp(command, MULTI_DRAW, strlen(MULTI_DRAW)) == 0;
+}
+
+/* RenderDoc records an alias such as vkCmdDrawIndirectCountKHR under the core name. It also hides
+ * the extensions that it lacks, and a program then does the same work with an older command. */
+static uint64_t hash_oldest_form(const char *command)
+{
+    static const char *const forms[][2] = {
+        {MULTI_DRAW "Indexed", "vkCmdDrawIndexed"},
+        {MULTI_DRAW, "vkCmdDraw"},
+        {"vkCmdCopyMemory", "vkCmdCopyBuffer"},
+        {"vkCmdCopyMemoryToImage", "vkCmdCopyBufferToImage"},
+        {"vkCmdCopyImageToMemory", "vkCmdCopyImageToBuffer"},
+        {"vkCmdFillMemory", "vkCmdFillBuffer"},
+        {"vkCmdUpdateMemory", "vkCmdUpdateBuffer"},
+    };
+    size_t length = strlen(command);
+    while (length > 1 &&
+           (isupper((unsigned char)command[length - 1]) || command[length - 1] == '2'))
+        length--;
+    for (size_t i = 0; i < GS_COUNT_OF(forms); i++)
+        if (strncmp(forms[i][0], command, length) == 0 && !forms[i][0][length])
+            return gs_hash(forms[i][1], strlen(forms[i][1]));
+    return gs_hash(command, length);
+}
+
 static struct gs_action_type *type_of(struct gs_capture_search *search,
                                       const struct gs_action_identity *identity)
 {
-    /* RenderDoc records an alias such as vkCmdDrawIndirectCountKHR under the core name. */
-    size_t stem = strlen(identity->command);
-    while (stem > 1 && isupper((unsigned char)identity->command[stem - 1]))
-        stem--;
-    struct gs_action_type *type = intern(search, identity, stem);
+    struct gs_action_type *type = intern(search, identity, hash_oldest_form(identity->command));
     if (!type || type->shader || identity->category == GS_CATEGORY_GPU_COPY)
         return type;
     type->shader = intern(search, identity, 0);
@@ -99,6 +128,7 @@ static bool learn_pattern(struct gs_capture_search *search)
             return false;
         pattern->types[i] = type;
         type->captured++;
+        search->captures_multi_draws |= is_multi_draw(pattern->actions[i].identity.command);
         pattern->shader_calls += type->shader != NULL;
         if (type->shader && type->shader != type)
             search->facts.captured_shaders += type->shader->captured++ == 0;
@@ -139,7 +169,9 @@ static int by_submission(const void *first, const void *second)
     const struct gs_traced_action *b = second;
     if (a->submit != b->submit)
         return a->submit < b->submit ? -1 : 1;
-    return (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
+    if (a->ordinal != b->ordinal)
+        return a->ordinal < b->ordinal ? -1 : 1;
+    return (a->part > b->part) - (a->part < b->part);
 }
 
 static uint64_t distance(uint64_t first, uint64_t second)
@@ -247,6 +279,28 @@ static void note_facts(struct gs_capture_search *search, struct gs_action_type *
     shader->is_traced = true;
 }
 
+/* How many actions of the capture would do this one's work. */
+static uint32_t count_parts(const struct gs_capture_search *search, const struct gs_event *event,
+                            const char *command)
+{
+    if (!is_multi_draw(command) || search->captures_multi_draws)
+        return 1;
+    uint64_t draws = gs_event_number(event, "draws");
+    return draws > 0 && draws <= search->pattern.count ? (uint32_t)draws : 1;
+}
+
+static bool collect_where_wanted(struct gs_capture_search *search, const struct gs_event *event,
+                                 const struct gs_traced_action *action)
+{
+    const struct gs_process *process = event->track->process;
+    uint64_t frame = event->work.frame;
+    uint64_t only_frame = search->query.only_frame;
+    if (only_frame != GS_NONE)
+        return frame != only_frame || collect(search, process, only_frame, action);
+    return collect(search, process, GS_NONE, action) &&
+           (frame == GS_NONE || collect(search, process, frame, action));
+}
+
 bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_event *event)
 {
     if (event->category == GS_CATEGORY_FRAME)
@@ -256,6 +310,7 @@ bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_eve
     search->has_vulkan = true;
     if (!gs_category_is_action(event->category))
         return true;
+    search->has_runs |= gs_event_number(event, GS_ARG_CALLS) != GS_NONE;
     const struct gs_work *work = &event->work;
     struct gs_action_identity identity = {
         .category = event->category,
@@ -264,17 +319,19 @@ bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_eve
         .hash = event->shader ? event->shader->hash : 0,
         .name = event->name,
     };
-    struct gs_traced_action action = {type_of(search, &identity), work->submit, work->ordinal,
-                                      event->end_ns - event->start_ns};
+    struct gs_traced_action action = {type_of(search, &identity),
+                                      work->submit,
+                                      work->ordinal,
+                                      event->end_ns - event->start_ns,
+                                      0,
+                                      count_parts(search, event, identity.command)};
     if (!action.type)
         return false;
     note_facts(search, action.type->shader, work->frame);
-    const struct gs_process *process = event->track->process;
-    uint64_t only_frame = search->query.only_frame;
-    if (only_frame != GS_NONE)
-        return work->frame != only_frame || collect(search, process, only_frame, &action);
-    return collect(search, process, GS_NONE, &action) &&
-           (work->frame == GS_NONE || collect(search, process, work->frame, &action));
+    for (; action.part < action.part_count; action.part++)
+        if (!collect_where_wanted(search, event, &action))
+            return false;
+    return true;
 }
 
 static enum gs_search_verdict why_not_found(const struct gs_capture_search *search)
@@ -305,6 +362,8 @@ enum gs_search_verdict gs_capture_search_end(struct gs_capture_search *search,
 {
     *join = (struct gs_capture_join){0};
     *facts = search->facts;
+    if (search->has_runs)
+        return GS_SEARCH_RUNS;
     for (size_t i = 0; i < OPEN_CANDIDATES; i++)
         if (!weigh(search, &search->candidates[i]))
             return GS_SEARCH_NO_MEMORY;

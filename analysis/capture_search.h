@@ -18,6 +18,7 @@ enum gs_search_verdict {
     GS_SEARCH_EMPTY_CAPTURE, /* no draw or dispatch */
     GS_SEARCH_NO_VULKAN,
     GS_SEARCH_NO_ACTIONS, /* only passes or submits */
+    GS_SEARCH_RUNS,       /* a span holds several calls */
     GS_SEARCH_NO_SUCH_FRAME,
     GS_SEARCH_OTHER_PROGRAM,
     GS_SEARCH_OTHER_WORK, /* the shaders are there, but not in that number and order */

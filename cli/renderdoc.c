@@ -94,6 +94,10 @@ static void explain(const struct session *session, enum gs_search_verdict verdic
         gs_say("%s has no times of single draws or dispatches: if it was made with --detail pass "
                "or submit, trace again with --detail draw",
                trace);
+    else if (verdict == GS_SEARCH_RUNS)
+        gs_say("%s was made with --detail shader, which times several calls as one: trace again "
+               "with --detail draw",
+               trace);
     else if (verdict == GS_SEARCH_OTHER_PROGRAM)
         gs_say("%s is a capture of another program, or of another build of it: %s has %zu of its "
                "%zu shader%s",
@@ -116,6 +120,19 @@ static void explain(const struct session *session, enum gs_search_verdict verdic
         gs_check_memory(false);
 }
 
+/* What was looked for may have run, and not have been recorded. */
+static void mention_window(const struct gs_cross_check *check)
+{
+    const struct gs_record_list *processes = &check->summary.records[GS_RECORD_KIND_PROCESS];
+    for (size_t i = 0; i < processes->kept.count; i++) {
+        const char *window = gs_record_text(processes->kept.items[i], "window");
+        if (*window) {
+            gs_say("%s holds only a part of the run: it was made with %s", check->trace, window);
+            return;
+        }
+    }
+}
+
 static bool answer(struct session *session)
 {
     static bool (*const views[])(FILE *, const struct gs_cross_check *) = {
@@ -127,6 +144,7 @@ static bool answer(struct session *session)
     if (verdict != GS_SEARCH_FOUND) {
         gs_cross_check_say_warnings(check);
         explain(session, verdict, &facts);
+        mention_window(check);
         return false;
     }
     check->renderdoc_version = session->replay.renderdoc_version;

@@ -61,12 +61,23 @@ static bool choose_files(const struct gs_renderdoc_options *options, struct gs_r
     return gs_output_file_check(&runs->trace);
 }
 
+/* The capture's place is counted from the start of the run, so the trace must hold all of that. */
+static void unset_window(void)
+{
+    static const char *const variables[] = {
+        "GPUSPAN_FRAMES",  "GPUSPAN_EVERY",          "GPUSPAN_DELAY",   "GPUSPAN_DURATION",
+        "GPUSPAN_TRIGGER", "GPUSPAN_PROFILER_RANGE", "GPUSPAN_HISTORY", "GPUSPAN_HITCH"};
+    for (size_t i = 0; i < GS_COUNT_OF(variables); i++)
+        unsetenv(variables[i]);
+}
+
 static _Noreturn void become_launcher(const struct gs_renderdoc_options *options,
                                       const struct gs_output_file *trace)
 {
     char self[GS_PATH_SIZE];
     char pattern[2 * GS_PATH_SIZE];
     gs_pattern_of_path(trace->path, pattern);
+    unset_window();
     const char *own[] = {self, "run", "-o", pattern, "--detail", "draw"};
     size_t count = 0;
     while (options->command[count])

@@ -1,6 +1,7 @@
 /* Searching and joining, on actions written as letters. A lower-case letter is a dispatch of that
  * shader and '#' a copy. In a trace, '_' is an untimed action, ' ' ends a submit and '|' a frame.
  * An action takes as many nanoseconds as its place in the text, and that is also its event id. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -199,6 +200,81 @@ static void keeps_processes_apart_and_orders_queues_by_submit(void **state)
     assert_string_equal(outcomes(&trial->join), "====");
 }
 
+/* A digit is a multi-draw of that many draws with the shader before it, and a capital a pass. */
+static struct trial *trace_draws(const char *capture, const char *captured_command,
+                                 const char *trace)
+{
+    struct trial *trial = start(capture, GS_NONE, GS_NONE);
+    size_t count = strlen(capture);
+    for (size_t i = 0; i < count; i++) {
+        trial->actions[i].identity.category = GS_CATEGORY_GPU_DRAW;
+        trial->actions[i].identity.command = captured_command;
+    }
+    gs_capture_search_destroy(trial->search);
+    trial->search = gs_capture_search_create(
+        &(struct gs_capture_query){trial->actions, count, GS_NONE, GS_NONE});
+    /* Backwards, as the search must sort them. */
+    for (uint64_t i = strlen(trace) / 2; i-- > 0;) {
+        char letter = trace[2 * i];
+        const struct gs_event event = {
+            .category = isupper(letter) ? GS_CATEGORY_GPU_PASS : GS_CATEGORY_GPU_DRAW,
+            .track = queues,
+            .name = "shader",
+            .end_ns = 100 + i,
+            .shader = &(struct gs_shader){.hash = (uint64_t)tolower(letter)},
+            .work = {.ordinal = i, .command = "vkCmdDrawMultiIndexedEXT"},
+            .args = &GS_UINT_ARG("draws", (uint64_t)trace[2 * i + 1] - '0'),
+            .arg_count = 1,
+        };
+        assert_true(gs_capture_search_add(trial->search, &event));
+    }
+    return trial;
+}
+
+static void a_multi_draw_pairs_with_the_draws_that_replace_it(void **state)
+{
+    struct trial *trial = trace_draws("abbbbbc", "vkCmdDrawIndexed", "a1b3b2c1");
+    trial->actions[5].duration_ns = GS_NONE;
+    assert_int_equal(end(trial), GS_SEARCH_FOUND);
+    assert_string_equal(outcomes(&trial->join), "====");
+    const struct gs_joined_action *rows = trial->join.actions.items;
+    assert_int_equal(rows[1].captured->event_id, 1);
+    assert_int_equal(rows[1].captured_ns, 1 + 2 + 3);
+    assert_int_equal(rows[1].traced_ns, 101);
+    assert_int_equal(rows[2].captured_ns, GS_NONE);
+    assert_int_equal(rows[3].captured_ns, 6);
+
+    trial = trace_draws("abbcd", "vkCmdDrawIndexed", "a1b3c1d1");
+    assert_int_equal(end(trial), GS_SEARCH_FOUND);
+    assert_string_equal(outcomes(&trial->join), "=cct==");
+
+    trial = trace_draws("abc", "vkCmdDrawMultiIndexedEXT", "a1b3c2");
+    assert_int_equal(end(trial), GS_SEARCH_FOUND);
+    assert_string_equal(outcomes(&trial->join), "===");
+}
+
+static void a_pass_is_no_shader(void **state)
+{
+    assert_int_equal(end(trace_draws("ab", "vkCmdDrawIndexed", "A1B1")), GS_SEARCH_NO_ACTIONS);
+}
+
+static void a_newer_command_pairs_with_its_older_form(void **state)
+{
+    const char *const commands[] = {"vkCmdCopyBuffer", "vkCmdCopyBuffer2KHR", "vkCmdCopyMemoryKHR",
+                                    "vkCmdCopyMemoryToImageKHR"};
+    for (size_t i = 0; i < GS_COUNT_OF(commands); i++) {
+        struct trial *trial = start("a#", GS_NONE, GS_NONE);
+        add(trial, queues, "a");
+        const struct gs_event copy = {.category = GS_CATEGORY_GPU_COPY,
+                                      .track = queues,
+                                      .name = "copy",
+                                      .work = {.ordinal = 1, .command = commands[i]}};
+        assert_true(gs_capture_search_add(trial->search, &copy));
+        assert_int_equal(end(trial), GS_SEARCH_FOUND);
+        assert_string_equal(outcomes(&trial->join), i < 3 ? "==" : "=ct");
+    }
+}
+
 static void refuses_other_programs(void **state)
 {
     assert_int_equal(verdict("####a", "####b"), GS_SEARCH_OTHER_PROGRAM);
@@ -308,6 +384,9 @@ int main(void)
         GS_TEST(finds_all_or_part_of_a_run_without_frames),
         GS_TEST(a_capture_may_span_frames),
         GS_TEST(keeps_processes_apart_and_orders_queues_by_submit),
+        GS_TEST(a_multi_draw_pairs_with_the_draws_that_replace_it),
+        GS_TEST(a_pass_is_no_shader),
+        GS_TEST(a_newer_command_pairs_with_its_older_form),
         GS_TEST(refuses_other_programs),
         GS_TEST(joins_a_large_frame_around_a_long_insertion),
         GS_TEST(sums_shaders_and_correlates_ranks),

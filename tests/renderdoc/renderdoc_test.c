@@ -72,6 +72,18 @@ static void matches_the_frame_of_vkcube(void **state)
                    "is a capture of another program, or of another build of it");
 }
 
+/* RenderDoc hides VK_EXT_multi_draw, so zink draws with other commands in the captured run. */
+static void matches_glmark2_on_zink(void **state)
+{
+    struct gs_result run = GS_RUN_OK(
+        RENDERDOC("--format", "json", "--", "glmark2", "-s", "64x48", "-b", "terrain:nframes=3"),
+        .env = GS_LIST("LIBGL_ALWAYS_SOFTWARE=1", "MESA_LOADER_DRIVER_OVERRIDE=zink"),
+        .display = true, .foreign = true);
+    yajl_val result = gs_json_parse(run.out);
+    assert_int_equal(count_rows(result, "vkCmdDraw"), 8);
+    assert_int_equal(gs_json_integer(result, "unmatched"), 0);
+}
+
 static void matches_a_headless_program_in_every_format(void **state)
 {
     gs_file_write_text("gpuspan-renderdoc.rdc", "mine");
@@ -105,8 +117,9 @@ static void matches_a_headless_program_in_every_format(void **state)
 
 static void matches_secondaries_and_indirect_draws(void **state)
 {
-    struct gs_result run = GS_RUN_OK(
-        RENDERDOC("--format", "json", "--frame", "3", "-o", "100%", "--", LOAD, "frames"));
+    struct gs_result run =
+        GS_RUN_OK(RENDERDOC("--format", "json", "--frame", "3", "-o", "100%", "--", LOAD, "frames"),
+                  .env = GS_LIST("GPUSPAN_EVERY=2", "GPUSPAN_DETAIL=shader"));
     yajl_val result = assert_all_matched(run.out, "100%.pftrace", 8);
     assert_int_equal(gs_json_integer(result, "frame"), 3);
     assert_int_equal(count_rows(result, "vkCmdDraw"), 2);
@@ -117,6 +130,20 @@ static void matches_secondaries_and_indirect_draws(void **state)
     const char *text = GS_RUN_OK(RENDERDOC("--frame", "1", "100%.rdc", "100%.pftrace")).out;
     gs_assert_contains(text, "6 actions matched, 2 unmatched.\n  only in the capture: 2\n");
     assert_int_equal(gs_count_occurrences(text, ": only in the capture\n"), 2);
+
+    TRACE("sampled.pftrace", "--every", "3", "--", LOAD, "frames");
+    text = GS_RUN_OK(RENDERDOC("100%.rdc", "sampled.pftrace")).out;
+    gs_assert_contains(text, "frame 3 of");
+    gs_assert_contains(text, "8 actions matched, 0 unmatched.");
+    assert_refused(GS_RUN(RENDERDOC("--frame", "2", "100%.rdc", "sampled.pftrace")),
+                   "only a part of the run: it was made with --every 3");
+
+    for (const char *const *detail = GS_LIST("shader", "pass"); *detail; detail++) {
+        TRACE(*detail, "--detail", *detail, "--", LOAD, "frames");
+        struct gs_result refusal = GS_RUN(RENDERDOC("100%.rdc", *detail));
+        assert_refused(refusal, "trace again with --detail draw");
+        gs_assert_contains(refusal.err, gs_test_format("made with --detail %s", *detail));
+    }
 
     TRACE("filtered.pftrace", "--min-duration", "100s", "--", LOAD, "frames");
     assert_refused(GS_RUN(RENDERDOC("100%.rdc", "filtered.pftrace")),
@@ -193,6 +220,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(matches_the_frame_of_vkcube),
+        GS_TEST(matches_glmark2_on_zink),
         GS_TEST(matches_a_headless_program_in_every_format),
         GS_TEST(matches_secondaries_and_indirect_draws),
         GS_TEST(refuses_before_running_anything),
