@@ -47,7 +47,10 @@ struct gs_capture_search {
     struct gs_search_facts facts;
     bool has_vulkan;
     bool has_shader_calls;
+    bool has_passes;
+    bool has_draws;
     bool has_runs;
+    bool captures_draws;
     bool captures_multi_draws;
     uint64_t uses;
 };
@@ -128,6 +131,7 @@ static bool learn_pattern(struct gs_capture_search *search)
             return false;
         pattern->types[i] = type;
         type->captured++;
+        search->captures_draws |= type->identity.category == GS_CATEGORY_GPU_DRAW;
         search->captures_multi_draws |= is_multi_draw(pattern->actions[i].identity.command);
         pattern->shader_calls += type->shader != NULL;
         if (type->shader && type->shader != type)
@@ -308,6 +312,8 @@ bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_eve
     if (!gs_event_has_work(event) || !event->track->api || strcmp(event->track->api, "vulkan") != 0)
         return true;
     search->has_vulkan = true;
+    search->has_passes |= event->category == GS_CATEGORY_GPU_PASS;
+    search->has_draws |= event->category == GS_CATEGORY_GPU_DRAW;
     if (!gs_category_is_action(event->category))
         return true;
     search->has_runs |= gs_event_number(event, GS_ARG_CALLS) != GS_NONE;
@@ -364,6 +370,9 @@ enum gs_search_verdict gs_capture_search_end(struct gs_capture_search *search,
     *facts = search->facts;
     if (search->has_runs)
         return GS_SEARCH_RUNS;
+    /* Dispatches are timed under --detail pass too. */
+    if (search->captures_draws && search->has_passes && !search->has_draws)
+        return GS_SEARCH_NO_ACTIONS;
     for (size_t i = 0; i < OPEN_CANDIDATES; i++)
         if (!weigh(search, &search->candidates[i]))
             return GS_SEARCH_NO_MEMORY;

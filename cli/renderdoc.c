@@ -91,7 +91,7 @@ static void explain(const struct session *session, enum gs_search_verdict verdic
     else if (verdict == GS_SEARCH_NO_VULKAN)
         gs_say("%s has no Vulkan work, and only that can be compared with a capture", trace);
     else if (verdict == GS_SEARCH_NO_ACTIONS)
-        gs_say("%s has no times of single draws or dispatches: if it was made with --detail pass "
+        gs_say("%s has no times of single calls: if it was made with --detail pass "
                "or submit, trace again with --detail draw",
                trace);
     else if (verdict == GS_SEARCH_RUNS)
