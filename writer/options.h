@@ -69,6 +69,12 @@ static inline bool gs_options_keep_history(const struct gs_options *options)
     return options->history.frames || options->history.duration_ns || options->hitch_ns;
 }
 
+/* Whether --every leaves this frame out, in the range of --frames. */
+static inline bool gs_options_skip_frame(const struct gs_options *options, uint64_t frame)
+{
+    return options->every > 1 && (frame - options->frames.first) % options->every != 0;
+}
+
 /* Whether what is recorded depends on the frame or the time. */
 static inline bool gs_options_bound_window(const struct gs_options *options)
 {

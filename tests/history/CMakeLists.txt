@@ -11,6 +11,7 @@ target_link_libraries(history_rig PUBLIC history_contents gpuspan_core)
 
 gpuspan_add_test(history_keeping SOURCES keeping_test.c LIBRARIES history_rig)
 gpuspan_add_test(history_writing SOURCES writing_test.c LIBRARIES history_rig)
+gpuspan_add_test(history_sampling SOURCES sampling_test.c LIBRARIES history_rig DEPENDS gpuspan_cli)
 
 add_executable(history_guest guest.c)
 target_link_libraries(history_guest PRIVATE gpuspan::gpuspan gpuspan_test_gpu)

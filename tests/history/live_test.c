@@ -129,6 +129,23 @@ static void a_hitch_is_in_the_file_while_the_program_runs(void **state)
     gs_process_wait_ok(process);
 }
 
+static void a_hitch_in_a_skipped_frame_is_named_and_writes_the_frames_before(void **state)
+{
+    struct gs_result result =
+        GS_RUN_OK(.argv = GS_LIST(RUN, "--every", "10", "--history", "2", "--hitch", "200ms", "--",
+                                  GUEST, "frames=43", "sleep=250", "frames=57"));
+    struct gs_contents *contents = gs_whole_contents_of("a.pftrace");
+    size_t named = 0;
+    GS_ARRAY_FOR_EACH (write, &contents->writes)
+        named += write->slow_frame == 43 && write->slow_ns >= 250000000;
+    assert_int_equal(named, 1);
+    /* On a loaded machine, other frames are slow too. */
+    gs_assert_contains(gs_writes_of(contents), "hitch 30-40");
+    gs_assert_contains(gs_frames_with(contents, "update"), "30:1 40:1");
+    gs_assert_lacks(gs_frames_with(contents, "frame"), "43");
+    gs_assert_contains(result.err, "was a hitch, but --every skipped it");
+}
+
 static void a_trigger_saves_what_ctrl_c_would_lose(void **state)
 {
     struct gs_process *process =
@@ -224,6 +241,7 @@ int main(void)
         GS_TEST(a_late_end_does_not_age_the_history_out),
         GS_TEST(hitch_says_that_it_had_no_frames),
         GS_TEST(a_hitch_is_in_the_file_while_the_program_runs),
+        GS_TEST(a_hitch_in_a_skipped_frame_is_named_and_writes_the_frames_before),
         GS_TEST(a_trigger_saves_what_ctrl_c_would_lose),
         GS_TEST(a_lost_device_is_written_before_the_program_hears_of_it),
         GS_TEST(kill_9_costs_the_frames_since_the_last_write),

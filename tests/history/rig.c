@@ -127,8 +127,16 @@ void gs_rig_frame(struct gs_rig *rig, uint64_t duration_ns)
     span.start_ns = rig->frame_start_ns;
     span.end_ns = rig->now_ns = rig->frame_start_ns += duration_ns;
     gs_rig_take(rig, &span);
-    if (++rig->frame > GS_RIG_LATENESS)
+    if (++rig->frame > rig->gpu_frame + GS_RIG_LATENESS)
         deliver_gpu_frame(rig);
+}
+
+void gs_rig_skip_frames(struct gs_rig *rig, uint64_t count)
+{
+    while (rig->gpu_frame < rig->frame)
+        deliver_gpu_frame(rig);
+    rig->gpu_frame = rig->frame += count;
+    rig->now_ns = rig->frame_start_ns += count * GS_NS_PER_MS;
 }
 
 static void poll_history(struct gs_rig *rig)

@@ -36,6 +36,8 @@ void gs_rig_take(struct gs_rig *rig, const struct gs_event *event);
 void gs_rig_tell(struct gs_rig *rig, enum gs_event_kind kind, const char *name, uint64_t async_id);
 /* A zone "update" around a submit, a counter, the frame's end, and an earlier frame's GPU work. */
 void gs_rig_frame(struct gs_rig *rig, uint64_t duration_ns);
+/* Frames of 1 ms that --every skips. The GPU work of the last recorded one arrives meanwhile. */
+void gs_rig_skip_frames(struct gs_rig *rig, uint64_t count);
 /* Of 1 ms each, with a poll after every tenth. */
 void gs_rig_frames(struct gs_rig *rig, uint64_t count);
 

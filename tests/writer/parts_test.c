@@ -1,4 +1,5 @@
 /* The writer's small parts: options, paths, text, hashes, the map and thread places. */
+#include <signal.h>
 #include <stdlib.h>
 
 #include "tests/support/random.h"
@@ -33,6 +34,8 @@ static void options_have_their_defaults(void **state)
     assert_int_equal(options.apis, GS_API_VULKAN | GS_API_OPENCL | GS_API_CUDA | GS_API_NVTX);
     assert_int_equal(options.frames.last, UINT64_MAX);
     assert_int_equal(options.isolate, GS_SWITCH_AUTO);
+    assert_int_equal(options.every, 1);
+    assert_false(options.profiler_range);
 }
 
 static void options_take_values_as_people_write_them(void **state)
@@ -51,17 +54,40 @@ static void options_take_values_as_people_write_them(void **state)
     assert_sets("isolate", "off", isolate, GS_SWITCH_OFF);
     assert_sets("isolate", "1", isolate, GS_SWITCH_ON);
     assert_sets("detail", "pass", detail, GS_DETAIL_PASS);
+    assert_sets("detail", "shader", detail, GS_DETAIL_SHADER);
+    assert_sets("every", "60", every, 60);
+    assert_sets("every", "1", every, 1);
+    assert_sets("profiler-range", "1", profiler_range, true);
+    assert_sets("profiler-range", "off", profiler_range, false);
 }
 
 static void bad_values_change_nothing(void **state)
 {
     static const char *const bad[][2] = {
-        {"max-size", "100"},    {"max-size", "-5000"}, {"max-size", "99999999999G"},
-        {"max-size", "5000x"},  {"delay", "1,5"},      {"delay", "."},
-        {"min-duration", "50"}, {"frames", "9-3"},     {"frames", "-3"},
-        {"frames", "1-2-3"},    {"api", "vulkan,"},    {"api", "metal"},
-        {"detail", ""},         {"isolate", "2"},      {"output", "100%.json"},
+        {"max-size", "100"},
+        {"max-size", "-5000"},
+        {"max-size", "99999999999G"},
+        {"max-size", "5000x"},
+        {"delay", "1,5"},
+        {"delay", "."},
+        {"min-duration", "50"},
+        {"frames", "9-3"},
+        {"frames", "-3"},
+        {"frames", "1-2-3"},
+        {"api", "vulkan,"},
+        {"api", "metal"},
+        {"detail", ""},
+        {"isolate", "2"},
+        {"output", "100%.json"},
         {"output", "a%"},
+        {"every", "0"},
+        {"every", "-2"},
+        {"every", "2.5"},
+        {"every", "10s"},
+        {"every", ""},
+        {"every", "18446744073709551616"},
+        {"profiler-range", "auto"},
+        {"profiler-range", "2"},
     };
     gs_options_init(&options);
     static struct gs_options before;
@@ -146,6 +172,46 @@ static void a_tied_thread_gets_its_cores_back(void **state)
     assert_true(CPU_EQUAL(&cores, &before));
 }
 
+static sigset_t seen_mask;
+static atomic_bool has_seen_mask;
+
+static void *see_mask(void *unused)
+{
+    pthread_sigmask(SIG_BLOCK, NULL, &seen_mask);
+    has_seen_mask = true;
+    return unused;
+}
+
+static void assert_only_faults_are_unblocked(void)
+{
+    while (!atomic_exchange(&has_seen_mask, false))
+        gs_sleep(GS_NS_PER_MS);
+    for (int number = 1; number <= SIGRTMAX; number++) {
+        bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE ||
+                        number == SIGILL || number == SIGTRAP || number == SIGSYS;
+        /* The C library keeps some real-time signals for itself. */
+        bool can_be_blocked =
+            number != SIGKILL && number != SIGSTOP && (number <= SIGSYS || number >= SIGRTMIN);
+        if (can_be_blocked && sigismember(&seen_mask, number) == is_fault)
+            gs_test_fail("signal %d is %s", number, is_fault ? "blocked" : "not blocked");
+    }
+}
+
+static void our_threads_block_all_signals_but_those_of_faults(void **state)
+{
+    sigset_t own;
+    sigset_t before;
+    sigemptyset(&own);
+    sigaddset(&own, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &own, &before);
+    assert_true(gs_thread_start("test", see_mask, NULL));
+    assert_only_faults_are_unblocked();
+    assert_true(gs_thread_run_bounded(see_mask, NULL, 60 * GS_NS_PER_S));
+    assert_only_faults_are_unblocked();
+    pthread_sigmask(SIG_SETMASK, &before, &own);
+    assert_true(sigismember(&own, SIGBUS) && !sigismember(&own, SIGINT));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +223,7 @@ int main(void)
         GS_TEST(the_hash_is_xxh3),
         GS_TEST(the_map_agrees_with_an_array),
         GS_TEST(a_tied_thread_gets_its_cores_back),
+        GS_TEST(our_threads_block_all_signals_but_those_of_faults),
     };
     return GS_RUN_TESTS(tests);
 }

@@ -111,7 +111,68 @@ static void watch_is_replaced(void)
     is_collector_let_go = true;
 }
 
+static void post_wait(uint64_t start_ns)
+{
+    writer()->post(main_trace(), &(struct gs_event){.category = GS_CATEGORY_CPU_WAIT,
+                                                    .track = writer()->thread_track(main_trace()),
+                                                    .name = "wait",
+                                                    .start_ns = start_ns,
+                                                    .end_ns = gpuspan_now_ns()});
+}
+
+/* Each frame begins a zone and an async span, which the next one ends. */
+static void across_frames(void)
+{
+    gpuspan_zone zone = 0;
+    uint64_t wait_start_ns = 0;
+    for (uint64_t frame = 0; frame < 7; frame++) {
+        if (frame == 6)
+            post_wait(wait_start_ns);
+        if (frame > 0) {
+            empty_zone(GPUSPAN_MAIN, "inner");
+            gpuspan_end(zone);
+            gpuspan_async_step(GPUSPAN_MAIN, NAME("job"), frame - 1, NAME("step"), NO_ARGS);
+            gpuspan_async_end(GPUSPAN_MAIN, NAME("job"), frame - 1, NO_ARGS);
+            gpuspan_add_span(GPUSPAN_MAIN, gpuspan_cpu_track("own"), NAME("late"),
+                             gpuspan_at_frame(GPUSPAN_MAIN, frame - 1, 1), NO_ARGS);
+        }
+        zone = frame < 6 ? begin("across") : 0;
+        if (frame == 3)
+            wait_start_ns = gpuspan_now_ns();
+        if (frame < 6)
+            gpuspan_async_begin(GPUSPAN_MAIN, NAME("job"), frame, NO_ARGS);
+        gpuspan_instant(GPUSPAN_MAIN, NAME("tick"), GPUSPAN_SCOPE_PROCESS, NO_ARGS);
+        gpuspan_counter(GPUSPAN_MAIN, NAME("count"), (double)frame);
+        gpuspan_mark_frame(GPUSPAN_MAIN);
+    }
+}
+
+static void profiler_ranges(void)
+{
+    for (int i = 0; i < 2; i++) {
+        empty_zone(GPUSPAN_MAIN, "outside");
+        writer()->set_profiler_range(main_trace(), true);
+        GPUSPAN_ZONE("inside");
+        writer()->set_profiler_range(main_trace(), false);
+    }
+}
+
+static void short_run(void)
+{
+    const struct gs_track queue = {.kind = GS_TRACK_QUEUE, .name = "queue"};
+    struct gs_event run = {.category = GS_CATEGORY_GPU_DRAW,
+                           .track = writer()->track(main_trace(), &queue),
+                           .name = "blur",
+                           .start_ns = 1000,
+                           .end_ns = 1040,
+                           .work = GS_NO_WORK,
+                           .args = &GS_UINT_ARG(GS_ARG_CALLS, 40),
+                           .arg_count = 1};
+    writer()->write(main_trace(), &run, 1);
+}
+
 const struct scenario window_scenarios[] = {
+    SCENARIO(across_frames),   SCENARIO(profiler_ranges),   SCENARIO(short_run),
     SCENARIO(idle_trigger),    SCENARIO(one_idle_trigger),  SCENARIO(linked_trigger),
     SCENARIO(watched_trigger), SCENARIO(watch_is_replaced), {0},
 };

@@ -120,6 +120,43 @@ static void the_trigger_s_thread_ends_after_the_program_s_last(void **state)
     gs_assert_contains(told(read_whole("t.json"), "worker"), "outer");
 }
 
+static void what_begins_in_a_recorded_frame_is_whole_and_the_rest_is_no_loss(void **state)
+{
+    FOR_EACH_FORMAT (path) {
+        play_traced("across_frames", path, "GPUSPAN_EVERY=3");
+        const struct story *story = read_whole(path);
+        assert_told(story, "main",
+                    "across@0{ } inner@3{ } across@3{ } wait[cpu.wait]@3 inner@6{ }");
+        assert_told(story, "job", "0>job@0 0.step 0< 3>job@3 3.step 3<");
+        assert_told(story, "own", "late@0 late@3");
+        assert_told(story, "process", "!tick@0 !tick@3 !tick@6");
+        assert_told(story, "count", "=0 =3 =6");
+        assert_told(story, "Frames", "frame@0 frame@3 frame@6");
+    }
+}
+
+static void every_counts_from_the_first_frame_and_skips_the_gaps_of_frame_zones(void **state)
+{
+    run("four_frames", "t", GS_LIST("--every", "2", "--frames", "1-", "--frame-zone", "step"));
+    const struct story *story = read_whole("t");
+    assert_told(story, "main", "step@1{ part@1{ } } step@3{ part@3{ } }");
+    assert_told(story, "Frames", "frame@1 frame@3");
+}
+
+static void the_profiler_s_range_counts_only_if_asked_for(void **state)
+{
+    play_traced("profiler_ranges", "a", "GPUSPAN_PROFILER_RANGE=1");
+    assert_told(read_whole("a"), "main", "inside@0{ } inside@0{ }");
+    play_traced("profiler_ranges", "b", NULL);
+    assert_told(read_whole("b"), "main", "outside@0{ } inside@0{ } outside@0{ } inside@0{ }");
+}
+
+static void min_duration_counts_each_call_of_a_run(void **state)
+{
+    play_traced("short_run", "t", "GPUSPAN_MIN_DURATION=1us");
+    assert_int_equal(read_story("t")->losses[GS_LOSS_MIN_DURATION], 40);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +168,10 @@ int main(void)
         GS_TEST(the_trigger_acts_without_the_collector),
         GS_TEST(a_trigger_that_no_watch_sees_is_found_by_looking),
         GS_TEST(the_trigger_s_thread_ends_after_the_program_s_last),
+        GS_TEST(what_begins_in_a_recorded_frame_is_whole_and_the_rest_is_no_loss),
+        GS_TEST(every_counts_from_the_first_frame_and_skips_the_gaps_of_frame_zones),
+        GS_TEST(the_profiler_s_range_counts_only_if_asked_for),
+        GS_TEST(min_duration_counts_each_call_of_a_run),
     };
     return GS_RUN_TESTS(tests);
 }

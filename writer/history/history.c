@@ -35,6 +35,7 @@ struct gs_history {
     uint64_t capped_at_ns; /* where the cap last put the horizon; GS_NONE if it has not */
     uint64_t capped_at_frame;
     bool has_said_shortfall;
+    bool has_said_skipped_hitch;
     bool has_ended;
 };
 
@@ -194,8 +195,10 @@ static void start_write(struct gs_history *history, enum gs_history_cause cause,
         settle_all_due(history);
 
     struct gs_stretch stretch = gs_horizon_stretch(&history->horizon);
-    /* The frame under way is written to its end. Under --frame-zone there may be none. */
-    if (history->has_ended || (stretch.has_frames && !history->options->frame_zone[0]))
+    /* The frame under way is written to its end. Under --frame-zone there may be none, and
+     * --every may skip it. */
+    if (history->has_ended || (stretch.has_frames && !history->options->frame_zone[0] &&
+                               !gs_options_skip_frame(history->options, stretch.last_frame)))
         stretch.last_ns = UINT64_MAX;
     if (history->has_ended)
         stretch.last_frame = UINT64_MAX;
@@ -297,6 +300,17 @@ void gs_history_take(struct gs_history *history, const struct gs_event *event)
     gs_stretches_end_frame(&history->asked_for, moment.frame, moment.end_ns);
     if (is_hitch(history, &moment))
         start_write(history, GS_HISTORY_HITCH, &moment);
+}
+
+void gs_history_take_skipped_frame(struct gs_history *history, const struct gs_event *span)
+{
+    struct gs_moment moment = gs_moment_of(span);
+    if (history->has_ended || !is_hitch(history, &moment))
+        return;
+    if (!history->has_said_skipped_hitch)
+        gs_record_skipped_hitch(history->stream, moment.frame);
+    history->has_said_skipped_hitch = true;
+    start_write(history, GS_HISTORY_HITCH, &moment);
 }
 
 void gs_history_poll(struct gs_history *history)

@@ -25,6 +25,8 @@ void gs_history_destroy(struct gs_history *history);
 
 /* In place of gs_stream_write, for every event, records too. */
 void gs_history_take(struct gs_history *history, const struct gs_event *event);
+/* The span of a frame that --every skips. It is not kept, but it may be a hitch. */
+void gs_history_take_skipped_frame(struct gs_history *history, const struct gs_event *span);
 /* True if the --trigger file has appeared, or has been touched, since the last look. */
 bool gs_history_look_for_trigger(struct gs_history *history);
 /* Before each gs_stream_publish: does a slice of any write under way. */

@@ -1,5 +1,6 @@
 #include "writer/history/records.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 static struct gs_event record_of(const struct gs_stream *stream, const char *name,
@@ -38,6 +39,16 @@ void gs_record_unwatched_hitches(struct gs_stream *stream)
 {
     write_notice(stream, "--hitch had nothing to time, since the program had no frames; give it "
                          "frame marks or --frame-zone");
+}
+
+void gs_record_skipped_hitch(struct gs_stream *stream, uint64_t frame)
+{
+    char text[256];
+    (void)snprintf(text, sizeof text,
+                   "frame %" PRIu64 " was a hitch, but --every skipped it, so only the frames "
+                   "before it were written; leave out --every to see inside a hitch",
+                   frame);
+    write_notice(stream, text);
 }
 
 bool gs_record_shortfall(struct gs_stream *stream, const struct gs_horizon *horizon,

@@ -20,6 +20,7 @@ struct gs_history_record {
 void gs_record_recorder(struct gs_stream *stream, const struct gs_horizon *horizon,
                         uint64_t hitch_ns);
 void gs_record_unwatched_hitches(struct gs_stream *stream);
+void gs_record_skipped_hitch(struct gs_stream *stream, uint64_t frame);
 /* A gpuspan.notice, and true, if the user gets something other than was asked for. */
 bool gs_record_shortfall(struct gs_stream *stream, const struct gs_horizon *horizon,
                          enum gs_history_cause cause, bool is_shortened);

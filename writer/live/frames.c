@@ -32,7 +32,9 @@ uint64_t gs_frames_at(const struct gs_trace *trace, uint64_t start_ns)
 {
     const struct gs_frames *frames = &trace->frames;
     uint64_t number = frames->number;
-    return gs_stored_frame(start_ns < frames->changed_ns ? frames->number_before : number);
+    if (start_ns >= frames->changed_ns)
+        return gs_stored_frame(number);
+    return gs_window_sampled_frame(&trace->window, frames->number_before);
 }
 
 static void end_frame(struct gs_trace *trace, uint64_t now_ns, bool is_gap_next)
@@ -54,7 +56,12 @@ static void end_frame(struct gs_trace *trace, uint64_t now_ns, bool is_gap_next)
     *start_of(frames, frame + 1) = span.end_ns;
     change_number(frames, (frame + 1) | (is_gap_next ? GS_BETWEEN_FRAMES : 0), span.end_ns);
     frames->submits_at_last_end = trace->submit_count;
-    if (gs_window_state(&trace->window, frame) == GS_WINDOW_OPEN)
+    /* --hitch watches the frames that --every skips too. Their spans go no further than that. */
+    uint64_t hitch_ns = trace->options.hitch_ns;
+    bool is_slow =
+        hitch_ns && span.end_ns - start_ns > hitch_ns && frame <= trace->window.frames.last;
+    if (gs_window_state(&trace->window, is_slow ? gs_window_sampled_frame(&trace->window, frame)
+                                                : frame) == GS_WINDOW_OPEN)
         gs_trace_post(trace, &span);
 }
 

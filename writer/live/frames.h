@@ -29,7 +29,7 @@ void gs_frames_enter_zone(struct gs_trace *trace, uint64_t now_ns);
 void gs_frames_leave_zone(struct gs_trace *trace, uint64_t now_ns);
 
 /* The stored frame of a call that started then, and has just ended. Only the last change of the
- * number is known, which covers the present that made it. */
+ * number is known, which covers the present that made it. It is never one that --every skips. */
 uint64_t gs_frames_at(const struct gs_trace *trace, uint64_t start_ns);
 /* GS_NONE if it has not started, or is too long ago. */
 uint64_t gs_frames_start_of(struct gs_trace *trace, uint64_t frame);

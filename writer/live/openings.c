@@ -41,7 +41,8 @@ static void note_work(struct gs_trace *trace, bool is_gpu_work, uint64_t time_ns
         openings->has_work[after - 1] = true;
 }
 
-void gs_openings_note_event(struct gs_trace *trace, const struct gs_event *event)
+__attribute__((noinline)) void gs_openings_note_event(struct gs_trace *trace,
+                                                      const struct gs_event *event)
 {
     if (event->kind >= GS_EVENT_TRACK_NAME || event->kind == GS_EVENT_END ||
         event->kind == GS_EVENT_ASYNC_END)

@@ -1,5 +1,6 @@
 #include "writer/live/publish.h"
 
+#include "writer/history/stretches.h"
 #include "writer/live/intake/held_zones.h"
 #include "writer/tree/overlay.h"
 
@@ -7,6 +8,13 @@ static int change_in_open_spans(enum gs_event_kind kind)
 {
     return (kind == GS_EVENT_BEGIN || kind == GS_EVENT_ASYNC_BEGIN) -
            (kind == GS_EVENT_END || kind == GS_EVENT_ASYNC_END);
+}
+
+static uint64_t calls_in(const struct gs_event *span)
+{
+    const struct gs_arg *calls =
+        gs_category_is_action(span->category) ? gs_event_find_arg(span, GS_ARG_CALLS) : NULL;
+    return calls ? calls->as_uint : 1;
 }
 
 void gs_trace_take(struct gs_trace *trace, struct gs_event *event)
@@ -26,7 +34,7 @@ void gs_trace_take(struct gs_trace *trace, struct gs_event *event)
     if (event->kind == GS_EVENT_SPAN &&
         event->end_ns - event->start_ns < trace->options.min_duration_ns &&
         event->category != GS_CATEGORY_FRAME) {
-        gs_trace_count_loss(trace, GS_LOSS_MIN_DURATION, 1);
+        gs_trace_count_loss(trace, GS_LOSS_MIN_DURATION, calls_in(event));
         return;
     }
     if (event->kind != GS_EVENT_SPAN)
@@ -43,8 +51,14 @@ static void take_posted(void *context, struct gs_event *event)
 {
     struct gs_trace *trace = context;
     bool is_numbered = gs_event_is_async(event) || event->category == GS_CATEGORY_FRAME;
-    if (!is_numbered || event->start_ns >= trace->recording.start_ns)
+    if (is_numbered && event->start_ns < trace->recording.start_ns)
+        return;
+    bool is_skipped = event->category == GS_CATEGORY_FRAME &&
+                      gs_options_skip_frame(&trace->options, gs_moment_of(event).frame);
+    if (!is_skipped)
         gs_trace_take(trace, event);
+    else if (trace->recording.history)
+        gs_history_take_skipped_frame(trace->recording.history, event);
 }
 
 static void take_logged(void *trace, struct gs_thread_log *log, struct gs_event *event)

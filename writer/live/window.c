@@ -29,6 +29,16 @@ void gs_window_shut(struct gs_window *window, enum gs_shutter shutter, bool is_s
         window->shutters &= ~(unsigned)shutter;
 }
 
+uint64_t gs_window_sampled_frame(const struct gs_window *window, uint64_t frame)
+{
+    uint64_t number = frame & ~GS_BETWEEN_FRAMES;
+    if (window->every == 1 || number <= window->frames.first)
+        return gs_stored_frame(frame);
+    /* A gap has the number of the frame after it. */
+    number -= number != frame;
+    return number - (number - window->frames.first) % window->every;
+}
+
 enum gs_window_state gs_window_state(const struct gs_window *window, uint64_t frame)
 {
     return gs_window_state_at(window, frame, window->is_timed ? gs_now_ns() : 0);

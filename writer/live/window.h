@@ -50,6 +50,9 @@ static inline enum gs_window_state gs_window_state_at(const struct gs_window *wi
     return is_open ? GS_WINDOW_OPEN : GS_WINDOW_SHUT;
 }
 
+/* The last frame up to this number that --every does not skip. */
+uint64_t gs_window_sampled_frame(const struct gs_window *window, uint64_t frame);
+
 enum gs_window_state gs_window_state(const struct gs_window *window, uint64_t frame);
 
 #endif
