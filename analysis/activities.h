@@ -12,7 +12,8 @@
 #define GS_MAX_USES_IN_FRAME 4096
 
 enum gs_activity_kind {
-    GS_ACTIVITY_SHADER, /* or whatever else reports rank */
+    GS_ACTIVITY_SHADER,     /* or whatever else reports rank */
+    GS_ACTIVITY_FIRST_CALL, /* what a shader's first call spent compiling */
     GS_ACTIVITY_GPU_ZONE,
     GS_ACTIVITY_COMPILE,
     GS_ACTIVITY_WAIT,

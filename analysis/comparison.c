@@ -40,7 +40,7 @@ bool gs_comparison_init(struct gs_comparison *comparison, bool is_paired)
 static uint64_t key_of(const struct gs_row *row)
 {
     if (row->has_shader)
-        return row->shader.hash;
+        return row->shader.hash + (row->cost_kind == GS_COST_REMAINDER);
     uint64_t hashes[] = {gs_hash(row->api, strlen(row->api)), gs_hash(row->kind, strlen(row->kind)),
                          gs_hash(row->name, strlen(row->name))};
     return gs_hash(hashes, sizeof hashes);
@@ -62,6 +62,7 @@ static struct gs_series *find_or_add_series(struct gs_comparison_side *side,
                                  .kind = strdup(row->kind),
                                  .name = strdup(row->name),
                                  .has_shader = row->has_shader,
+                                 .is_remainder = row->cost_kind == GS_COST_REMAINDER,
                                  .shader = row->shader,
                                  .usage = usage};
     bool has_texts = series->api && series->kind && series->name;
@@ -91,8 +92,14 @@ bool gs_comparison_add_run(struct gs_comparison *comparison, enum gs_side which,
         struct gs_run_value value = {number, row->measures[GS_MEASURE_CALLS],
                                      row->measures[GS_MEASURE_SELF],
                                      row->measures[GS_MEASURE_MEDIAN]};
-        if (!add_value(find_or_add_series(side, row, usage), value))
+        bool has_only_first = !gs_row_has(row, GS_MEASURE_SELF);
+        if (has_only_first)
+            value.self_ns = row->compile_ns;
+        struct gs_series *series = find_or_add_series(side, row, usage);
+        if (!add_value(series, value))
             return false;
+        series->uses_mean |= row->lacks_per_call;
+        series->has_only_first |= has_only_first;
     }
     if (!GS_ARRAY_RESERVE(&side->frames, 1))
         return false;
@@ -139,6 +146,25 @@ static bool find_medians(struct gs_series *series)
     return find_median(series, offsetof(struct gs_run_value, calls), &series->median.calls) &&
            find_median(series, offsetof(struct gs_run_value, self_ns), &series->median.self_ns) &&
            find_median(series, offsetof(struct gs_run_value, time_ns), &series->median.time_ns);
+}
+
+/* Both sides go by the mean if either must. */
+static bool choose_means(const struct gs_change *row)
+{
+    bool uses_mean = false;
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
+        uses_mean |= row->sides[side] && row->sides[side]->uses_mean;
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT && uses_mean; side++) {
+        struct gs_series *series = (struct gs_series *)row->sides[side];
+        if (!series)
+            continue;
+        series->uses_mean = true;
+        GS_ARRAY_FOR_EACH (value, &series->runs)
+            value->time_ns = value->calls ? value->self_ns / value->calls : 0;
+        if (!find_medians(series))
+            return false;
+    }
+    return true;
 }
 
 bool gs_calls_differ(const struct gs_comparison *comparison, const struct gs_change *row)
@@ -199,8 +225,11 @@ bool gs_comparison_conclude(struct gs_comparison *comparison)
     if (!gs_comparison_match(comparison))
         return false;
     comparison->total.has_changed_calls = gs_calls_differ(comparison, &comparison->total);
-    GS_ARRAY_FOR_EACH (row, &comparison->rows)
+    GS_ARRAY_FOR_EACH (row, &comparison->rows) {
         row->has_changed_calls = gs_calls_differ(comparison, row);
+        if (!choose_means(row))
+            return false;
+    }
     qsort(comparison->rows.items, comparison->rows.count, sizeof(struct gs_change), compare_rows);
     return gs_comparison_judge(comparison);
 }

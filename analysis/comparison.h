@@ -18,7 +18,7 @@ enum gs_side {
 };
 
 enum gs_verdict {
-    GS_VERDICT_UNKNOWN, /* too few runs */
+    GS_VERDICT_UNKNOWN, /* too few runs, or a time that may be a compilation's */
     GS_VERDICT_SAME,
     GS_VERDICT_SLOWER,
     GS_VERDICT_FASTER,
@@ -39,7 +39,7 @@ struct gs_run_value {
     size_t run; /* from 0 on each side; runs of one number are a pair */
     uint64_t calls;
     uint64_t self_ns; /* summed */
-    uint64_t time_ns; /* what is compared: a shader's median self time, or the run's total */
+    uint64_t time_ns; /* what is compared: a shader's time for a call, or the run's total */
 };
 
 /* One shader, or the total, over one side's runs. */
@@ -48,6 +48,9 @@ struct gs_series {
     char *kind;
     char *name;
     bool has_shader;
+    bool is_remainder;
+    bool uses_mean;      /* since a run here or on the other side has no median */
+    bool has_only_first; /* in some run it ran only once, and may have compiled then */
     struct gs_shader shader;
     struct gs_usage usage;
     GS_ARRAY(struct gs_run_value) runs; /* those that it ran in, in order; at least one */
@@ -115,6 +118,12 @@ static inline const struct gs_series *gs_change_subject(const struct gs_change *
 static inline bool gs_change_has_both_sides(const struct gs_change *row)
 {
     return row->sides[GS_SIDE_BASE] && row->sides[GS_SIDE_NEW];
+}
+
+static inline bool gs_change_may_hold_compile(const struct gs_change *row)
+{
+    return gs_change_has_both_sides(row) &&
+           (row->sides[GS_SIDE_BASE]->has_only_first || row->sides[GS_SIDE_NEW]->has_only_first);
 }
 
 static inline bool gs_change_has_interval(const struct gs_change *row)

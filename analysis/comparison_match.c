@@ -12,6 +12,9 @@ enum clue {
     BY_LABEL = 1 << 3,
     BY_ALL_STAGES = 1 << 4, /* so only constants, options or the entry point differ */
     BY_ANY_STAGE = 1 << 5,
+    /* These two are for render passes, whose hash has no stages. */
+    BY_SIZE = 1 << 6,
+    BY_VERTEX_STAGE = 1 << 7,
 };
 
 static const struct pass {
@@ -23,11 +26,14 @@ static const struct pass {
     {BY_NAME | BY_LABEL, GS_MATCH_NAME},
     {BY_NAME | BY_ALL_STAGES, GS_MATCH_NAME},
     {BY_NAME | BY_ANY_STAGE, GS_MATCH_NAME},
+    {BY_NAME | BY_SIZE, GS_MATCH_NAME},
     {BY_NAME, GS_MATCH_NAME},
     {BY_LABEL | BY_ANY_STAGE, GS_MATCH_LABEL},
     {BY_ALL_STAGES, GS_MATCH_STAGES},
     {BY_LABEL, GS_MATCH_LABEL},
     {BY_ANY_STAGE, GS_MATCH_STAGES},
+    {BY_SIZE | BY_VERTEX_STAGE, GS_MATCH_STAGES},
+    {BY_SIZE, GS_MATCH_ELIMINATION},
 };
 
 struct candidate {
@@ -68,18 +74,37 @@ static bool add_entry(struct matching *matching, struct candidate *candidate, ui
     return entry != NULL;
 }
 
+static bool is_pass(const struct gs_series *series)
+{
+    return strcmp(series->kind, "pass") == 0;
+}
+
+/* A pass with no debug name is called by its size and its first shader, which an edit renames. */
+static bool has_own_name(const struct candidate *candidate)
+{
+    static const char prefix[] = "render pass ";
+    const struct gs_series *series = candidate->series;
+    return candidate->has_given_name &&
+           !(is_pass(series) && strncmp(series->name, prefix, strlen(prefix)) == 0);
+}
+
 static bool add_keys(struct matching *matching, struct candidate *candidate, unsigned clues)
 {
     const struct gs_series *series = candidate->series;
     const struct gs_shader *shader = &series->shader;
     if (clues & BY_HASH)
-        return !series->has_shader || add_entry(matching, candidate, shader->hash);
+        return !series->has_shader ||
+               add_entry(matching, candidate, shader->hash + series->is_remainder);
     if ((clues & BY_NAME && !candidate->has_given_name) ||
         (clues & BY_LABEL && !series->usage.label) ||
-        (clues & BY_ALL_STAGES && !shader->stage_mask))
+        (clues & BY_ALL_STAGES && !shader->stage_mask) ||
+        (clues & BY_SIZE && !(series->has_shader && is_pass(series))) ||
+        (clues & BY_VERTEX_STAGE && !series->usage.vertex_stage))
         return true;
 
-    uint64_t key = mix_text(0, series->kind);
+    uint64_t key = mix_text(series->is_remainder, series->kind);
+    key = clues & BY_SIZE ? mix(key, series->usage.size) : key;
+    key = clues & BY_VERTEX_STAGE ? mix(key, series->usage.vertex_stage) : key;
     key = clues & BY_API ? mix_text(key, series->api) : key;
     key = clues & BY_NAME ? mix_text(key, series->name) : key;
     key = clues & BY_LABEL ? mix(key, series->usage.label) : key;
@@ -127,13 +152,23 @@ static bool are_told_apart(const struct candidate *a, const struct candidate *b,
 {
     if (clues & (BY_HASH | BY_NAME))
         return false;
-    if (a->has_given_name && b->has_given_name && strcmp(a->series->name, b->series->name) != 0)
+    if (has_own_name(a) && has_own_name(b) && strcmp(a->series->name, b->series->name) != 0)
         return true;
     return a->series->usage.label && b->series->usage.label &&
            a->series->usage.label != b->series->usage.label;
 }
 
-static void settle(struct matching *matching, const struct pass *pass)
+static bool have_same_calls(const struct gs_comparison *comparison, const struct candidate *a,
+                            const struct candidate *b)
+{
+    struct gs_change change = {0};
+    change.sides[a->side] = a->series;
+    change.sides[b->side] = b->series;
+    return !gs_calls_differ(comparison, &change);
+}
+
+static void settle(struct matching *matching, const struct gs_comparison *comparison,
+                   const struct pass *pass)
 {
     GS_ARRAY_FOR_EACH (one, &matching->candidates) {
         const struct candidate *other = one->partner;
@@ -141,7 +176,8 @@ static void settle(struct matching *matching, const struct pass *pass)
             continue;
         if (one->is_contested || (other && other->is_contested))
             one->was_contested = true;
-        else if (other)
+        else if (other &&
+                 (pass->match != GS_MATCH_ELIMINATION || have_same_calls(comparison, one, other)))
             one->match = pass->match;
     }
     GS_ARRAY_FOR_EACH (one, &matching->candidates) {
@@ -150,7 +186,8 @@ static void settle(struct matching *matching, const struct pass *pass)
     }
 }
 
-static bool run_pass(struct matching *matching, const struct pass *pass)
+static bool run_pass(struct matching *matching, const struct gs_comparison *comparison,
+                     const struct pass *pass)
 {
     matching->entries.count = 0;
     GS_ARRAY_FOR_EACH (candidate, &matching->candidates)
@@ -165,7 +202,7 @@ static bool run_pass(struct matching *matching, const struct pass *pass)
             end++;
         weigh_group(entries + first, end - first);
     }
-    settle(matching, pass);
+    settle(matching, comparison, pass);
     return true;
 }
 
@@ -194,7 +231,7 @@ static void match_by_elimination(struct matching *matching, const struct gs_comp
     struct candidate *after = only_one_left(matching, GS_SIDE_NEW, kind);
     if (!before || !after || are_told_apart(before, after, 0) ||
         before->series->usage.size != after->series->usage.size ||
-        gs_calls_differ(comparison, &(struct gs_change){.sides = {before->series, after->series}}))
+        !have_same_calls(comparison, before, after))
         return;
     before->partner = after;
     after->partner = before;
@@ -238,7 +275,7 @@ bool gs_comparison_match(struct gs_comparison *comparison)
         GS_ARRAY_FOR_EACH (series, &comparison->sides[side].shaders)
             succeeded = succeeded && add_candidate(&matching, *series, side);
     for (size_t i = 0; i < GS_COUNT_OF(passes); i++)
-        succeeded = succeeded && run_pass(&matching, &passes[i]);
+        succeeded = succeeded && run_pass(&matching, comparison, &passes[i]);
     match_by_elimination(&matching, comparison, "dispatch");
     match_by_elimination(&matching, comparison, "draw");
     GS_ARRAY_FOR_EACH (candidate, &matching.candidates)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "analysis/event_facts.h"
-#include "writer/array.h"
 #include "writer/hash.h"
 
 /* Outer labels often hold a frame's number. */
@@ -22,31 +21,29 @@ static uint64_t innermost_label(const struct gs_work *work)
     return gs_hash(label, strlen(label));
 }
 
-/* Only Vulkan has shaders with no name, so only its sizes are needed. */
-static uint64_t size_of(const struct gs_event *event)
+static uint64_t size_of(const struct gs_event *span)
 {
-    static const char *const draw[] = {"vertices", "indices", "instances"};
-    static const char *const dispatch[] = {"groups_x", "groups_y", "groups_z"};
-    const char *const *names = event->category == GS_CATEGORY_GPU_DRAW ? draw : dispatch;
-    uint64_t size = 1;
-    for (size_t i = 0; i < GS_COUNT_OF(draw); i++) {
-        uint64_t factor = gs_event_number(event, names[i]);
-        size *= factor == GS_NONE ? 1 : factor;
-    }
-    return size;
+    if (span->category == GS_CATEGORY_GPU_PASS)
+        return gs_event_number(span, "width") << 32 ^ gs_event_number(span, "height");
+    return gs_call_size(span);
 }
 
 void gs_usage_merge(struct gs_usage *usage, struct gs_usage more)
 {
     usage->label = usage->label == more.label ? more.label : 0;
     usage->size = usage->size > more.size ? usage->size : more.size;
+    usage->vertex_stage = usage->vertex_stage ? usage->vertex_stage : more.vertex_stage;
 }
 
-bool gs_usages_add(struct gs_map *usages, const struct gs_event *event)
+bool gs_usages_add(struct gs_map *usages, const struct gs_cost *cost)
 {
-    if (!event->shader || !gs_event_has_work(event) || event->work.self_ns == GS_NONE)
+    const struct gs_event *event = cost->pass ? cost->pass : cost->span;
+    if (!event->shader)
         return true;
-    struct gs_usage call = {innermost_label(&event->work), size_of(event)};
+    struct gs_usage call = {innermost_label(&event->work), size_of(event), 0};
+    const struct gs_shader *drawn = cost->pass ? cost->span->shader : NULL;
+    if (drawn && drawn->stage_mask >> GS_STAGE_VERTEX & 1)
+        call.vertex_stage = drawn->stage_hashes[GS_STAGE_VERTEX];
     struct gs_usage *usage = gs_map_get(usages, event->shader->hash);
     if (usage) {
         gs_usage_merge(usage, call);

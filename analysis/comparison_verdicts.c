@@ -47,7 +47,7 @@ static struct gs_moments differences_of(const struct gs_comparison *comparison,
     return sample;
 }
 
-/* Sets the row's change. False if it has too few runs for a test. */
+/* Sets the row's change. False if it can have no test. */
 static bool start_test(const struct gs_comparison *comparison, struct gs_change *row,
                        struct test *test)
 {
@@ -56,6 +56,8 @@ static bool start_test(const struct gs_comparison *comparison, struct gs_change 
     struct gs_moments differences = differences_of(comparison, row);
     row->change = expm1(changed.mean - base.mean);
     if (comparison->is_paired ? differences.count < 2 : base.count < 2 || changed.count < 2)
+        return false;
+    if (gs_change_may_hold_compile(row))
         return false;
 
     *test = (struct test){

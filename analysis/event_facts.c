@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "writer/array.h"
+
 bool gs_is_zone(const struct gs_event *event)
 {
     if (gs_event_has_work(event))
@@ -41,6 +43,33 @@ int64_t gs_event_integer(const struct gs_event *event, const char *name)
 {
     const struct gs_arg *arg = gs_event_find_arg(event, name);
     return arg && (arg->type == GS_ARG_INT || arg->type == GS_ARG_UINT) ? arg->as_int : 0;
+}
+
+uint64_t gs_call_size(const struct gs_event *span)
+{
+    static const char *const prefixes[] = {"groups_",  "global_", "grid_",    "block_",
+                                           "vertices", "indices", "instances"};
+    uint64_t size = 0;
+    for (size_t i = 0; i < span->arg_count; i++) {
+        const struct gs_arg *arg = &span->args[i];
+        for (size_t j = 0; j < GS_COUNT_OF(prefixes); j++)
+            if ((arg->type == GS_ARG_UINT || arg->type == GS_ARG_INT) && arg->as_int > 0 &&
+                *arg->name == *prefixes[j] &&
+                strncmp(arg->name, prefixes[j], strlen(prefixes[j])) == 0)
+                size = (size ? size : 1) * arg->as_uint;
+    }
+    return size;
+}
+
+const char *gs_cost_name(const struct gs_cost *cost, char text[GS_COST_NAME_SIZE])
+{
+    if (cost->kind != GS_COST_REMAINDER)
+        return cost->span->name;
+    const char *words = gs_remainder_words(cost->span);
+    size_t length = strnlen(cost->span->name, GS_COST_NAME_SIZE - strlen(words) - 2);
+    memcpy(text, cost->span->name, length);
+    stpcpy(stpcpy(text + length, " "), words);
+    return text;
 }
 
 uint64_t gs_unranked_ns(struct gs_container_ends *ends, const struct gs_event *span)

@@ -2,7 +2,8 @@
 #ifndef GPUSPAN_ANALYSIS_EVENT_FACTS_H
 #define GPUSPAN_ANALYSIS_EVENT_FACTS_H
 
-#include "writer/event.h"
+#include "writer/text.h"
+#include "writer/tree/costs.h"
 
 /* Whether it is the start of the program's own: a zone, an async span, or a span on its track. */
 bool gs_is_zone(const struct gs_event *event);
@@ -14,6 +15,13 @@ uint64_t gs_frame_of(const struct gs_event *event);
 const char *gs_event_text(const struct gs_event *event, const char *name);
 uint64_t gs_event_number(const struct gs_event *event, const char *name); /* or a bool */
 int64_t gs_event_integer(const struct gs_event *event, const char *name);
+
+/* The product of a call's groups, work items, vertices and instances. 0 if it names none. */
+uint64_t gs_call_size(const struct gs_event *span);
+
+/* The name of a cost's span, and for a remainder the words that say so. It may use `text`. */
+#define GS_COST_NAME_SIZE (GS_TEXT_MAX_BYTES + 1)
+const char *gs_cost_name(const struct gs_cost *cost, char text[GS_COST_NAME_SIZE]);
 
 /* The latest ends on one queue. All zeros to start with. */
 struct gs_container_ends {

@@ -106,23 +106,51 @@ static bool add_own_span(struct gs_frame_events *events, const struct gs_event *
     if (frame == GS_NONE)
         return true;
     struct gs_activity *activity = gs_activity_of(events->window->activities, kind, event, NULL);
-    return activity && gs_window_add_work(events->window, frame, false, activity,
-                                          event->end_ns - event->start_ns, event->end_ns);
+    struct gs_use use = {NULL, event->end_ns - event->start_ns, 1, event->end_ns};
+    return activity && gs_window_add_use(events->window, frame, activity, use);
 }
 
-static bool add_ranked(struct gs_frame_events *events, const struct gs_event *event)
+static struct gs_activity *activity_of_cost(struct gs_frame_events *events,
+                                            const struct gs_cost *cost)
 {
-    struct gs_activity *activity = NULL;
-    if (events->has_detail) {
-        activity = gs_activity_of(events->window->activities, GS_ACTIVITY_SHADER, event, NULL);
-        if (!activity || !gs_window_add_busy(events->window, span_of(event)))
+    struct gs_activities *activities = events->window->activities;
+    if (cost->kind != GS_COST_REMAINDER)
+        return gs_activity_of(activities, GS_ACTIVITY_SHADER, cost->span, NULL);
+    char name[GS_COST_NAME_SIZE];
+    struct gs_event remainder = *cost->span;
+    remainder.name = gs_cost_name(cost, name);
+    return gs_activity_of(activities, GS_ACTIVITY_SHADER, &remainder, NULL);
+}
+
+static bool add_cost_in_detail(struct gs_frame_events *events, const struct gs_cost *cost)
+{
+    struct gs_frame_window *window = events->window;
+    const struct gs_event *span = cost->span;
+    if (cost->compile_ns > 0) {
+        struct gs_activity *first =
+            gs_activity_of(window->activities, GS_ACTIVITY_FIRST_CALL, span, NULL);
+        struct gs_use use = {NULL, cost->compile_ns, 1, span->end_ns};
+        if (!first || !gs_window_add_use(window, span->work.frame, first, use))
             return false;
     }
-    if (event->work.frame != GS_NONE)
-        return gs_window_add_work(events->window, event->work.frame, true, activity,
-                                  event->work.self_ns, event->end_ns);
-    events->frameless_gpu_ns += event->work.self_ns;
-    return true;
+    struct gs_activity *activity = activity_of_cost(events, cost);
+    return activity && gs_window_add_cost(window, cost, activity);
+}
+
+bool gs_frame_events_add_cost(struct gs_frame_events *events, const struct gs_cost *cost)
+{
+    if (events->has_detail && cost->is_new &&
+        !gs_window_add_busy(events->window, span_of(cost->span)))
+        return false;
+    if (!cost->has_time)
+        return true;
+    if (cost->span->work.frame == GS_NONE) {
+        events->frameless_gpu_ns += gs_cost_ns(cost);
+        return true;
+    }
+    return events->has_detail && cost->kind != GS_COST_IN_PASS
+               ? add_cost_in_detail(events, cost)
+               : gs_window_add_cost(events->window, cost, NULL);
 }
 
 static bool add_detail(struct gs_frame_events *events, const struct gs_event *event)
@@ -150,8 +178,6 @@ static bool add_detail(struct gs_frame_events *events, const struct gs_event *ev
 
 bool gs_frame_events_add(struct gs_frame_events *events, const struct gs_event *event)
 {
-    if (gs_event_has_work(event) && event->work.self_ns != GS_NONE)
-        return add_ranked(events, event);
     if (event->kind == GS_EVENT_SPAN && event->category == GS_CATEGORY_FRAME) {
         uint64_t number = gs_event_number(event, "frame");
         return number == GS_NONE || gs_window_add_frame(events->window, number, span_of(event));

@@ -12,8 +12,9 @@ struct gs_frame_events {
     struct gs_map zones_by_track;
 };
 
-/* False if memory ran out. */
+/* These two return false if memory ran out. */
 bool gs_frame_events_add(struct gs_frame_events *events, const struct gs_event *event);
+bool gs_frame_events_add_cost(struct gs_frame_events *events, const struct gs_cost *cost);
 void gs_frame_events_finish(struct gs_frame_events *events);
 
 #endif

@@ -24,7 +24,8 @@ static void halve(struct gs_frame_series *series)
     }
 }
 
-bool gs_frame_series_add(struct gs_frame_series *series, const struct gs_frame *frame)
+bool gs_frame_series_add(struct gs_frame_series *series, const struct gs_frame *frame,
+                         uint64_t every)
 {
     size_t count = series->points.count;
     struct gs_frame_point *last = count > 0 ? &series->points.items[count - 1] : NULL;
@@ -35,7 +36,7 @@ bool gs_frame_series_add(struct gs_frame_series *series, const struct gs_frame *
                                          .gpu_busy_ns = frame->gpu_busy_ns,
                                          .slowest = frame->number,
                                          .slowest_ns = frame->time_ns,
-                                         .has_gap = last && frame->number != last->last + 1};
+                                         .has_gap = last && frame->number - last->last > every};
     if (last && last->frames < UINT64_C(1) << series->merges) {
         merge(last, &point);
         return true;

@@ -24,7 +24,8 @@ struct gs_frame_series {
     unsigned merges; /* each point but the last has 1 << merges frames */
 };
 
-/* False if memory ran out. */
-bool gs_frame_series_add(struct gs_frame_series *series, const struct gs_frame *frame);
+/* One frame in `every` was timed. False if memory ran out. */
+bool gs_frame_series_add(struct gs_frame_series *series, const struct gs_frame *frame,
+                         uint64_t every);
 
 #endif

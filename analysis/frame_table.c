@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/event_facts.h"
 #include "analysis/frame_events.h"
 
 enum {
@@ -51,7 +52,7 @@ static bool measure_frame(struct gs_process_frames *process, const struct gs_fra
             return false;
         process->statistics[measure].total_ns += gs_frame_measure(frame, measure);
     }
-    if (!gs_frame_series_add(&process->series, frame))
+    if (!gs_frame_series_add(&process->series, frame, process->every))
         return false;
     if (!process->tally->table->options.keeps_rows)
         return true;
@@ -73,9 +74,9 @@ static bool take_frame(void *context, struct gs_open_frame *open)
     if (is_counted) {
         if (process->count++ == 0)
             process->first = number;
-        else if (number != process->last + 1)
+        else if (number - process->last > process->every)
             process->gaps++;
-        else if (open->frame.start_ns > process->last_end_ns)
+        else if (process->every == 1 && open->frame.start_ns > process->last_end_ns)
             process->between_ns += open->frame.start_ns - process->last_end_ns;
         process->last = number;
         process->last_end_ns = open->frame.start_ns + open->frame.time_ns;
@@ -155,6 +156,7 @@ static struct gs_process_frames *add_process(struct gs_frame_table *table,
         return NULL;
     table->processes.items[table->processes.count++] = process;
     process->pid = identity->pid;
+    process->every = 1;
     process->name = strdup(identity->name ? identity->name : "");
     struct gs_frame_tally *tally = process->tally = calloc(1, sizeof *tally);
     if (!tally || !process->name)
@@ -174,20 +176,52 @@ bool gs_frame_table_init(struct gs_frame_table *table, struct gs_frame_table_opt
     return gs_map_init(&table->by_process, 14);
 }
 
-bool gs_frame_table_add(struct gs_frame_table *table, const struct gs_event *event)
+static struct gs_process_frames *process_of(struct gs_frame_table *table,
+                                            const struct gs_event *event)
 {
-    if (event->kind != GS_EVENT_SPAN && event->kind != GS_EVENT_BEGIN &&
-        event->kind != GS_EVENT_END)
-        return true;
     const struct gs_process *identity = event->track->process;
     struct gs_process_frames *process = gs_map_get(&table->by_process, (uintptr_t)identity);
-    if (!process)
-        process = add_process(table, identity);
+    return process ? process : add_process(table, identity);
+}
+
+static bool add_record(struct gs_frame_table *table, const struct gs_event *record)
+{
+    uint64_t every = gs_event_number(record, "every");
+    if (strcmp(record->name, GS_RECORD_PROCESS) != 0 || every == GS_NONE || every < 2)
+        return true;
+    struct gs_process_frames *process = process_of(table, record);
+    if (process && process->tally) {
+        process->every = every;
+        process->tally->window.is_sampled = true;
+    }
+    return process != NULL;
+}
+
+bool gs_frame_table_add(struct gs_frame_table *table, const struct gs_event *event)
+{
+    if (event->kind == GS_EVENT_RECORD)
+        return add_record(table, event);
+    bool is_cost = gs_event_has_work(event) && event->work.self_ns != GS_NONE;
+    if (is_cost || (event->kind != GS_EVENT_SPAN && event->kind != GS_EVENT_BEGIN &&
+                    event->kind != GS_EVENT_END))
+        return true;
+    struct gs_process_frames *process = process_of(table, event);
     if (!process)
         return false;
     if (process->tally)
         return gs_frame_events_add(&process->tally->events, event);
     table->late_spans += event->kind != GS_EVENT_END;
+    return true;
+}
+
+bool gs_frame_table_add_cost(struct gs_frame_table *table, const struct gs_cost *cost)
+{
+    struct gs_process_frames *process = process_of(table, cost->span);
+    if (!process)
+        return false;
+    if (process->tally)
+        return gs_frame_events_add_cost(&process->tally->events, cost);
+    table->late_spans += cost->is_new && cost->span->work.self_ns != GS_NONE;
     return true;
 }
 

@@ -34,7 +34,8 @@ struct gs_process_frames {
     uint64_t count;
     uint64_t first; /* this and the next two are frame numbers, and 0 with no frames */
     uint64_t last;
-    uint64_t gaps;       /* between runs of consecutive numbers */
+    uint64_t every;      /* one frame in this many was timed */
+    uint64_t gaps;       /* between runs of numbers that are that far apart */
     uint64_t between_ns; /* from each frame's end to the next one's start, as under --frame-zone */
     uint64_t last_end_ns;
 
@@ -64,10 +65,11 @@ struct gs_frame_table {
     struct gs_map by_process;
 };
 
-/* These three return false if memory ran out; it must still be finished. */
+/* These four return false if memory ran out; it must still be finished. */
 bool gs_frame_table_init(struct gs_frame_table *table, struct gs_frame_table_options options);
 /* Takes the events of all frames, wanted or not. Processes are told apart by address. */
 bool gs_frame_table_add(struct gs_frame_table *table, const struct gs_event *event);
+bool gs_frame_table_add_cost(struct gs_frame_table *table, const struct gs_cost *cost);
 /* After the last event. */
 bool gs_frame_table_close(struct gs_frame_table *table);
 void gs_frame_table_finish(struct gs_frame_table *table);

@@ -144,11 +144,14 @@ static void settle_busy_time(struct gs_frame_window *window, size_t frame_count,
     uint64_t settled_ns = 0;
     for (size_t i = 0; i < frame_count; i++) {
         struct gs_open_frame *open = &window->frames.items[i];
-        if (!open->has_span || open->has_busy_time || span_of(open).end_ns > until_ns)
+        struct gs_interval during = window->is_sampled ? open->work : span_of(open);
+        if (!open->has_span || open->has_busy_time || span_of(open).end_ns > until_ns ||
+            during.end_ns > until_ns)
             continue;
-        open->frame.gpu_busy_ns = gs_busy_intervals_within(&window->busy, span_of(open));
+        uint64_t busy_ns = gs_busy_intervals_within(&window->busy, during);
+        open->frame.gpu_busy_ns = busy_ns < open->frame.time_ns ? busy_ns : open->frame.time_ns;
         open->has_busy_time = true;
-        settled_ns = span_of(open).end_ns;
+        settled_ns = during.end_ns;
     }
     gs_busy_intervals_forget(&window->busy, settled_ns);
 }
@@ -211,19 +214,35 @@ bool gs_window_add_frame(struct gs_frame_window *window, uint64_t number, struct
     return make_room(window);
 }
 
-bool gs_window_add_work(struct gs_frame_window *window, uint64_t number, bool is_ranked,
-                        struct gs_activity *activity, uint64_t time_ns, uint64_t end_ns)
+bool gs_window_add_use(struct gs_frame_window *window, uint64_t number,
+                       struct gs_activity *activity, struct gs_use use)
 {
     if (number < window->first_open) {
         window->late_spans++;
         return true;
     }
     struct gs_open_frame *open = find_or_add(window, number);
-    struct gs_use use = {.time_ns = time_ns, .calls = 1, .last_end_ns = end_ns};
+    return open && add_use(window, open, activity, use) && make_room(window);
+}
+
+bool gs_window_add_cost(struct gs_frame_window *window, const struct gs_cost *cost,
+                        struct gs_activity *activity)
+{
+    const struct gs_event *span = cost->span;
+    if (span->work.frame < window->first_open) {
+        window->late_spans++;
+        return true;
+    }
+    struct gs_open_frame *open = find_or_add(window, span->work.frame);
+    struct gs_use use = {NULL, cost->self_ns, cost->calls, span->end_ns};
     if (!open || (activity && !add_use(window, open, activity, use)))
         return false;
-    open->frame.gpu_submitted_ns += is_ranked ? time_ns : 0;
-    open->frame.gpu_calls += is_ranked;
+    open->frame.gpu_submitted_ns += gs_cost_ns(cost);
+    open->frame.gpu_calls += gs_cost_commands(cost);
+    if (window->is_sampled && (!open->work.end_ns || open->work.start_ns > span->start_ns))
+        open->work.start_ns = span->start_ns;
+    if (window->is_sampled && open->work.end_ns < span->end_ns)
+        open->work.end_ns = span->end_ns;
     return make_room(window);
 }
 

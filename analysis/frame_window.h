@@ -6,6 +6,7 @@
 
 #include "analysis/activities.h"
 #include "analysis/busy_intervals.h"
+#include "writer/tree/costs.h"
 
 /* At either of these, the older half of the frames is closed. */
 #define GS_WINDOW_MAX_FRAMES 32768
@@ -29,6 +30,7 @@ struct gs_open_frame {
     struct gs_frame frame;
     bool has_span; /* else the trace has work of this frame, but not its start and end */
     bool has_busy_time;
+    struct gs_interval work; /* from the start of the GPU work that it submitted to the end */
     gs_uses uses;
 };
 
@@ -49,6 +51,9 @@ struct gs_frame_window {
     gs_frame_callback *on_close;
     void *context;
 
+    /* Only some frames are timed, so what ran during one is unknown. The time that its own work
+     * kept the GPU busy stands in for that. */
+    bool is_sampled;
     uint64_t late_spans; /* came for a frame that was closed, and are left out */
     struct gs_busy_intervals busy;
     GS_ARRAY(struct gs_open_frame) frames; /* by number */
@@ -62,10 +67,12 @@ struct gs_frame_window {
 
 /* Each returns false if memory ran out. */
 bool gs_window_add_frame(struct gs_frame_window *window, uint64_t number, struct gs_interval span);
-/* A span that names its frame. `is_ranked` adds it to the frame's GPU work, and `activity` may be
- * NULL. */
-bool gs_window_add_work(struct gs_frame_window *window, uint64_t number, bool is_ranked,
-                        struct gs_activity *activity, uint64_t time_ns, uint64_t end_ns);
+/* A span that names its frame. */
+bool gs_window_add_use(struct gs_frame_window *window, uint64_t number,
+                       struct gs_activity *activity, struct gs_use use);
+/* Adds to the sums of its frame's GPU work, and unless `activity` is NULL to that one's. */
+bool gs_window_add_cost(struct gs_frame_window *window, const struct gs_cost *cost,
+                        struct gs_activity *activity);
 bool gs_window_add_busy(struct gs_frame_window *window, struct gs_interval interval);
 bool gs_window_add_stint(struct gs_frame_window *window, struct gs_stint stint);
 bool gs_window_close_all(struct gs_frame_window *window);

@@ -130,34 +130,33 @@ static struct gs_rank_share *share_of(struct gs_rank_table *table, struct gs_ran
     return share;
 }
 
-static bool add_call(struct gs_rank_table *table, struct gs_rank *rank, const struct gs_row *row,
-                     uint64_t self_ns)
+bool gs_rank_table_add_cost(struct gs_rank_table *table, const struct gs_cost *cost,
+                            const struct gs_row *row)
 {
-    rank->calls++;
-    rank->self_ns += self_ns;
-    if (rank == &table->unranked)
+    struct member *member =
+        gs_map_get(&table->members_by_process, (uintptr_t)cost->span->track->process);
+    if (!member && !(member = add_member(table, cost->span, &table->unranked)))
+        return false;
+    struct gs_rank *rank = member->rank;
+    rank->calls += gs_cost_commands(cost);
+    rank->self_ns += gs_cost_ns(cost);
+    if (rank == &table->unranked || row->is_part || gs_row_is_empty(row))
         return true;
     struct gs_rank_kernel *kernel = kernel_of(table, row);
     struct gs_rank_share *share = kernel ? share_of(table, kernel, rank->place) : NULL;
     if (!share)
         return false;
-    share->calls++;
-    share->self_ns += self_ns;
+    share->calls += cost->calls;
+    share->self_ns += cost->self_ns;
     return true;
 }
 
-bool gs_rank_table_add(struct gs_rank_table *table, const struct gs_event *event,
-                       const struct gs_row *row)
+bool gs_rank_table_add(struct gs_rank_table *table, const struct gs_event *event)
 {
-    if (!row && event->kind != GS_EVENT_RECORD)
+    if (event->kind != GS_EVENT_RECORD)
         return true;
     struct member *member =
         gs_map_get(&table->members_by_process, (uintptr_t)event->track->process);
-    if (row) {
-        if (!member)
-            member = add_member(table, event, &table->unranked);
-        return member && add_call(table, member->rank, row, event->work.self_ns);
-    }
     if (strcmp(event->name, GS_RECORD_PROCESS) == 0)
         return add_process(table, event);
     if (strcmp(event->name, GS_RECORD_END) == 0 && member && !member->has_ended) {

@@ -57,12 +57,13 @@ struct gs_rank_table {
     struct gs_map members_by_process;
 };
 
-/* These three return false if memory ran out; it must still be finished. */
+/* These four return false if memory ran out; it must still be finished. */
 bool gs_rank_table_init(struct gs_rank_table *table);
-/* `row` is where the shader table counted the event, or NULL. Processes are told apart by address.
- * Also false past GS_MAX_RANK_PAIRS. */
-bool gs_rank_table_add(struct gs_rank_table *table, const struct gs_event *event,
-                       const struct gs_row *row);
+/* Every event. Processes are told apart by address. */
+bool gs_rank_table_add(struct gs_rank_table *table, const struct gs_event *event);
+/* `row` is where the shader table counted it. Also false past GS_MAX_RANK_PAIRS. */
+bool gs_rank_table_add_cost(struct gs_rank_table *table, const struct gs_cost *cost,
+                            const struct gs_row *row);
 /* After the last event. */
 bool gs_rank_table_close(struct gs_rank_table *table, enum gs_rank_order order);
 void gs_rank_table_finish(struct gs_rank_table *table);

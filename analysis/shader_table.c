@@ -29,7 +29,8 @@ const char *gs_measure_key(enum gs_measure measure)
 bool gs_shader_table_init(struct gs_shader_table *table)
 {
     *table = (struct gs_shader_table){0};
-    return gs_map_init(&table->rows_by_hash, 16) && gs_map_init(&table->rows_by_name, 16);
+    return gs_map_init(&table->rows_by_hash, 16) && gs_map_init(&table->rows_by_name, 16) &&
+           gs_map_init(&table->members, 15);
 }
 
 static char *copy_text(struct gs_shader_table *table, const char *text)
@@ -56,40 +57,44 @@ static uint64_t name_key(const struct gs_event *event)
     return gs_hash(hashes, sizeof hashes);
 }
 
-struct gs_row *gs_shader_table_find(const struct gs_shader_table *table,
-                                    const struct gs_event *event)
+static struct gs_row *add_row(struct gs_shader_table *table, const struct gs_cost *cost,
+                              bool is_part)
 {
-    if (!gs_event_has_work(event) || event->work.self_ns == GS_NONE)
+    if (table->all.count == GS_TABLE_MAX_ROWS || !GS_ARRAY_RESERVE(&table->all, 1))
         return NULL;
-    return event->shader ? gs_map_get(&table->rows_by_hash, event->shader->hash)
-                         : gs_map_get(&table->rows_by_name, name_key(event));
-}
-
-static struct gs_row *find_or_add_row(struct gs_shader_table *table, const struct gs_event *event)
-{
-    struct gs_map *map = event->shader ? &table->rows_by_hash : &table->rows_by_name;
-    uint64_t key = event->shader ? event->shader->hash : name_key(event);
-    struct gs_row *row = gs_map_get(map, key);
-    if (row)
-        return row;
-    if (table->rows.count == GS_TABLE_MAX_ROWS || !GS_ARRAY_RESERVE(&table->rows, 1))
-        return NULL;
-    row = calloc(1, sizeof *row);
+    struct gs_row *row = calloc(1, sizeof *row);
     if (!row)
         return NULL;
-    table->rows.items[table->rows.count++] = row;
+    table->all.items[table->all.count++] = row;
 
+    const struct gs_event *event = cost->span;
+    char name[GS_COST_NAME_SIZE];
+    row->cost_kind = cost->kind;
+    row->is_part = is_part;
     row->api = copy_text(table, event->track->api);
     row->kind = copy_text(table, kind_of(event));
-    row->name = copy_text(table, event->name);
+    row->name = copy_text(table, gs_cost_name(cost, name));
     row->timing = copy_text(table, event->track->timing);
     if (event->shader) {
         row->has_shader = true;
         row->shader = *event->shader;
         row->shader.hash_of = NULL;
     }
-    bool has_texts = row->api && row->kind && row->name && row->timing;
-    return has_texts && gs_map_put(map, key, row) ? row : NULL;
+    return row->api && row->kind && row->name && row->timing ? row : NULL;
+}
+
+static inline struct gs_row *find_or_add_row(struct gs_shader_table *table,
+                                             const struct gs_cost *cost, bool is_part)
+{
+    const struct gs_event *event = cost->span;
+    struct gs_map *map = event->shader ? &table->rows_by_hash : &table->rows_by_name;
+    uint64_t key = (event->shader ? event->shader->hash : name_key(event)) +
+                   (2 * (uint64_t)cost->kind + is_part) * UINT64_C(0xbf58476d1ce4e5b9);
+    struct gs_row *row = gs_map_get(map, key);
+    if (row)
+        return row;
+    row = add_row(table, cost, is_part);
+    return row && gs_map_put(map, key, row) ? row : NULL;
 }
 
 static bool quotes_hash(const char *name, uint64_t hash)
@@ -111,8 +116,11 @@ bool gs_name_is_made_up(const char *name, const struct gs_shader *shader)
     return quotes_hash(name, shader->hash);
 }
 
-static bool choose_name(struct gs_shader_table *table, struct gs_row *row, const char *name)
+static bool choose_name(struct gs_shader_table *table, struct gs_row *row,
+                        const struct gs_cost *cost)
 {
+    char text[GS_COST_NAME_SIZE];
+    const char *name = gs_cost_name(cost, text);
     if (strcmp(name, row->name) == 0)
         return true;
     char clean[GS_TEXT_MAX_BYTES + 1];
@@ -165,32 +173,107 @@ bool gs_row_bandwidth(const struct gs_row *row, double *bytes_per_second)
     return true;
 }
 
-bool gs_shader_table_add(struct gs_shader_table *table, const struct gs_event *event)
+static inline struct gs_row *add_to_row(struct gs_shader_table *table, const struct gs_cost *cost,
+                                        bool is_part)
 {
-    if (!gs_event_has_work(event) || event->work.self_ns == GS_NONE)
-        return true;
-    struct gs_row *row = find_or_add_row(table, event);
-    if (!row || (row->has_shader && !choose_name(table, row, event->name)) ||
+    const struct gs_event *event = cost->span;
+    struct gs_row *row = find_or_add_row(table, cost, is_part);
+    if (!row || (row->has_shader && !choose_name(table, row, cost)) ||
         !add_method(table, row, event))
-        return false;
+        return NULL;
 
-    table->calls++;
-    table->self_ns += event->work.self_ns;
-    row->measures[GS_MEASURE_SELF] += event->work.self_ns;
-    row->measures[GS_MEASURE_TOTAL] += event->end_ns - event->start_ns;
+    uint64_t duration_ns = gs_self_ns(event->start_ns + cost->compile_ns, event->end_ns, 0);
+    row->measures[GS_MEASURE_CALLS] += cost->calls;
+    row->measures[GS_MEASURE_SELF] += cost->self_ns;
+    row->measures[GS_MEASURE_TOTAL] +=
+        cost->kind == GS_COST_REMAINDER ? cost->self_ns : duration_ns;
+    row->compile_ns += cost->compile_ns;
+    row->has_runs |= cost->calls > 1;
     if (event->category == GS_CATEGORY_GPU_COPY)
         add_bytes(row, event);
-    if (table->calls > GS_TABLE_EXACT_CALLS && row->self_times.values.count >= GS_ROW_EXACT_CALLS &&
+    if (cost->compile_ns > 0 || row->has_runs)
+        return row;
+    if (++table->values > GS_TABLE_EXACT_CALLS &&
+        row->self_times.values.count >= GS_ROW_EXACT_CALLS &&
         !gs_distribution_compact(&row->self_times))
+        return NULL;
+    return gs_distribution_add(&row->self_times, cost->self_ns) ? row : NULL;
+}
+
+static bool add_member(struct gs_shader_table *table, const struct gs_cost *cost,
+                       struct gs_row *row)
+{
+    struct gs_row *pass =
+        find_or_add_row(table, &(struct gs_cost){cost->pass, .kind = GS_COST_PASS}, false);
+    if (!pass)
         return false;
-    return gs_distribution_add(&row->self_times, event->work.self_ns);
+    const uintptr_t pair[] = {(uintptr_t)pass, (uintptr_t)row};
+    uint64_t key = gs_hash(pair, sizeof pair);
+    struct gs_pass_member *member = gs_map_get(&table->members, key);
+    if (!member && table->member_count == GS_TABLE_MAX_MEMBERS) {
+        pass->has_unlisted_members = true;
+        return true;
+    }
+    if (!member) {
+        member = GS_ARRAY_RESERVE(&pass->members, 1) ? calloc(1, sizeof *member) : NULL;
+        if (!member || !gs_map_put(&table->members, key, member)) {
+            free(member);
+            return false;
+        }
+        member->row = row;
+        pass->members.items[pass->members.count++] = member;
+        table->member_count++;
+    }
+    member->calls += cost->calls;
+    return true;
+}
+
+/* The parts of a pass add up to it. What it compiled comes out of its remainder, and only then out
+ * of its draws. */
+static bool add_remainder_of_pass(struct gs_shader_table *table, const struct gs_cost *cost,
+                                  const struct gs_row *pass)
+{
+    uint64_t outside_ns = cost->self_ns + cost->compile_ns - cost->inner_ns;
+    struct gs_cost remainder = {cost->span, GS_COST_REMAINDER, .calls = 1};
+    remainder.compile_ns = cost->compile_ns < outside_ns ? cost->compile_ns : outside_ns;
+    remainder.self_ns = outside_ns - remainder.compile_ns;
+    uint64_t left_ns = cost->compile_ns - remainder.compile_ns;
+    for (size_t i = 0; i < pass->members.count && left_ns > 0; i++) {
+        struct gs_row *row = pass->members.items[i]->row;
+        uint64_t *self_ns = &row->measures[GS_MEASURE_SELF];
+        uint64_t moved_ns = left_ns < *self_ns ? left_ns : *self_ns;
+        *self_ns -= moved_ns;
+        row->compile_ns += moved_ns;
+        left_ns -= moved_ns;
+    }
+    return add_to_row(table, &remainder, true) != NULL;
+}
+
+struct gs_row *gs_shader_table_add(struct gs_shader_table *table, const struct gs_cost *cost)
+{
+    struct gs_row *row = add_to_row(table, cost, cost->kind == GS_COST_IN_PASS);
+    if (!row)
+        return NULL;
+    table->calls += gs_cost_commands(cost);
+    table->self_ns += gs_cost_ns(cost);
+    table->compile_ns += cost->compile_ns;
+    if (cost->kind == GS_COST_IN_PASS)
+        return add_member(table, cost, row) ? row : NULL;
+    if (cost->kind == GS_COST_PASS)
+        return add_remainder_of_pass(table, cost, row) ? row : NULL;
+    table->has_stray_draws |= cost->has_tiles && cost->span->category == GS_CATEGORY_GPU_DRAW;
+    return row;
 }
 
 static void measure_row(struct gs_row *row)
 {
-    struct gs_percentiles percentiles = gs_distribution_percentiles(&row->self_times);
+    row->lacks_per_call = row->has_runs || row->self_times.count == 0;
+    if (row->lacks_per_call)
+        gs_distribution_finish(&row->self_times);
     row->is_exact = !row->self_times.histogram;
-    row->measures[GS_MEASURE_CALLS] = row->self_times.count;
+    if (row->lacks_per_call)
+        return;
+    struct gs_percentiles percentiles = gs_distribution_percentiles(&row->self_times);
     row->measures[GS_MEASURE_MIN] = row->self_times.min_ns;
     row->measures[GS_MEASURE_MEDIAN] = percentiles.median_ns;
     row->measures[GS_MEASURE_P95] = percentiles.p95_ns;
@@ -215,6 +298,7 @@ static int compare_rows(const void *left, const void *right, void *context)
         larger_first(b->shader.hash, a->shader.hash),
         strcmp(a->kind, b->kind),
         strcmp(a->api, b->api),
+        (int)a->cost_kind - (int)b->cost_kind,
     };
     for (size_t i = 0; i < GS_COUNT_OF(keys); i++)
         if (keys[i] != 0)
@@ -222,13 +306,37 @@ static int compare_rows(const void *left, const void *right, void *context)
     return 0;
 }
 
-void gs_shader_table_rank(struct gs_shader_table *table, enum gs_measure order)
+static int compare_members(const void *left, const void *right)
 {
-    GS_ARRAY_FOR_EACH (row, &table->rows)
+    const struct gs_pass_member *a = *(struct gs_pass_member *const *)left;
+    const struct gs_pass_member *b = *(struct gs_pass_member *const *)right;
+    int order = larger_first(a->calls, b->calls);
+    return order ? order : compare_rows(&a->row, &b->row, &(enum gs_measure){GS_MEASURE_COUNT});
+}
+
+bool gs_shader_table_rank(struct gs_shader_table *table, enum gs_measure order)
+{
+    size_t count = table->all.count;
+    if (!GS_ARRAY_RESERVE(&table->rows, count) || !GS_ARRAY_RESERVE(&table->measured, count))
+        return false;
+    GS_ARRAY_FOR_EACH (row, &table->all)
         measure_row(*row);
-    if (table->rows.count > 0)
-        qsort_r(table->rows.items, table->rows.count, sizeof(struct gs_row *), compare_rows,
-                &order);
+    if (count > 0)
+        qsort_r(table->all.items, count, sizeof(struct gs_row *), compare_rows, &order);
+    table->rows.count = table->measured.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct gs_row *row = table->all.items[i];
+        if (gs_row_is_empty(row))
+            continue;
+        if (!row->is_part)
+            table->rows.items[table->rows.count++] = row;
+        if (row->cost_kind != GS_COST_PASS)
+            table->measured.items[table->measured.count++] = row;
+        if (row->members.count > 1)
+            qsort(row->members.items, row->members.count, sizeof(struct gs_pass_member *),
+                  compare_members);
+    }
+    return true;
 }
 
 double gs_shader_table_share(const struct gs_shader_table *table, uint64_t self_ns)
@@ -238,8 +346,9 @@ double gs_shader_table_share(const struct gs_shader_table *table, uint64_t self_
 
 void gs_shader_table_finish(struct gs_shader_table *table)
 {
-    for (size_t i = 0; i < table->rows.count; i++) {
-        struct gs_row *row = table->rows.items[i];
+    for (size_t i = 0; i < table->all.count; i++) {
+        struct gs_row *row = table->all.items[i];
+        free(row->members.items);
         gs_distribution_finish(&row->self_times);
         free(row->api);
         free(row->kind);
@@ -248,7 +357,10 @@ void gs_shader_table_finish(struct gs_shader_table *table)
         free(row->hash_of);
         free(row);
     }
+    free(table->all.items);
     free(table->rows.items);
+    free(table->measured.items);
+    gs_map_finish(&table->members, free);
     gs_map_finish(&table->rows_by_hash, NULL);
     gs_map_finish(&table->rows_by_name, NULL);
     *table = (struct gs_shader_table){0};

@@ -1,14 +1,16 @@
-/* Where the GPU time went: the spans that have a self time, in one row for each hash, or for each
- * name where there is none. */
+/* Where the GPU time went: the costs, in one row for each hash, or each name where there is none.
+ */
 #ifndef GPUSPAN_ANALYSIS_SHADER_TABLE_H
 #define GPUSPAN_ANALYSIS_SHADER_TABLE_H
 
 #include "analysis/distribution.h"
-#include "writer/event.h"
 #include "writer/map.h"
+#include "writer/tree/costs.h"
 
 #define GS_TABLE_MAX_ROWS 500000
 #define GS_TABLE_MAX_TEXT_MIB 128
+/* Of a pass and a shader in it. Further ones are not listed. */
+#define GS_TABLE_MAX_MEMBERS 500000
 /* A row's percentiles are exact unless the table and the row both have more calls than these. */
 #define GS_TABLE_EXACT_CALLS 4000000
 #define GS_ROW_EXACT_CALLS 64
@@ -25,6 +27,12 @@ enum gs_measure {
     GS_MEASURE_COUNT,
 };
 
+/* A shader or copy in a pass that is ranked whole. */
+struct gs_pass_member {
+    struct gs_row *row;
+    uint64_t calls;
+};
+
 struct gs_row {
     char *api;  /* "vulkan"; empty if the queue names none */
     char *kind; /* "draw" */
@@ -36,7 +44,14 @@ struct gs_row {
     uint64_t upper_bound_calls; /* whose time may include their launch, or the loading of code */
     bool has_shader;
     bool is_exact;
-    struct gs_shader shader; /* without hash_of */
+    bool is_part;        /* of a pass that is ranked in its place */
+    bool has_runs;       /* a span held several calls, as under --detail shader */
+    bool lacks_per_call; /* for that reason, or since its only calls were compiled in */
+    bool has_unlisted_members;
+    enum gs_cost_kind cost_kind;
+    uint64_t compile_ns;                       /* in first calls, and in no measure */
+    GS_ARRAY(struct gs_pass_member *) members; /* once ranked, those with most calls first */
+    struct gs_shader shader;                   /* without hash_of */
     uint64_t measures[GS_MEASURE_COUNT];
     struct gs_distribution self_times;
     /* Over the calls that say how many bytes they moved. */
@@ -45,35 +60,59 @@ struct gs_row {
     uint64_t bytes_duration_ns;
 };
 
+typedef GS_ARRAY(struct gs_row *) gs_rows;
+
+/* Both lists of rows add up to self_ns. They are filled when the table is ranked. */
 struct gs_shader_table {
-    GS_ARRAY(struct gs_row *) rows;
-    uint64_t calls;
+    gs_rows rows;     /* the ranking, which has no parts */
+    gs_rows measured; /* the same with parts in place of their passes */
+    gs_rows all;
+    uint64_t calls; /* as gs_cost_commands counts them */
     uint64_t self_ns;
-    size_t text_bytes; /* of the rows' names and other texts */
+    uint64_t compile_ns;
+    bool has_stray_draws; /* on a device with tiles, in no pass that was timed */
+    size_t text_bytes;    /* of the rows' names and other texts */
+    size_t member_count;
+    uint64_t values; /* in the rows' distributions */
     struct gs_map rows_by_hash;
     struct gs_map rows_by_name;
+    struct gs_map members;
 };
 
 /* False if memory ran out; it must still be finished. */
 bool gs_shader_table_init(struct gs_shader_table *table);
 void gs_shader_table_finish(struct gs_shader_table *table);
 
-/* Ignores events with no self time. False if memory ran out, or it is full. */
-bool gs_shader_table_add(struct gs_shader_table *table, const struct gs_event *event);
+/* Takes a cost that has its time, and returns its row. NULL if memory ran out, or it is full. */
+struct gs_row *gs_shader_table_add(struct gs_shader_table *table, const struct gs_cost *cost);
 
 static inline bool gs_shader_table_is_full(const struct gs_shader_table *table)
 {
-    return table->rows.count == GS_TABLE_MAX_ROWS ||
+    return table->all.count == GS_TABLE_MAX_ROWS ||
            table->text_bytes > (size_t)GS_TABLE_MAX_TEXT_MIB << 20;
 }
 
-/* The row that the event was added to, or NULL. */
-struct gs_row *gs_shader_table_find(const struct gs_shader_table *table,
-                                    const struct gs_event *event);
-
 /* After the last event: fills in the rows' measures and orders the rows by one, largest first.
- * GS_MEASURE_COUNT orders them by name. Ties never depend on the order of the events. */
-void gs_shader_table_rank(struct gs_shader_table *table, enum gs_measure order);
+ * GS_MEASURE_COUNT orders them by name. Ties never depend on the order of the events.
+ * False if memory ran out. */
+bool gs_shader_table_rank(struct gs_shader_table *table, enum gs_measure order);
+
+/* A remainder that never was any time has no place in the lists. */
+static inline bool gs_row_is_empty(const struct gs_row *row)
+{
+    return row->cost_kind == GS_COST_REMAINDER && !row->measures[GS_MEASURE_SELF] &&
+           !row->compile_ns;
+}
+
+/* False for a figure that the trace can't give. */
+static inline bool gs_row_has(const struct gs_row *row, enum gs_measure measure)
+{
+    if (measure == GS_MEASURE_CALLS)
+        return true;
+    if (measure >= GS_MEASURE_MIN)
+        return !row->lacks_per_call;
+    return row->measures[GS_MEASURE_SELF] > 0 || row->compile_ns == 0;
+}
 
 /* The row's part of all self time, from 0 to 1. */
 double gs_shader_table_share(const struct gs_shader_table *table, uint64_t self_ns);

@@ -39,7 +39,7 @@ static bool collect_uses(struct gs_slow_candidate *candidate, const struct gs_op
         return false;
     for (size_t i = 0; i < from->uses.count; i++) {
         const struct gs_use *use = &from->uses.items[i];
-        if (!is_earlier || (use->activity->kind == GS_ACTIVITY_SHADER &&
+        if (!is_earlier || (use->activity->kind <= GS_ACTIVITY_FIRST_CALL &&
                             use->last_end_ns > candidate->frame.start_ns))
             candidate->uses.items[candidate->uses.count++] =
                 (struct gs_frame_use){*use, from->frame.number};
@@ -249,9 +249,13 @@ bool gs_slow_frames_explain(struct gs_slow_frames *slow, uint64_t median_ns,
 const char *gs_difference_kind(const struct gs_difference *difference)
 {
     static const char *const kinds[GS_ACTIVITY_KIND_COUNT] = {
-        [GS_ACTIVITY_SHADER] = "gpu",         [GS_ACTIVITY_GPU_ZONE] = "gpu zone",
-        [GS_ACTIVITY_COMPILE] = "compile",    [GS_ACTIVITY_WAIT] = "wait",
-        [GS_ACTIVITY_SUBMIT] = "submit call", [GS_ACTIVITY_ZONE] = "zone",
+        [GS_ACTIVITY_SHADER] = "gpu",
+        [GS_ACTIVITY_GPU_ZONE] = "gpu zone",
+        [GS_ACTIVITY_COMPILE] = "compile",
+        [GS_ACTIVITY_WAIT] = "wait",
+        [GS_ACTIVITY_SUBMIT] = "submit call",
+        [GS_ACTIVITY_ZONE] = "zone",
+        [GS_ACTIVITY_FIRST_CALL] = "first call",
     };
     enum gs_category category = difference->category;
     if (difference->kind == GS_ACTIVITY_SHADER && category >= GS_CATEGORY_GPU_DRAW &&

@@ -8,6 +8,11 @@
 #define EVENT_OF(record) \
     ((struct gs_event){.args = (record)->args, .arg_count = (record)->arg_count})
 
+bool gs_record_has(const struct gs_record *record, const char *name)
+{
+    return gs_event_find_arg(&EVENT_OF(record), name) != NULL;
+}
+
 const char *gs_record_text(const struct gs_record *record, const char *name)
 {
     return gs_event_text(&EVENT_OF(record), name);

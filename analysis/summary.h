@@ -59,6 +59,7 @@ void gs_summary_finish(struct gs_summary *summary);
 bool gs_summary_add(struct gs_summary *summary, const struct gs_event *event);
 
 /* As for an event's arguments. */
+bool gs_record_has(const struct gs_record *record, const char *name);
 const char *gs_record_text(const struct gs_record *record, const char *name);
 uint64_t gs_record_number(const struct gs_record *record, const char *name);
 int64_t gs_record_integer(const struct gs_record *record, const char *name);

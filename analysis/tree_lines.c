@@ -60,7 +60,9 @@ static bool add_branch(struct gs_tree_lines *lines, struct gs_tree_line start,
     bool succeeded = true;
     for (const struct gs_tree_node *child = node + 1;
          child <= node + node->descendants && succeeded; child += 1 + child->descendants) {
-        if (child->mean_ns < (double)choice->min_ns) {
+        /* What has no time of its own says what its pass is, so it is shown with that. */
+        if (child->mean_ns < (double)choice->min_ns &&
+            (!child->lacks_time || choice->hides_timeless)) {
             line->short_children++;
             line->short_children_ns += child->mean_ns;
             lines->too_short += 1 + child->descendants;

@@ -8,6 +8,7 @@
 struct gs_tree_choice {
     size_t depth;                   /* levels below a track; 0 for all */
     uint64_t min_ns;                /* for each frame */
+    bool hides_timeless;            /* under min_ns too, as if they took no time */
     bool is_in_order_of_appearance; /* else largest first */
 };
 

@@ -34,6 +34,7 @@ static void print_side(struct gs_json *json, const struct gs_diff *diff, enum gs
     fputc(']', json->out);
     print_texts(json, "devices", &side->devices);
     print_texts(json, "settings", &side->settings);
+    gs_recorded_print_json(json, &side->recorded, ", ");
     fputc('}', json->out);
 }
 
@@ -106,6 +107,7 @@ static void print_row(struct gs_json *json, const struct gs_diff *diff, const st
     fprintf(json->out, ", \"matched_by\": \"%s\", \"ambiguous\": %s, \"edited\": %s",
             gs_match_name(row->match), gs_json_boolean(row->is_ambiguous),
             gs_json_boolean(row->is_edited));
+    fprintf(json->out, ", \"per_call\": \"%s\"", subject->uses_mean ? "mean" : "median");
     if (gs_change_has_both_sides(row)) {
         fputs(", ", json->out);
         print_identity(json, "base_", row->sides[GS_SIDE_BASE]);
@@ -179,6 +181,8 @@ bool gs_diff_print_csv(FILE *out, const struct gs_diff *diff)
     fprintf(out, ",total,%s,", gs_diff_total_name(diff));
     print_csv_figures(out, &diff->comparison.total);
     gs_flush_results();
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
+        gs_recorded_print(stderr, &diff->sides[side].recorded, gs_side_name(side));
     GS_ARRAY_FOR_EACH (warning, &diff->warnings)
         gs_say("warning: %s", *warning);
     return true;

@@ -86,6 +86,6 @@ int gs_diff_apply_limit(const struct gs_diff *diff, double limit)
     if (why_no_pass(diff))
         return cannot_decide(limit, why_no_pass(diff));
     say_suspects(diff, &noisy, limit, "passes, but noise could hide that much in");
-    say_suspects(diff, &unknown, limit, "passes, but too few runs have");
+    say_suspects(diff, &unknown, limit, "passes, but there is no verdict for");
     return GS_EXIT_OK;
 }

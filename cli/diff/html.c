@@ -59,6 +59,11 @@ static bool print_words(FILE *out, const struct gs_diff *shown, const struct gs_
     char text[GS_DIFF_TEXT_SIZE];
     fprintf(out, "{\"all_rows\": %zu", whole->comparison.rows.count);
     gs_json_print_string(&json, ", \"tally\": ", gs_diff_tally(whole, text));
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++) {
+        char recorded[2 * GS_RECORDED_TEXT_SIZE];
+        fprintf(out, ", \"%s_recorded\": ", gs_side_name(side));
+        gs_json_print_string(&json, "", gs_format_recorded(&whole->sides[side].recorded, recorded));
+    }
 
     gs_kernel_names kernels = gs_diff_kernel_names(shown, GS_ANY_WIDTH);
     gs_json_open_list(&json, "rows");

@@ -1,8 +1,10 @@
 #include "cli/diff/load.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "analysis/first_calls.h"
 #include "cli/commands.h"
 #include "cli/diff/warnings.h"
 #include "cli/progress.h"
@@ -13,6 +15,7 @@
 
 struct loading {
     struct gs_report report; /* its table and summary */
+    struct gs_first_calls costs;
     struct gs_map usages;
     bool has_events;
 };
@@ -38,19 +41,29 @@ void gs_diff_finish(struct gs_diff *diff)
     gs_texts_finish(&diff->warnings);
 }
 
+static bool is_wanted(const struct loading *loading, const struct gs_event *event)
+{
+    const struct gs_frame_range *frames = loading->report.frames;
+    if (!frames || event->kind != GS_EVENT_SPAN)
+        return true;
+    uint64_t frame = gs_frame_of(event);
+    return frame != GS_NONE && frame >= frames->first && frame <= frames->last;
+}
+
+static bool add_cost(void *context, const struct gs_cost *cost)
+{
+    struct loading *loading = context;
+    return !cost->has_time || !is_wanted(loading, cost->span) ||
+           (gs_shader_table_add(&loading->report.table, cost) &&
+            gs_usages_add(&loading->usages, cost));
+}
+
 static bool add_event(void *context, const struct gs_event *event)
 {
     struct loading *loading = context;
-    const struct gs_frame_range *frames = loading->report.frames;
     loading->has_events = true;
-    if (frames && event->kind == GS_EVENT_SPAN) {
-        uint64_t frame = gs_frame_of(event);
-        if (frame == GS_NONE || frame < frames->first || frame > frames->last)
-            return true;
-    }
-    return gs_summary_add(&loading->report.summary, event) &&
-           gs_shader_table_add(&loading->report.table, event) &&
-           gs_usages_add(&loading->usages, event);
+    return gs_first_calls_add(&loading->costs, event) &&
+           (!is_wanted(loading, event) || gs_summary_add(&loading->report.summary, event));
 }
 
 static uint64_t tick_of(const struct gs_record *device)
@@ -92,7 +105,9 @@ static bool note_process(struct gs_diff_side *side, const struct gs_summary *sum
         return true;
     const char *detail = gs_record_text(list->kept.items[0], "detail");
     const char *rank = gs_record_text(list->kept.items[0], "rank");
-    return (!*detail || gs_texts_add(&side->settings, "--detail %s", detail)) &&
+    uint64_t every = gs_record_number(list->kept.items[0], "every");
+    return (every == GS_NONE || gs_texts_add(&side->settings, "--every %" PRIu64, every)) &&
+           (!*detail || gs_texts_add(&side->settings, "--detail %s", detail)) &&
            (!*rank || list->kept.count > 1 || gs_texts_add(&side->ranks, "%s", rank));
 }
 
@@ -111,11 +126,10 @@ static bool note_caveats(struct gs_diff *diff, enum gs_side side, const struct g
     struct gs_warnings warnings;
     gs_report_warnings(report, &warnings);
     bool succeeded = true;
-    /* Some quote a count, and would be new in each run. We rank by the median already. */
+    /* Some quote a count, and would be new in each run. */
     bool is_first = diff->comparison.sides[side].run_count == 0;
     for (size_t i = 0; i < warnings.count && is_first; i++)
-        if (!strstr(warnings.sentences[i], "--sort"))
-            succeeded &= gs_texts_add(&diff->warnings, "%s", warnings.sentences[i]);
+        succeeded &= gs_texts_add(&diff->warnings, "%s", warnings.sentences[i]);
     if (records[GS_RECORD_KIND_FAILED].kept.count + records[GS_RECORD_KIND_IN_FLIGHT].kept.count >
         0)
         succeeded &= gs_texts_add(&diff->warnings,
@@ -139,7 +153,7 @@ static bool add_run(struct gs_diff *diff, enum gs_side which, struct loading *lo
 {
     struct gs_report *report = &loading->report;
     struct gs_diff_side *side = &diff->sides[which];
-    gs_shader_table_rank(&report->table, GS_MEASURE_SELF);
+    gs_recorded_add(&side->recorded, &report->summary);
     side->incomplete_runs += !report->complete;
     side->dropped += report->summary.losses.by_kind[GS_LOSS_KIND_DROPPED];
     side->untimed += report->summary.losses.by_kind[GS_LOSS_KIND_UNTIMED];
@@ -165,6 +179,10 @@ static enum gs_load_result read_run(struct gs_diff *diff, enum gs_side side,
         gs_progress_follow(reader);
     enum gs_read_status status = gs_reader_read(reader, source->path);
     loading->report.complete = status == GS_READ_COMPLETE;
+    if (gs_read_succeeded(status) &&
+        !(gs_first_calls_close(&loading->costs) &&
+          gs_shader_table_rank(&loading->report.table, GS_MEASURE_SELF)))
+        status = GS_READ_STOPPED;
     if (gs_read_succeeded(status))
         return loading->report.table.rows.count == 0
                    ? GS_LOAD_NO_WORK
@@ -189,10 +207,12 @@ enum gs_load_result gs_diff_load_run(struct gs_diff *diff, enum gs_side side,
     struct loading loading = {.report.frames = source->frames};
     struct gs_reader *reader = gs_reader_create(add_event, &loading);
     enum gs_load_result result = unless_out_of_memory(
-        reader && gs_shader_table_init(&loading.report.table) &&
-        gs_summary_init(&loading.report.summary) && gs_map_init(&loading.usages, 16));
+        reader && gs_first_calls_init(&loading.costs, add_cost, &loading) &&
+        gs_shader_table_init(&loading.report.table) && gs_summary_init(&loading.report.summary) &&
+        gs_map_init(&loading.usages, 16));
     if (result == GS_LOAD_DONE)
         result = read_run(diff, side, source, reader, &loading);
+    gs_first_calls_finish(&loading.costs);
     gs_map_finish(&loading.usages, free);
     gs_summary_finish(&loading.report.summary);
     gs_shader_table_finish(&loading.report.table);

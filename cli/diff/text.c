@@ -122,6 +122,7 @@ static void print_side(FILE *out, const struct gs_diff *diff, enum gs_side side)
     gs_report_print_label(out, headings.texts[COLUMN_BASE + side]);
     gs_print_safe(out, diff->sides[side].source, GS_ANY_WIDTH);
     fprintf(out, "  (%zu run%s)\n", runs, gs_plural(runs));
+    gs_recorded_print(out, &diff->sides[side].recorded, "");
 }
 
 bool gs_diff_print_text(FILE *out, const struct gs_diff *diff)
@@ -211,7 +212,13 @@ bool gs_diff_print_markdown(FILE *out, const struct gs_diff *diff)
         size_t runs = diff->comparison.sides[side].run_count;
         fprintf(out, "- %s: ", headings.texts[COLUMN_BASE + side]);
         print_code(out, diff->sides[side].source, false);
-        fprintf(out, " (%zu run%s)\n", runs, gs_plural(runs));
+        fprintf(out, " (%zu run%s)", runs, gs_plural(runs));
+        char recorded[2 * GS_RECORDED_TEXT_SIZE];
+        if (*gs_format_recorded(&diff->sides[side].recorded, recorded)) {
+            fputs(", recorded ", out);
+            print_code(out, recorded, false);
+        }
+        fputc('\n', out);
     }
     fputs("\n| Name", out);
     for (enum column column = 0; column < COLUMN_COUNT; column++)

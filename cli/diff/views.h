@@ -7,6 +7,7 @@
 #include "analysis/comparison.h"
 #include "cli/diff/texts.h"
 #include "cli/kernel_names.h"
+#include "cli/report/recorded.h"
 #include "cli/units.h"
 
 struct gs_diff_side {
@@ -14,6 +15,7 @@ struct gs_diff_side {
     gs_texts devices;   /* "llvmpipe (Mesa 22.3.6)" */
     gs_texts settings;  /* "--detail draw" */
     gs_texts ranks;     /* the first of each run */
+    struct gs_recorded recorded;
     size_t incomplete_runs;
     uint64_t dropped; /* this and the next are summed over the runs */
     uint64_t untimed;

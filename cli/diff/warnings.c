@@ -92,6 +92,11 @@ static bool warn_of_setup(const struct gs_diff *diff, gs_texts *warnings)
         succeeded &= gs_texts_add(
             warnings, "the sides were traced differently, which changes times. Base: %s. New: %s.",
             join(&base->settings, lists[0]), join(&changed->settings, lists[1]));
+    if (gs_recorded_windows_differ(&base->recorded, &changed->recorded))
+        succeeded &= gs_texts_add(warnings,
+                                  "the sides' windows differ, and so may their calls. Base: %s. "
+                                  "New: %s.",
+                                  base->recorded.window, changed->recorded.window);
     if (diff->comparison.is_total_per_frame)
         succeeded &=
             gs_texts_add(warnings, "the runs have different numbers of frames, so the total "

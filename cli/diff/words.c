@@ -79,6 +79,10 @@ const char *gs_diff_remarks(const struct gs_diff *diff, const struct gs_change *
         append(text, "; ", "calls %s -> %s",
                gs_format_count(row->sides[GS_SIDE_BASE]->median.calls, counts[GS_SIDE_BASE]),
                gs_format_count(row->sides[GS_SIDE_NEW]->median.calls, counts[GS_SIDE_NEW]));
+    if (gs_change_may_hold_compile(row))
+        append(text, "; ", "only a first call, which may hold its compilation");
+    else if (gs_change_subject(row)->uses_mean)
+        append(text, "; ", "mean of its calls");
     if (row->is_ambiguous)
         append(text, "; ", "no single match");
     for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++) {

@@ -122,7 +122,9 @@ function comparisonPage() {
     return [
         heading(diff.test === 'paired' ? 'compare' : 'diff', [
             ['Base', describe(diff.base)],
+            ['Recorded', words.base_recorded],
             ['New', describe(diff.new)],
+            ['Recorded', words.new_recorded],
             ['Device', distinct(SIDES.map(side => firstOf(diff[side].devices))).join(' → ')],
         ]),
         caveats(diff.warnings.map(warning => `Warning: ${warning}`)),

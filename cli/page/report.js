@@ -13,6 +13,8 @@ function reportTiles(report, processes, charts) {
     return html('div', {class: 'tiles'},
         tile('GPU time', time(report.self_ns),
             `${counted(report.calls, 'call')} in ${counted(charts.all_rows, 'row')}`),
+        report.compile_ns > 0 && tile('Compiling', time(report.compile_ns),
+            'in first calls, besides the GPU time'),
         report.frames > 0 && tile('Frames', figure(report.frames, format.count),
             runNs > 0 && `${(frames.frames * 1e9 / runNs).toFixed(1)} a second${range}`),
         frames && tile('Median frame', time(frames.time.median_ns),
@@ -29,12 +31,14 @@ function reportPage() {
     const charts = jsonPart('charts');
     const processes = jsonPart('frames').by_frame;
     report.rows.forEach((row, i) => Object.assign(row, charts.rows[i]));
+    report.rows.forEach(prepareRow);
     const devices = report.devices.map(device => distinct([device.name, device.driver]).join(', '));
     return [
         heading('report', [
             ['Trace', firstOf(report.traces, charts.all_traces)],
             ['Program', firstOf(distinct(report.processes.map(process => process.command_line)))],
             ['Device', firstOf(distinct(devices))],
+            ['Recorded', charts.recorded],
         ]),
         caveats(linesOfPart('caveats')),
         reportTiles(report, processes, charts),

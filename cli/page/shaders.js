@@ -1,7 +1,7 @@
 // The ranked shaders, and the distribution of each one's calls.
 'use strict';
 
-// The bins are of equal ratio in 1 + time, as cli/report/after_run.html.c makes them.
+// The bins are of equal ratio in 1 + time, as cli/report/html.c makes them.
 const logRange = row => Math.log((row.max_ns + 1) / (row.min_ns + 1));
 const timeAt = (row, place) => (row.min_ns + 1) * Math.exp(logRange(row) * place) - 1;
 const placeOf = (row, ns) => Math.log((ns + 1) / (row.min_ns + 1)) / logRange(row);
@@ -22,6 +22,8 @@ function sparkline(row) {
 }
 
 function histogram(row) {
+    if (row.median_ns === null)
+        return note('The trace has no times of its single calls.');
     if (row.max_ns === row.min_ns)
         return note(row.calls === 1 ? 'Its one call took ' : 'Every call took ', time(row.min_ns));
     const edge = bin => format.time(timeAt(row, bin / row.bins.length));
@@ -42,13 +44,29 @@ function histogram(row) {
             !row.exact && ' With so many calls, bins and percentiles may be off by 0.8%.'));
 }
 
+const memberName = member => `${member.name} (${counted(member.calls, 'call')})`;
+
+// A pass that is ranked whole lists what it draws with, and a search finds it by those.
+function prepareRow(row) {
+    if (row.self_ns === 0 && row.compile_ns > 0)
+        Object.assign(row, {self_ns: null, total_ns: null, share: null});
+    if (!row.shaders)
+        return;
+    row.remarks = firstOf(row.shaders.map(memberName), row.shaders.length + row.has_other_shaders);
+    row.keywords = row.shaders.flatMap(
+        member => [member.name, member.hash, ...Object.values(member.stages)]).join(' ');
+}
+
 const shaderDetails = row => [histogram(row), facts([
     ['name', [html('bdi', {}, row.name), row.has_other_names && ' (and others)']],
     ['kind', `${row.api} ${row.kind}`],
     row.hash && ['hash', html('code', {}, row.hash)],
     ...stageFacts(row.stages),
     ['hash of', row.hash_of],
-    ['calls', [format.count(row.calls), ', from ', time(row.min_ns), ' to ', time(row.max_ns)]],
+    ...(row.shaders ?? []).map(member => [member.kind,
+        [html('bdi', {}, memberName(member)), ' ', html('code', {}, member.hash)]]),
+    ['calls', [format.count(row.calls),
+        row.min_ns !== null && [', from ', time(row.min_ns), ' to ', time(row.max_ns)]]],
     ['duration', [time(row.total_ns), ', overlap included']],
     ['timing', row.timing],
     row.upper_bound_calls && ['upper bounds', counted(row.upper_bound_calls, 'call')],
@@ -84,6 +102,9 @@ function shadersSection(report, charts) {
         numberColumn('min', 'min_ns', format.time, 'wide'),
         {title: 'distribution', style: 'wide', cell: sparkline},
         numberColumn('max', 'max_ns', format.time, 'wide'),
+        report.compile_ns > 0 && {...numberColumn('compile', 'compile_ns', format.time),
+            cell: row => time(row.compile_ns || null),
+            help: 'What its first call took beyond later ones; in no other column'},
     ].filter(Boolean);
     return section('shaders', 'Shaders', leftOutRows(report, charts),
         shaderTable({rows, columns, sortedBy: charts.order, details: shaderDetails}));

@@ -101,7 +101,8 @@ function shaderTable({rows, columns: others, sortedBy, details}) {
 
     function redraw() {
         const textOf = row => [row.name, row.short_name, row.hash, row.base_name, row.base_hash,
-            ...Object.values(row.stages), row.api, row.kind, row.verdict, row.remarks].join(' ');
+            ...Object.values(row.stages), row.api, row.kind, row.verdict, row.remarks,
+            row.keywords].join(' ');
         found = sorted(query ? rows.filter(row => matches(textOf(row), query)) : rows, order);
         shown = 0;
         replace(body);

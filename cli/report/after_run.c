@@ -19,6 +19,8 @@ bool gs_report_print_top(const char *path, bool *has_rows)
     }
     if (succeeded && *has_rows) {
         fputc('\n', stderr);
+        if (gs_recorded_has_limits(&report.recorded))
+            gs_recorded_print(stderr, &report.recorded, "Recorded");
         gs_report_print_zone_hint(stderr, &report);
     }
     if (succeeded)

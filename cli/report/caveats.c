@@ -192,8 +192,22 @@ static void print_records(FILE *out, const struct gs_record_list *list, size_t l
     print_hidden(out, list, shown);
 }
 
+static void print_compile_time(FILE *out, const struct gs_report *report)
+{
+    char time[GS_UNIT_TEXT_SIZE];
+    char sentence[160];
+    if (report->table.compile_ns == 0 || report->subject == GS_SUBJECT_EVENTS ||
+        report->subject == GS_SUBJECT_PAGE)
+        return;
+    snprintf(sentence, sizeof sentence,
+             "First calls spent about %s compiling. That counts as busy, but in no self time.",
+             gs_format_time(report->table.compile_ns, time));
+    gs_print_wrapped(out, sentence, 0, gs_terminal_of(out).width);
+}
+
 void gs_report_print_caveats(FILE *out, const struct gs_report *report, bool show_zeros)
 {
+    print_compile_time(out, report);
     gs_report_print_recorder(out, report);
     print_losses(out, report, show_zeros);
 

@@ -47,6 +47,7 @@ bool gs_event_choice_match(struct gs_event_choice *choice, const struct gs_event
                                              : strcmp(wanted, name) == 0)
             is_chosen = choice->is_matched[i] = true;
     }
+    choice->has_chosen_draws |= is_chosen && span->category == GS_CATEGORY_GPU_DRAW;
     return is_chosen;
 }
 

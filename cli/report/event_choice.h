@@ -14,6 +14,7 @@ struct gs_event_names {
 
 struct gs_event_choice {
     struct gs_event_names wanted;
+    bool has_chosen_draws;
     bool is_matched[GS_MAX_EVENT_NAMES];
     struct gs_event_names present;
 };

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "cli/csv.h"
-#include "cli/messages.h"
 #include "cli/report/json.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
@@ -111,8 +110,7 @@ bool gs_report_print_events_csv(FILE *out, const struct gs_report *report)
             fprintf(out, ",%s\n", gs_json_boolean(frame == gs_middle_frame(*process)));
         }
     }
-    gs_flush_results();
-    gs_report_print_caveats(stderr, report, true);
+    gs_report_print_beside_csv(report);
     return true;
 }
 

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "cli/csv.h"
-#include "cli/messages.h"
 #include "cli/report/json.h"
 
 static void print_difference(struct gs_json *json, const struct gs_difference *difference)
@@ -42,9 +41,10 @@ static void print_process(struct gs_json *json, const struct gs_process_frames *
     fprintf(json->out,
             ", \"pid\": %" PRIu32 ", \"frames\": %" PRIu64 ", \"first_frame\": %" PRIu64
             ", \"last_frame\": %" PRIu64 ", \"gaps\": %" PRIu64 ", \"between_ns\": %" PRIu64
-            ", \"exact\": %s",
+            ", \"every\": %" PRIu64 ", \"exact\": %s",
             process->pid, process->count, process->first, process->last, process->gaps,
-            process->between_ns, gs_json_boolean(process->count <= GS_EXACT_FRAMES));
+            process->between_ns, process->every,
+            gs_json_boolean(process->count <= GS_EXACT_FRAMES));
     for (enum gs_frame_measure measure = 0; measure < GS_FRAME_MEASURE_COUNT; measure++) {
         const struct gs_frame_statistics *of = &process->statistics[measure];
         fprintf(json->out,
@@ -96,7 +96,6 @@ bool gs_report_print_frames_csv(FILE *out, const struct gs_report *report)
         for (size_t row = 0; row < process->rows.count; row++)
             print_row(out, process, &process->rows.items[row]);
     }
-    gs_flush_results();
-    gs_report_print_caveats(stderr, report, true);
+    gs_report_print_beside_csv(report);
     return true;
 }

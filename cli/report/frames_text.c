@@ -31,6 +31,8 @@ static void print_extent(const struct page *page, const struct gs_process_frames
         fprintf(page->out, " (%" PRIu64 " to %" PRIu64, process->first, process->last);
     else
         fprintf(page->out, " (frame %" PRIu64, process->first);
+    if (process->every > 1)
+        fprintf(page->out, ", one in %s", gs_format_count(process->every, text));
     if (process->gaps > 0)
         fprintf(page->out, ", with %s gap%s", gs_format_count(process->gaps, text),
                 gs_plural(process->gaps));

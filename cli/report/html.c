@@ -78,6 +78,9 @@ static bool print_charts(FILE *out, const struct gs_report *shown, const struct 
     fprintf(out, ", \"all_traces\": %zu, \"has_frame_range\": %s", whole->path_count,
             gs_json_boolean(whole->frames != NULL));
 
+    char recorded[2 * GS_RECORDED_TEXT_SIZE];
+    gs_json_print_string(&json, ", \"recorded\": ", gs_format_recorded(&whole->recorded, recorded));
+
     gs_kernel_names names = gs_row_names(shown, GS_ANY_WIDTH);
     gs_json_open_list(&json, "rows");
     for (size_t i = 0; i < gs_report_shown_rows(shown); i++)
@@ -100,6 +103,7 @@ static bool choose_tree_lines(struct gs_report *shown)
         if (shown->tree_lines.list.count <= MAX_TREE_LINES || choice->min_ns > UINT64_MAX / 2)
             return true;
         GS_ARRAY_FINISH(&shown->tree_lines.list);
+        choice->hides_timeless = true;
         choice->min_ns = choice->min_ns > 0 ? choice->min_ns * 2 : 1;
     }
     return false;
@@ -145,7 +149,7 @@ bool gs_report_print_html(FILE *out, const struct gs_report *report)
     bool succeeded = choose_tree_lines(&shown) &&
                      print_part(out, "caveats", print_caveats, report) &&
                      print_part(out, "outside", print_outside, report) &&
-                     print_part(out, "shaders", gs_report_print_json, &shown) &&
+                     print_part(out, "shaders", gs_report_print_ranking_json, &shown) &&
                      print_part(out, "frames", gs_report_print_frames_json, &shown) &&
                      print_part(out, "tree", gs_report_print_tree_json, &shown);
     FILE *charts = succeeded ? gs_html_open_part(out, "charts") : NULL;

@@ -79,6 +79,8 @@ struct gs_json gs_json_begin_report(FILE *out, const struct gs_report *report)
             report->table.self_ns);
     fprintf(out, ",\n  \"outside_frames_ns\": %" PRIu64 ",\n  \"zones\": %" PRIu64,
             gs_report_outside_ns(report), report->zones);
+    fprintf(out, ",\n  \"compile_ns\": %" PRIu64, report->table.compile_ns);
+    gs_recorded_print_json(&json, &report->recorded, ",\n  ");
     print_losses(&json, &summary->losses);
 
     struct gs_warnings warnings;

@@ -3,12 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/first_calls.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "reader/reader.h"
 
 struct loading {
     struct gs_report *report;
+    struct gs_first_calls costs;
     struct gs_tree *tree;              /* NULL unless the subject has it */
     struct gs_frame_range frames_seen; /* empty while first > last */
     bool matched_a_frame;
@@ -43,41 +45,54 @@ static bool add_to_rates(struct gs_report *report, const struct gs_event *event,
     return gs_event_rates_add(&report->event_rates, event, role);
 }
 
-static bool add_to_table(struct gs_report *report, const struct gs_event *event)
+static bool add_cost(void *context, const struct gs_cost *cost)
 {
-    uint64_t calls = report->table.calls;
-    if (!gs_shader_table_add(&report->table, event))
+    struct loading *loading = context;
+    struct gs_report *report = loading->report;
+    if (!gs_frame_table_add_cost(&report->frame_table, cost) ||
+        (loading->tree && !gs_tree_add_cost(loading->tree, cost)))
         return false;
-    if (report->subject != GS_SUBJECT_RANKS)
+    if (!cost->has_time || (report->frames && !is_in_frames(loading, cost->span)))
         return true;
-    const struct gs_row *row =
-        report->table.calls > calls ? gs_shader_table_find(&report->table, event) : NULL;
-    return gs_rank_table_add(&report->rank_table, event, row);
+    const struct gs_row *row = gs_shader_table_add(&report->table, cost);
+    return row && (report->subject != GS_SUBJECT_RANKS ||
+                   gs_rank_table_add_cost(&report->rank_table, cost, row));
 }
 
 static bool add_event(void *context, const struct gs_event *event)
 {
     struct loading *loading = context;
     struct gs_report *report = loading->report;
-    /* These two choose their frames themselves: a frame needs the events of its neighbours. */
-    if (!gs_frame_table_add(&report->frame_table, event) ||
-        (loading->tree && !gs_tree_add(loading->tree, event)))
+    /* These choose their frames themselves: a frame needs the events of its neighbours. */
+    if (!gs_first_calls_add(&loading->costs, event) ||
+        (loading->tree && !gs_tree_add_event(loading->tree, event)))
+        return false;
+    /* Nearly all events are calls, of which the cost has said all. */
+    if (gs_event_has_work(event) && event->work.self_ns != GS_NONE &&
+        report->subject != GS_SUBJECT_EVENTS)
+        return true;
+    if (!gs_frame_table_add(&report->frame_table, event))
         return false;
     report->zones += gs_is_zone(event);
     bool is_wanted =
         !report->frames || event->kind != GS_EVENT_SPAN || is_in_frames(loading, event);
     if (report->subject == GS_SUBJECT_EVENTS && !add_to_rates(report, event, is_wanted))
         return false;
-    return !is_wanted || (gs_summary_add(&report->summary, event) && add_to_table(report, event));
+    if (report->subject == GS_SUBJECT_RANKS && !gs_rank_table_add(&report->rank_table, event))
+        return false;
+    return !is_wanted || gs_summary_add(&report->summary, event);
 }
 
-static bool read_inputs(struct gs_reader *reader, struct gs_report *report)
+static bool read_inputs(struct gs_reader *reader, struct loading *loading)
 {
+    struct gs_report *report = loading->report;
     report->complete = true;
     gs_progress_follow(reader);
     for (size_t i = 0; i < report->path_count; i++) {
         const char *path = strcmp(report->paths[i], "-") == 0 ? "/dev/stdin" : report->paths[i];
         enum gs_read_status status = gs_reader_read(reader, path);
+        if (gs_read_succeeded(status) && !gs_first_calls_close(&loading->costs))
+            status = GS_READ_STOPPED;
         report->complete &= status == GS_READ_COMPLETE;
         if (gs_read_succeeded(status))
             continue;
@@ -114,14 +129,17 @@ static bool start(struct loading *loading)
     if ((report->subject == GS_SUBJECT_RANKS && !gs_rank_table_init(&report->rank_table)) ||
         (report->subject == GS_SUBJECT_EVENTS && !gs_event_rates_init(&report->event_rates)))
         return false;
-    return gs_shader_table_init(&report->table) && gs_summary_init(&report->summary) &&
+    return gs_first_calls_init(&loading->costs, add_cost, loading) &&
+           gs_shader_table_init(&report->table) && gs_summary_init(&report->summary) &&
            gs_frame_table_init(&report->frame_table, options);
 }
 
 static bool conclude(struct loading *loading)
 {
     struct gs_report *report = loading->report;
-    gs_shader_table_rank(&report->table, report->order);
+    if (!gs_shader_table_rank(&report->table, report->order))
+        return false;
+    gs_recorded_add(&report->recorded, &report->summary);
     if (loading->tree) {
         report->tree = gs_tree_read(loading->tree);
         if (!report->tree ||
@@ -159,10 +177,11 @@ bool gs_report_load(struct gs_report *report)
 {
     struct loading loading = {.report = report, .frames_seen = {UINT64_MAX, 0}};
     struct gs_reader *reader = gs_reader_create(add_event, &loading);
-    bool succeeded = has_memory(reader && start(&loading)) && read_inputs(reader, report) &&
+    bool succeeded = has_memory(reader && start(&loading)) && read_inputs(reader, &loading) &&
                      check_frames(&loading) && has_memory(conclude(&loading));
     if (loading.tree)
         gs_tree_destroy(loading.tree);
+    gs_first_calls_finish(&loading.costs);
     gs_reader_destroy(reader);
     gs_progress_end();
     return succeeded;

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "cli/csv.h"
-#include "cli/messages.h"
 #include "cli/report/json.h"
 
 static void print_json_share(struct gs_json *json, const struct gs_rank_table *table,
@@ -112,8 +111,6 @@ bool gs_report_print_ranks_csv(FILE *out, const struct gs_report *report)
         print_csv_share(out, table, total, &table->spread);
         fprintf(out, ",%zu\n", table->ranks.count);
     }
-    gs_flush_results();
-    gs_report_print_rank_caveats(stderr, report);
-    gs_report_print_caveats(stderr, report, true);
+    gs_report_print_beside_csv(report);
     return true;
 }

@@ -12,6 +12,7 @@ enum {
     MAX_WORD_WIDTH = 12, /* of an API or a kind */
     MIN_NAME_WIDTH = 16,
     WANTED_NAME_WIDTH = 32,
+    MEMBERS_UNDER_TOP = 4, /* of each pass, where the rows are limited too */
 };
 
 static const char other_names[] = " (and others)";
@@ -27,6 +28,7 @@ struct layout {
     size_t share;
     size_t bar;
     size_t measures[GS_MEASURE_COUNT];
+    size_t compile;
     size_t bytes;
     size_t bandwidth;
     size_t api;
@@ -38,8 +40,21 @@ struct layout {
 static const char *format_measure(const struct gs_row *row, enum gs_measure measure,
                                   char text[GS_UNIT_TEXT_SIZE])
 {
+    if (!gs_row_has(row, measure))
+        return "-";
     return measure == GS_MEASURE_CALLS ? gs_format_count(row->measures[measure], text)
                                        : gs_format_time(row->measures[measure], text);
+}
+
+static const char *format_compile(const struct gs_row *row, char text[GS_UNIT_TEXT_SIZE])
+{
+    return row->compile_ns ? gs_format_time(row->compile_ns, text) : "-";
+}
+
+static size_t shown_members(const struct gs_report *report, const struct gs_row *pass)
+{
+    return report->top > 0 && pass->members.count > MEMBERS_UNDER_TOP ? MEMBERS_UNDER_TOP - 1
+                                                                      : pass->members.count;
 }
 
 static const char *format_bytes(const struct gs_row *row, char text[GS_UNIT_TEXT_SIZE])
@@ -66,8 +81,8 @@ static size_t width_before_name(const struct layout *layout)
     size_t width = layout->share + GAP;
     for (enum gs_measure measure = 0; measure < GS_MEASURE_COUNT; measure++)
         width += layout->measures[measure] ? layout->measures[measure] + GAP : 0;
-    const size_t others[] = {layout->bar, layout->bytes, layout->bandwidth,
-                             layout->api, layout->kind,  layout->hash};
+    const size_t others[] = {layout->bar, layout->compile, layout->bytes, layout->bandwidth,
+                             layout->api, layout->kind,    layout->hash};
     for (size_t i = 0; i < GS_COUNT_OF(others); i++)
         width += others[i] ? others[i] + GAP : 0;
     return width;
@@ -83,10 +98,10 @@ static void fit_to_terminal(struct layout *layout, enum gs_measure order, bool n
     for (size_t i = 0; i < GS_COUNT_OF(optional) - needs_hash; i++)
         if (width_before_name(layout) + wanted > width)
             *optional[i] = 0;
-    /* A bandwidth, an API or a needed hash says more than these do, unless the rows are in their
-     * order. */
+    /* A compile time, a bandwidth, an API or a needed hash says more than these do, unless the rows
+     * are in their order. */
     const enum gs_measure extremes[] = {GS_MEASURE_MIN, GS_MEASURE_P95};
-    bool has_better = layout->bandwidth || layout->api || needs_hash;
+    bool has_better = layout->compile || layout->bandwidth || layout->api || needs_hash;
     for (size_t i = 0; i < GS_COUNT_OF(extremes) && has_better; i++)
         if (width_before_name(layout) + wanted > width && extremes[i] != order)
             layout->measures[extremes[i]] = 0;
@@ -121,6 +136,17 @@ static struct layout lay_out(FILE *out, const struct gs_report *report,
         char text[GS_UNIT_TEXT_SIZE];
         for (enum gs_measure measure = 0; measure < GS_MEASURE_COUNT; measure++)
             widen(&layout.measures[measure], format_measure(row, measure, text));
+        if (row->compile_ns) {
+            widen(&layout.compile, "compile");
+            widen(&layout.compile, format_compile(row, text));
+        }
+        for (size_t j = 0; j < shown_members(report, row); j++) {
+            const struct gs_pass_member *member = row->members.items[j];
+            widen(&layout.measures[GS_MEASURE_CALLS], gs_format_count(member->calls, text));
+            widen(&layout.kind, member->row->kind);
+            if (member->row->has_shader)
+                layout.hash = GS_SHORT_HASH_DIGITS;
+        }
         if (row->has_bytes) {
             widen(&layout.bytes, "bytes");
             widen(&layout.bytes, format_bytes(row, text));
@@ -183,6 +209,7 @@ static void print_heading(FILE *out, const struct layout *layout)
     print_left(out, "", layout->bar);
     for (size_t i = 0; i < GS_COUNT_OF(columns); i++)
         print_right(out, gs_measure_name(columns[i]), layout->measures[columns[i]]);
+    print_right(out, "compile", layout->compile);
     print_right(out, "bytes", layout->bytes);
     print_right(out, "bandwidth", layout->bandwidth);
     print_left(out, "api", layout->api);
@@ -191,27 +218,69 @@ static void print_heading(FILE *out, const struct layout *layout)
     fprintf(out, "name%s\n", layout->terminal.plain);
 }
 
-static void print_row(FILE *out, const struct gs_row *row, const char *name, double share,
-                      const struct layout *layout)
+static void print_identity(FILE *out, const struct gs_row *row, const char *name,
+                           const struct layout *layout)
 {
     char text[GS_UNIT_TEXT_SIZE];
-    print_right(out, gs_format_share(share, text), layout->share);
-    print_bar(out, share, layout);
-    for (size_t i = 0; i < GS_COUNT_OF(columns); i++)
-        print_right(out, format_measure(row, columns[i], text), layout->measures[columns[i]]);
-    print_right(out, format_bytes(row, text), layout->bytes);
-    print_right(out, format_bandwidth(row, text), layout->bandwidth);
-
     fputs(layout->terminal.dim, out);
     print_left(out, row->api, layout->api);
     print_left(out, row->kind, layout->kind);
     print_left(out, gs_format_short_hash(row->has_shader, row->shader.hash, text), layout->hash);
     fputs(layout->terminal.plain, out);
 
-    gs_print_safe(out, name, layout->name);
-    if (row->has_other_names && gs_safe_width(name) + strlen(other_names) <= layout->name)
+    size_t indent = row->is_part ? GAP : 0;
+    size_t width = layout->name == GS_ANY_WIDTH ? GS_ANY_WIDTH : layout->name - indent;
+    fprintf(out, "%*s", (int)indent, "");
+    gs_print_safe(out, name, width);
+    if (row->has_other_names && gs_safe_width(name) + strlen(other_names) <= width)
         fprintf(out, "%s%s%s", layout->terminal.dim, other_names, layout->terminal.plain);
     fputc('\n', out);
+}
+
+static void print_row(FILE *out, const struct gs_row *row, const char *name, double share,
+                      const struct layout *layout)
+{
+    char text[GS_UNIT_TEXT_SIZE];
+    print_right(out, gs_row_has(row, GS_MEASURE_SELF) ? gs_format_share(share, text) : "-",
+                layout->share);
+    print_bar(out, share, layout);
+    for (size_t i = 0; i < GS_COUNT_OF(columns); i++)
+        print_right(out, format_measure(row, columns[i], text), layout->measures[columns[i]]);
+    print_right(out, format_compile(row, text), layout->compile);
+    print_right(out, format_bytes(row, text), layout->bytes);
+    print_right(out, format_bandwidth(row, text), layout->bandwidth);
+    print_identity(out, row, name, layout);
+}
+
+static void print_member(FILE *out, const struct gs_pass_member *member,
+                         const struct layout *layout)
+{
+    char text[GS_UNIT_TEXT_SIZE];
+    print_right(out, "", layout->share);
+    print_left(out, "", layout->bar);
+    for (size_t i = 0; i < GS_COUNT_OF(columns); i++)
+        print_right(out, columns[i] == GS_MEASURE_CALLS ? gs_format_count(member->calls, text) : "",
+                    layout->measures[columns[i]]);
+    print_right(out, "", layout->compile);
+    print_right(out, "", layout->bytes);
+    print_right(out, "", layout->bandwidth);
+    print_identity(out, member->row, member->row->name, layout);
+}
+
+static void print_members(FILE *out, const struct gs_report *report, const struct gs_row *pass,
+                          const struct layout *layout)
+{
+    size_t shown = shown_members(report, pass);
+    for (size_t i = 0; i < shown; i++)
+        print_member(out, pass->members.items[i], layout);
+    if (shown == pass->members.count && !pass->has_unlisted_members)
+        return;
+    char text[GS_UNIT_TEXT_SIZE];
+    fprintf(out, "%*s%sand %s more%s\n", (int)(width_before_name(layout) + GAP), "",
+            layout->terminal.dim,
+            pass->has_unlisted_members ? "some"
+                                       : gs_format_count(pass->members.count - shown, text),
+            layout->terminal.plain);
 }
 
 void gs_report_print_table(FILE *out, const struct gs_report *report)
@@ -233,6 +302,7 @@ void gs_report_print_table(FILE *out, const struct gs_report *report)
         uint64_t self_ns = table->rows.items[i]->measures[GS_MEASURE_SELF];
         print_row(out, table->rows.items[i], gs_row_name(&names, table->rows.items[i]),
                   gs_shader_table_share(table, self_ns), &layout);
+        print_members(out, report, table->rows.items[i], &layout);
         hidden_ns -= self_ns;
     }
     gs_kernel_names_finish(&names);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/messages.h"
 #include "cli/report/views.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
@@ -123,6 +124,16 @@ void gs_report_print_head(FILE *out, const struct gs_report *report)
     print_distinct(&page, "Program", &records[GS_RECORD_KIND_PROCESS], "command_line",
                    print_program);
     print_distinct(&page, "Device", &records[GS_RECORD_KIND_DEVICE], "name", print_device);
+    gs_recorded_print(out, &report->recorded, "Recorded");
+}
+
+void gs_report_print_beside_csv(const struct gs_report *report)
+{
+    gs_flush_results();
+    gs_recorded_print(stderr, &report->recorded, "Recorded");
+    if (report->subject == GS_SUBJECT_RANKS)
+        gs_report_print_rank_caveats(stderr, report);
+    gs_report_print_caveats(stderr, report, true);
 }
 
 bool gs_report_print_text(FILE *out, const struct gs_report *report)

@@ -26,10 +26,16 @@ static size_t print_node(struct gs_json *json, const struct gs_tree_lines *lines
         print_track(json, line->track);
     else
         gs_json_print_hash(json, node->has_hash, node->hash);
-    fprintf(json->out,
-            ", \"mean_ns\": %.15g, \"calls\": %.15g, \"percent\": %.6f, \"min_ns\": %" PRIu64
-            ", \"max_ns\": %" PRIu64 ", \"total_ns\": %" PRIu64 ", \"total_calls\": %" PRIu64,
-            node->mean_ns, node->calls, node->percent, node->min_ns, node->max_ns, node->total_ns,
+    if (node->lacks_time)
+        fputs(", \"mean_ns\": null, \"percent\": null, \"min_ns\": null, \"max_ns\": null, "
+              "\"total_ns\": null",
+              json->out);
+    else
+        fprintf(json->out,
+                ", \"mean_ns\": %.15g, \"percent\": %.6f, \"min_ns\": %" PRIu64
+                ", \"max_ns\": %" PRIu64 ", \"total_ns\": %" PRIu64,
+                node->mean_ns, node->percent, node->min_ns, node->max_ns, node->total_ns);
+    fprintf(json->out, ", \"calls\": %.15g, \"total_calls\": %" PRIu64, node->calls,
             node->total_calls);
     fprintf(json->out, ", \"hidden_by_depth\": %zu, \"hidden_by_time\": %zu, \"children\": [",
             line->too_deep, line->short_children);

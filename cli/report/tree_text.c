@@ -42,6 +42,13 @@ static void print_time(const struct page *page, double time_ns)
     gs_print_cell(page->out, gs_format_time(gs_rounded(time_ns), text), TIME_WIDTH);
 }
 
+static void print_time_of(const struct page *page, const struct gs_tree_node *node,
+                          uint64_t time_ns)
+{
+    char text[GS_UNIT_TEXT_SIZE];
+    gs_print_cell(page->out, node->lacks_time ? "-" : gs_format_time(time_ns, text), TIME_WIDTH);
+}
+
 static bool is_kernel(const struct gs_tree_line *line)
 {
     return gs_api_has_cxx_names(line->track->api) &&
@@ -154,12 +161,13 @@ static void print_line(const struct page *page, const struct gs_tree_line *line)
     const struct gs_tree_node *node = line->node;
     char text[GS_UNIT_TEXT_SIZE];
     fputs(node->depth == 0 ? page->terminal.bold : "", out);
-    gs_print_cell(out, gs_format_share(node->percent / 100, text), PERCENT_WIDTH);
-    print_time(page, node->mean_ns);
+    gs_print_cell(out, node->lacks_time ? "-" : gs_format_share(node->percent / 100, text),
+                  PERCENT_WIDTH);
+    print_time_of(page, node, gs_rounded(node->mean_ns));
     gs_print_cell(out, format_calls(node, text), page->calls_width);
     if (line->track->frames > 0) {
-        gs_print_cell(out, gs_format_time(node->min_ns, text), TIME_WIDTH);
-        gs_print_cell(out, gs_format_time(node->max_ns, text), TIME_WIDTH);
+        print_time_of(page, node, node->min_ns);
+        print_time_of(page, node, node->max_ns);
     }
     size_t width = gs_safe_width(kind_of(node));
     fputs(node->depth > 0 ? page->terminal.dim : "", out);

@@ -11,6 +11,7 @@
 #include "analysis/summary.h"
 #include "analysis/tree_lines.h"
 #include "cli/report/event_choice.h"
+#include "cli/report/recorded.h"
 #include "writer/options.h"
 
 #define GS_REPORT_MAX_WARNINGS 12
@@ -42,6 +43,7 @@ struct gs_report {
     /* What was loaded. */
     struct gs_shader_table table;
     struct gs_summary summary;
+    struct gs_recorded recorded;
     struct gs_frame_table frame_table;
     struct gs_tree_view *tree; /* NULL unless the subject has it */
     struct gs_tree_lines tree_lines;
@@ -72,6 +74,7 @@ static inline uint64_t gs_report_outside_ns(const struct gs_report *report)
 bool gs_report_print_text(FILE *out, const struct gs_report *report);
 bool gs_report_print_csv(FILE *out, const struct gs_report *report); /* and caveats on stderr */
 bool gs_report_print_json(FILE *out, const struct gs_report *report);
+bool gs_report_print_ranking_json(FILE *out, const struct gs_report *report); /* for the page */
 bool gs_report_print_frames_text(FILE *out, const struct gs_report *report);
 bool gs_report_print_frames_csv(FILE *out, const struct gs_report *report); /* likewise */
 bool gs_report_print_frames_json(FILE *out, const struct gs_report *report);
@@ -86,8 +89,9 @@ bool gs_report_print_events_json(FILE *out, const struct gs_report *report);
 bool gs_report_print_html(FILE *out, const struct gs_report *report);
 
 /* The parts of the text views. */
-void gs_report_print_head(FILE *out, const struct gs_report *report); /* trace, program, device */
-void gs_report_print_label(FILE *out, const char *label);             /* starts such a line */
+void gs_report_print_head(FILE *out,
+                          const struct gs_report *report); /* what was traced, and when */
+void gs_report_print_label(FILE *out, const char *label);  /* starts such a line */
 /* "Process   game, pid 42" */
 void gs_report_print_process(FILE *out, const char *name, uint32_t pid);
 void gs_report_print_zone_hint(FILE *out, const struct gs_report *report); /* if it has zones */
@@ -96,6 +100,8 @@ void gs_report_print_recorder(FILE *out, const struct gs_report *report);  /* if
 void gs_report_print_frame_range(FILE *out, const struct gs_report *report); /* if --frames */
 void gs_report_print_rank_caveats(FILE *out, const struct gs_report *report);
 void gs_report_print_table(FILE *out, const struct gs_report *report);
+/* After a CSV: on stderr, what a text view has around its table. */
+void gs_report_print_beside_csv(const struct gs_report *report);
 /* What a reader of the numbers must know. Losses of zero are shown if `show_zeros`. */
 void gs_report_print_caveats(FILE *out, const struct gs_report *report, bool show_zeros);
 

@@ -4,36 +4,27 @@
 #include "cli/report/views.h"
 #include "cli/units.h"
 
-enum {
-    OUTLIER_MIN_NS = 10000000,
-    OUTLIER_RATIO = 10, /* to the median */
-};
-
 /* The warnings are about timestamps among Vulkan's commands; other APIs time each by itself. */
 static bool is_vulkan(const char *api)
 {
     return strcmp(api, "vulkan") == 0;
 }
 
-static bool has_vulkan_row(const struct gs_shader_table *table, const char *kind)
+static bool has_vulkan_dispatch(const struct gs_shader_table *table)
 {
-    for (size_t i = 0; i < table->rows.count; i++)
-        if (is_vulkan(table->rows.items[i]->api) && strcmp(table->rows.items[i]->kind, kind) == 0)
+    GS_ARRAY_FOR_EACH (row, &table->rows)
+        if (is_vulkan((*row)->api) && strcmp((*row)->kind, "dispatch") == 0)
             return true;
     return false;
 }
 
-/* Whether a shader's share is mostly due to one call, of about the length of a compilation. */
-static bool has_outlier(const struct gs_shader_table *table)
+static bool lacks_isolation(const struct gs_summary *summary)
 {
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const struct gs_row *row = table->rows.items[i];
-        uint64_t max_ns = row->measures[GS_MEASURE_MAX];
-        if (row->has_shader && is_vulkan(row->api) && max_ns >= OUTLIER_MIN_NS &&
-            max_ns > row->measures[GS_MEASURE_SELF] / 2 &&
-            max_ns / OUTLIER_RATIO > row->measures[GS_MEASURE_MEDIAN])
+    GS_ARRAY_FOR_EACH (device, &summary->records[GS_RECORD_KIND_DEVICE].kept)
+        if (is_vulkan(gs_record_text(*device, "api")) &&
+            strcmp(gs_record_text(*device, "architecture"), "software") == 0 &&
+            gs_record_number(*device, "isolated") == 0)
             return true;
-    }
     return false;
 }
 
@@ -44,37 +35,16 @@ static bool shows_table(const struct gs_report *report)
 
 static size_t warn_of_vulkan(const struct gs_report *report, const char **warnings)
 {
-    const struct gs_summary *summary = &report->summary;
-    const char *draws = NULL;
-    const char *dispatches = NULL;
-    bool is_software = false;
-    const struct gs_record_list *list = &summary->records[GS_RECORD_KIND_DEVICE];
-    for (size_t item = 0; item < list->kept.count; item++) {
-        const struct gs_record *device = list->kept.items[item];
-        if (!is_vulkan(gs_record_text(device, "api")))
-            continue;
-        const char *architecture = gs_record_text(device, "architecture");
-        if (strcmp(architecture, "tiling") == 0)
-            draws = "per-draw times are not to be trusted on a tiling GPU, which runs the draws "
-                    "of a render pass together. Trace with --detail pass.";
-        if (strcmp(architecture, "software") != 0)
-            continue;
-        is_software = true;
-        if (!draws)
-            draws = "per-draw times are not to be trusted on a software device, which runs the "
-                    "draws of a render pass together. Trace with --detail pass.";
-        if (gs_record_number(device, "isolated") == 0)
-            dispatches = "on a software device, dispatch times are only right with --isolate.";
-    }
-
     size_t count = 0;
-    if (draws && has_vulkan_row(&report->table, "draw"))
-        warnings[count++] = draws;
-    if (dispatches && has_vulkan_row(&report->table, "dispatch"))
-        warnings[count++] = dispatches;
-    if (is_software && shows_table(report) && has_outlier(&report->table))
-        warnings[count++] = "one call is over half of a shader's time. A software device compiles "
-                            "a shader during its first call, so rank with --sort median.";
+    if (report->table.has_stray_draws)
+        warnings[count++] = "some draws are in no timed render pass, and their own times are not "
+                            "to be trusted: this device runs the draws of a pass together.";
+    if (report->subject == GS_SUBJECT_EVENTS && report->table.member_count > 0 &&
+        report->event_choice->has_chosen_draws)
+        warnings[count++] = "per-draw times are not to be trusted on this device, which runs the "
+                            "draws of a render pass together. Use --events render_pass.";
+    if (lacks_isolation(&report->summary) && has_vulkan_dispatch(&report->table))
+        warnings[count++] = "on a software device, dispatch times are only right with --isolate.";
     return count;
 }
 

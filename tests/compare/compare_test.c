@@ -31,7 +31,8 @@ static void real_runs_are_kept_for_diff(void **state)
                                    "--format=json", LOAD " none 100 1", "A=b " LOAD " none 100 2");
     gs_assert_status(run, 0);
     yajl_val result = gs_json_parse(run.out);
-    assert_int_equal(gs_json_count(result, "rows"), 5);
+    assert_int_equal(gs_json_count(result, "rows"), 6);
+    gs_row_named(result, "submit (outside timed commands)");
     yajl_val blur = gs_row_named(result, "blur");
     assert_string_equal(gs_json_string(blur, "matched_by"), "hash");
     assert_int_equal(gs_json_integer(blur, "base_calls"), 1);

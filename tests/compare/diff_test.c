@@ -152,7 +152,7 @@ static void a_rare_shader_has_no_verdict_of_its_own(void **state)
     assert_true(YAJL_IS_NULL(gs_json_get(rare, "new_runs_ns.0")));
     struct gs_result result = GS_DIFF_RUN("--fail-above=5%", "a", "b");
     gs_assert_contains(result.out, "rare  (in 1 of 3 new runs)");
-    assert_ends(result, 0, "too few runs have rare");
+    assert_ends(result, 0, "there is no verdict for rare");
 }
 
 static void frames_choose_the_work_and_scale_the_total(void **state)

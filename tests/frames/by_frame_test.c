@@ -223,7 +223,8 @@ static void both_views_of_vkcube(void **state)
     yajl_val process = gs_json_get(report, "by_frame.0");
     assert_int_equal(gs_json_integer(process, "frames"), 20);
     assert_int_equal(gs_json_integer(process, "gpu_submitted.total_ns"), self_ns);
-    assert_in_range(gs_json_integer(process, "gpu_busy.total_ns"), 1, self_ns);
+    int64_t busy_ns = self_ns + gs_json_integer(report, "compile_ns");
+    assert_in_range(gs_json_integer(process, "gpu_busy.total_ns"), 1, busy_ns);
     assert_true(gs_json_integer(process, "gpu_busy.max_ns") <=
                 gs_json_integer(process, "time.max_ns"));
     assert_true(gs_json_integer(process, "wait.total_ns") > 0);
@@ -233,7 +234,7 @@ static void both_views_of_vkcube(void **state)
     for (size_t i = 0; i < gs_json_count(tree, "tracks"); i++)
         if (gs_json_has(gs_json_item(tree, "tracks", i), "api"))
             gpu_ns += gs_json_integer(gs_json_item(tree, "tracks", i), "total_ns");
-    assert_int_equal(gpu_ns, self_ns);
+    assert_int_equal(gpu_ns, busy_ns);
 }
 
 int main(void)

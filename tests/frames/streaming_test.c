@@ -36,7 +36,10 @@ static void add(struct gs_frame_table *table, const struct gs_track *track,
                              .work = {frame, 0, 0, end_ns - start_ns},
                              .args = &GS_UINT_ARG("frame", frame),
                              .arg_count = 1};
-    if (!gs_frame_table_add(table, &event))
+    struct gs_cost cost = {&event, .is_new = true, .has_time = true, .calls = 1,
+                           .self_ns = end_ns - start_ns};
+    if (!(gs_event_has_work(&event) ? gs_frame_table_add_cost(table, &cost)
+                                    : gs_frame_table_add(table, &event)))
         gs_test_fail("out of memory");
 }
 

@@ -150,7 +150,7 @@ const cases = {
     async caveatsComeBeforeTheFigures() {
         await open('hostile');
         const caveats = await text('header + #caveats');
-        for (const words of ['3 dropped, 1,200 untimed', 'Notice: </template>', 'tiling GPU',
+        for (const words of ['3 dropped, 1,200 untimed', 'Notice: </template>', 'no timed render pass',
             'the trace is incomplete'])
             assert.ok(caveats.includes(words), `${words} in ${caveats}`);
         await open('hostile-diff');

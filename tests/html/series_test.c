@@ -4,7 +4,7 @@
 static void add(struct gs_frame_series *series, uint64_t number, uint64_t time_ns)
 {
     struct gs_frame frame = {.number = number, .time_ns = time_ns, .gpu_busy_ns = 3};
-    assert_true(gs_frame_series_add(series, &frame));
+    assert_true(gs_frame_series_add(series, &frame, 1));
 }
 
 static void a_short_run_keeps_every_frame(void **state)

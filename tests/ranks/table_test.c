@@ -34,7 +34,7 @@ static struct job *start_job(void)
                                   .track = &job->tracks[rank],
                                   .args = &GS_UINT_ARG("rank", rank),
                                   .arg_count = 1};
-        assert_true(gs_rank_table_add(&job->table, &record, NULL));
+        assert_true(gs_rank_table_add(&job->table, &record));
     }
     for (size_t i = 0; i < KERNELS; i++)
         job->rows[i] = (struct gs_row){"", "", .name = gs_test_format("%02zu", i)};
@@ -44,8 +44,9 @@ static struct job *start_job(void)
 static bool add_call(struct job *job, size_t kernel, size_t rank, uint64_t time_ns)
 {
     job->sums_ns[kernel][rank] += time_ns;
-    struct gs_event span = {.track = &job->tracks[rank], .work.self_ns = time_ns};
-    return gs_rank_table_add(&job->table, &span, &job->rows[kernel]);
+    struct gs_event span = {.track = &job->tracks[rank]};
+    struct gs_cost cost = {&span, .calls = 1, .self_ns = time_ns};
+    return gs_rank_table_add_cost(&job->table, &cost, &job->rows[kernel]);
 }
 
 static void check_kernel(const struct job *job, const struct gs_rank_kernel *kernel,

@@ -25,9 +25,9 @@ static void add(struct gs_shader_table *table, const char *name, uint64_t hash, 
                             .track = &queue,
                             .name = name,
                             .end_ns = self_ns,
-                            .shader = &(struct gs_shader){.hash = hash},
-                            .work.self_ns = self_ns};
-    assert_true(gs_shader_table_add(table, &span));
+                            .shader = &(struct gs_shader){.hash = hash}};
+    assert_non_null(
+        gs_shader_table_add(table, &(struct gs_cost){&span, .calls = 1, .self_ns = self_ns}));
 }
 
 static void percentiles_of_a_few_values(void **state)
@@ -78,11 +78,11 @@ static void only_busy_rows_of_a_large_table_are_approximate(void **state)
     struct gs_shader_table *table = create_table();
     for (uint64_t i = 1; i <= GS_TABLE_EXACT_CALLS; i++)
         add(table, "busy", 1, i);
-    assert_null(table->rows.items[0]->self_times.histogram);
+    assert_null(table->all.items[0]->self_times.histogram);
     add(table, "busy", 1, GS_TABLE_EXACT_CALLS + 1);
     for (uint64_t i = 0; i < GS_ROW_EXACT_CALLS; i++)
         add(table, "rare", 2, 1000001 + 2 * i);
-    gs_shader_table_rank(table, GS_MEASURE_SELF);
+    assert_true(gs_shader_table_rank(table, GS_MEASURE_SELF));
 
     const struct gs_row *busy = table->rows.items[0];
     assert_false(busy->is_exact);
@@ -104,6 +104,7 @@ static void the_name_of_a_hash_does_not_depend_on_order(void **state)
             struct gs_shader_table *table = create_table();
             for (size_t i = 0; i < count; i++)
                 add(table, names[(first + i) % count], 0xabcdef0123456789, 1);
+            assert_true(gs_shader_table_rank(table, GS_MEASURE_SELF));
             assert_int_equal(table->rows.count, 1);
             assert_string_equal(table->rows.items[0]->name, count == 2 ? "water" : "terrain");
             assert_int_equal(table->rows.items[0]->has_other_names, count == 3);

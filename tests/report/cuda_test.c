@@ -110,7 +110,7 @@ static void rows_say_how_they_were_timed_and_hashed(void **state)
                             "mixed");
         gs_assert_contains(gs_json_string(report, "warnings.0"), "3 CUDA times are upper bounds");
         gs_assert_contains(gs_json_string(report, "warnings.0"), "'gpuspan run'");
-        gs_assert_contains(GS_REPORT_OUT("--format=csv", path), ",cupti-activity,name,0\n");
+        gs_assert_contains(GS_REPORT_OUT("--format=csv", path), ",cupti-activity,name,0,0,\n");
         gs_assert_contains(GS_REPORT_OUT(path), "\nWarning: 1 kernel is hashed by name");
     }
 }

@@ -133,8 +133,8 @@ static void warns_where_times_are_not_to_be_trusted(void **state)
         enum gs_category category;
         const char *advice;
     } cases[] = {
-        {"tiling", true, GS_CATEGORY_GPU_DRAW, "--detail pass"},
-        {"software", true, GS_CATEGORY_GPU_DRAW, "--detail pass"},
+        {"tiling", true, GS_CATEGORY_GPU_DRAW, "in no timed render pass"},
+        {"software", true, GS_CATEGORY_GPU_DRAW, "in no timed render pass"},
         {"software", false, GS_CATEGORY_GPU_DISPATCH, "--isolate"},
         {"software", true, GS_CATEGORY_GPU_DISPATCH, NULL},
         {"tiling", false, GS_CATEGORY_GPU_PASS, NULL},
@@ -153,24 +153,6 @@ static void warns_where_times_are_not_to_be_trusted(void **state)
             continue;
         gs_assert_contains(gs_json_string(report, "warnings.0"), cases[i].advice);
         gs_assert_contains(GS_REPORT_OUT("a.pftrace"), cases[i].advice);
-    }
-}
-
-static void warns_where_a_first_call_may_be_a_compilation(void **state)
-{
-    static const struct {
-        const char *architecture;
-        uint64_t first_ms;
-        bool warns;
-    } cases[] = {{"software", 300, true}, {"software", 15, false}, {"immediate", 300, false}};
-    const uint64_t ms = 1000000;
-    for (size_t i = 0; i < GS_COUNT_OF(cases); i++) {
-        struct gs_trace *trace = gs_scene_start(GS_FORMAT_PERFETTO, cases[i].architecture);
-        for (uint64_t call = 0; call < 3; call++)
-            gs_scene_add_dispatch(trace, call * 1000 * ms, (call ? 5 : cases[i].first_ms) * ms);
-        gs_scene_save(trace, "a.pftrace");
-        assert_int_equal(gs_count_occurrences(GS_REPORT_OUT("a.pftrace"), "--sort median"),
-                         cases[i].warns);
     }
 }
 
@@ -217,7 +199,6 @@ int main(void)
         GS_TEST(shows_losses_notices_and_work_in_flight),
         GS_TEST(adds_up_several_traces),
         GS_TEST(warns_where_times_are_not_to_be_trusted),
-        GS_TEST(warns_where_a_first_call_may_be_a_compilation),
         GS_TEST(says_that_a_cut_trace_is_incomplete),
         GS_TEST(refuses_bad_usage_and_input),
     };

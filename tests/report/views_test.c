@@ -30,12 +30,13 @@ static void csv_view_of_both_formats(void **state)
         assert_string_equal(
             result.out,
             "api,kind,name,hash,stages,calls,self_ns,total_ns,min_ns,median_ns,p95_ns,max_ns,"
-            "share,bytes,bytes_per_second,timing,hash_of,upper_bound_calls\n"
+            "share,bytes,bytes_per_second,timing,hash_of,upper_bound_calls,compile_ns,pass_hash\n"
             "vulkan,draw,terrain,0123456789abcdef,vs=000000000000000a fs=000000000000000b,"
-            "3,650000,700000,100000,150000,400000,400000,0.902778,,,,spirv,0\n"
+            "3,650000,700000,100000,150000,400000,400000,0.902778,,,,spirv,0,0,\n"
             "vulkan,dispatch,blur,fedcba9876543210,cs=000000000000000c,"
-            "4,60000,210000,0,15000,30000,30000,0.083333,,,,spirv,0\n"
-            "vulkan,copy,vkCmdCopyBuffer,,,1,10000,10000,10000,10000,10000,10000,0.013889,,,,,0\n");
+            "4,60000,210000,0,15000,30000,30000,0.083333,,,,spirv,0,0,\n"
+            "vulkan,copy,vkCmdCopyBuffer,,,1,10000,10000,10000,10000,10000,10000,0.013889,,,,,0,0,"
+            "\n");
         assert_string_equal(result.err, "0 dropped, 0 untimed\n");
     }
 }
@@ -57,7 +58,8 @@ static void json_view(void **state)
               "\"000000000000000b\"}, \"calls\": 3, \"self_ns\": 650000, \"total_ns\": 700000, "
               "\"min_ns\": 100000, \"median_ns\": 150000, \"p95_ns\": 400000, \"max_ns\": 400000, "
               "\"share\": 0.902778, \"exact\": true, \"has_other_names\": false, \"timing\": \"\", "
-              "\"hash_of\": \"spirv\", \"upper_bound_calls\": 0}");
+              "\"hash_of\": \"spirv\", \"upper_bound_calls\": 0, \"compile_ns\": 0, "
+              "\"remainder\": false, \"ranked\": true}");
     gs_assert_contains(text, "\"vkCmdCopyBuffer\", \"hash\": null, \"stages\": {},");
 }
 

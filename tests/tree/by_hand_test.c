@@ -146,20 +146,23 @@ static void labels_and_passes_nest_either_way(void **state)
     work(GS_CATEGORY_GPU_DISPATCH, "tone", 900, 905,
          (struct gs_work){0, 8, .self_ns = 5, .zone = "render"});
     end_frame(0);
-    assert_tree(tree, "queue 7 295 295 295\n"
-                      " render 2 295 295 295\n"
-                      "  a/b 1 290 290 290\n"
-                      "   scene 1 270 270 270\n"
-                      "    shadows 1 110 110 110\n"
+    assert_tree(tree, "queue 7 905 905 905\n"
+                      " render 2 905 905 905\n"
+                      "  a/b 1 900 900 900\n"
+                      "   scene 1 520 520 520\n"
+                      "    shadows 1 190 190 190\n"
                       "     opaque 2 110 110 110\n"
                       "      depth 2 110 110 110\n"
-                      "    copy 1 60 60 60\n"
-                      "    lit 2 100 100 100\n"
-                      "     colour 2 100 100 100\n"
+                      "     (outside its draws) 1 80 80 80\n"
+                      "    copy 1 50 50 50\n"
+                      "    lit 2 280 280 280\n"
+                      "     colour 2 280 280 280\n"
                       "      opaque 1 90 90 90\n"
                       "       pbr 1 90 90 90\n"
                       "      clear 1 10 10 10\n"
+                      "      (outside its draws) 2 180 180 180\n"
                       "   blur 1 20 20 20\n"
+                      "   (outside timed commands) 1 360 360 360\n"
                       "  tone 1 5 5 5\n");
 }
 

@@ -70,10 +70,11 @@ static void the_overlay_is_what_the_program_did(void **state)
     assert_string_equal(shape_of_track(view, "vulkan"), " loop 1\n"
                                                         "  render 1\n"
                                                         "   world 1\n"
-                                                        "    render pass 64x64 1\n"
+                                                        "    render pass 64x64: leaves 1\n"
                                                         "     trees 2\n"
                                                         "      leaves 6\n"
-                                                        "   blur 2\n");
+                                                        "   blur 2\n"
+                                                        "   (outside timed commands) 1\n");
 }
 
 static void coarser_details_rank_passes_and_submits(void **state)
@@ -85,7 +86,8 @@ static void coarser_details_rank_passes_and_submits(void **state)
                                                         "  render 1\n"
                                                         "   world 1\n"
                                                         "    render pass 64x64: leaves 1\n"
-                                                        "   blur 2\n");
+                                                        "   blur 2\n"
+                                                        "   (outside timed commands) 1\n");
     overlay = run_program("submit.pftrace", "submit");
     view = tree_of_file("submit.pftrace");
     assert_same_lines(overlay, view);

@@ -57,6 +57,7 @@ static void reads_turnip(void **state)
                                   "dispatch cs c5c5c5c5 1 700 700\n"
                                   "draw vs 1a2b3c4d + fs f0e1d2c3 2 400 400\n"
                                   "pass render_pass 1 250 250\n"
+                                  "pass render_pass (outside its draws) 1 160 160\n"
                                   "copy gmem_load 1 20 20\n");
     assert_string_equal(gs_json_string(report, "rows.1.stages.vs"), "1a2b3c4d5e6f7081");
     assert_string_equal(gs_json_string(report, "rows.1.hash_of"), "mesa-driver");
@@ -110,7 +111,7 @@ static void reads_radv(void **state)
                             "0,0,120,radv_begin_DispatchBase,\n0,0,150,radv_end_DispatchBase,\n"),
                 1,
                 "draw DrawIndexed 1 90 90\ndispatch DispatchBase 1 30 30\n"
-                "copy CopyBuffer2 1 10 10\n");
+                "copy CopyBuffer2 1 10 10\npass rendering (outside its draws) 1 4 4\n");
 }
 
 static void keeps_contexts_apart(void **state)
@@ -135,7 +136,7 @@ static void gives_frames_and_a_tree(void **state)
     const char *frames =
         GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "report", "--by", "frame", "--format", "csv", path))
             .out;
-    gs_assert_contains(frames, ",1000,420,580,");
+    gs_assert_contains(frames, ",1000,580,420,");
     gs_assert_contains(frames, ",2500,950,1550,");
     const char *tree = GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "report", "--tree", path)).out;
     gs_assert_contains(tree, "label       scene, main/lit\n");

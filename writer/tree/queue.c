@@ -136,9 +136,12 @@ static struct gs_node *pass_around(const struct gs_track_state *track, const str
     return low && until_ns <= passes[low - 1].end_ns ? passes[low - 1].node : NULL;
 }
 
-static void count_label(struct gs_tree *tree, struct gs_track_state *track,
-                        const struct gs_event *span, struct gs_frame *frame)
+void gs_queue_add_label(struct gs_tree *tree, struct gs_track_state *track,
+                        const struct gs_event *span)
 {
+    struct gs_frame *frame = gs_frame_for_span(tree, track->process, span->work.frame);
+    if (!frame)
+        return;
     const struct gs_node_name name = gs_node_name_of(span);
     struct gs_node *pass = pass_around(track, span);
     /* A label around nothing but a pass has the same extent as one that fills it. */
@@ -159,19 +162,49 @@ static void count_label(struct gs_tree *tree, struct gs_track_state *track,
 }
 
 static void count_work(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *node,
-                       const struct gs_work *work)
+                       const struct gs_cost *cost)
 {
-    bool is_ranked = work->self_ns != GS_NONE;
-    uint64_t ns = is_ranked ? work->self_ns : 0;
-    gs_sample_add(tree, frame, node, 1, ns);
+    uint64_t ns = gs_cost_ns(cost);
+    uint64_t submit = cost->span->work.submit;
+    gs_sample_add(tree, frame, node, cost->calls, ns);
     for (node = node->parent; node; node = node->parent) {
-        bool is_call = node->depth == 0 && is_ranked;
+        uint64_t calls = node->depth == 0 ? gs_cost_commands(cost) : 0;
         if (node->category == GS_CATEGORY_CPU_ZONE) {
-            is_call = node->last_submit != work->submit;
-            node->last_submit = work->submit;
+            calls = node->last_submit != submit;
+            node->last_submit = submit;
         }
-        gs_sample_add(tree, frame, node, is_call, ns);
+        gs_sample_add(tree, frame, node, calls, ns);
     }
+}
+
+/* To the node and all around it. The calls are the node's alone. */
+static void add_time(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *node,
+                     uint64_t calls, uint64_t ns)
+{
+    for (; node; node = node->parent, calls = 0) {
+        if (!tree->is_taking_back)
+            gs_sample_add(tree, frame, node, calls, ns);
+        else if (gs_sample_find(frame, node))
+            gs_sample_add(tree, frame, node, -calls, -ns);
+    }
+}
+
+static void add_part(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *parent,
+                     struct gs_node_name name, uint64_t ns)
+{
+    if (ns == 0)
+        return;
+    struct gs_node *node = gs_node_child(tree, parent, &name);
+    add_time(tree, frame, node, 1, ns);
+    gs_node_release(tree, node);
+}
+
+static void add_remainder(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *parent,
+                          const struct gs_cost *cost)
+{
+    add_part(tree, frame, parent,
+             (struct gs_node_name){cost->span->category, .text = gs_remainder_words(cost->span)},
+             cost->self_ns);
 }
 
 static void note_pass(struct gs_tree *tree, struct gs_track_state *track,
@@ -187,24 +220,38 @@ static void note_pass(struct gs_tree *tree, struct gs_track_state *track,
         tree->has_failed = true;
 }
 
-void gs_queue_add(struct gs_tree *tree, struct gs_track_state *track, const struct gs_event *event)
+void gs_queue_add_cost(struct gs_tree *tree, struct gs_track_state *track,
+                       const struct gs_cost *cost)
 {
-    bool is_label = event->category == GS_CATEGORY_GPU_LABEL;
-    bool is_pass = event->category == GS_CATEGORY_GPU_PASS;
-    if (!is_label && !is_pass && event->work.self_ns == GS_NONE)
+    static const struct gs_node_name compiling = {GS_CATEGORY_OTHER, "gpu.compile",
+                                                  "(in first calls)", NULL};
+    const struct gs_event *span = cost->span;
+    bool is_batch = cost->kind == GS_COST_REMAINDER && span->category != GS_CATEGORY_GPU_PASS;
+    if (is_batch && cost->self_ns == 0)
         return;
-    struct gs_frame *frame = gs_frame_for_span(tree, track->process, event->work.frame);
+    struct gs_frame *frame = gs_frame_for_span(tree, track->process, span->work.frame);
     if (!frame)
         return;
-    if (is_label) {
-        count_label(tree, track, event, frame);
+    struct gs_node *place =
+        place_of(tree, track, &span->work, cost->is_new ? pass_around(track, span) : NULL);
+    if (is_batch) {
+        add_remainder(tree, frame, place, cost);
         return;
     }
-    const struct gs_node_name name = gs_node_name_of(event);
-    struct gs_node *place = place_of(tree, track, &event->work, pass_around(track, event));
+
+    struct gs_node_name name = gs_node_name_of(span);
+    name.shader = cost->kind == GS_COST_PASS ? span->shader : name.shader;
     struct gs_node *node = gs_node_child(tree, place, &name);
-    count_work(tree, frame, node, &event->work);
-    if (is_pass && event->work.self_ns == GS_NONE)
-        note_pass(tree, track, event, node);
+    node->is_whole_pass |= cost->kind == GS_COST_PASS && !node->is_overflow;
+    node->has_compiled |= cost->compile_ns > 0;
+    if (cost->is_new)
+        count_work(tree, frame, node, cost);
+    else if (cost->kind == GS_COST_REMAINDER)
+        add_remainder(tree, frame, node, cost);
+    else
+        add_time(tree, frame, node, 0, cost->self_ns);
+    if (cost->is_new && gs_cost_commands(cost) == 0)
+        note_pass(tree, track, span, node);
+    add_part(tree, frame, track->root, compiling, cost->compile_ns);
     gs_node_release(tree, node);
 }

@@ -44,6 +44,8 @@ struct gs_node {
     bool has_appeared; /* in a frame that counts */
     bool is_open;
     bool is_around_work; /* a zone or label on a queue */
+    bool is_whole_pass;  /* what is inside it has no times */
+    bool has_compiled;
     bool has_hash;
     uint64_t hash;
     struct gs_thread_time open;
@@ -159,6 +161,8 @@ struct gs_tree {
     uint32_t kept_frames; /* 0 unless live */
     bool has_failed;
     uint64_t left_out;
+    struct gs_costs *costs;
+    bool is_taking_back; /* the costs that a live tree has added for one read */
 
     GS_ARRAY(struct gs_process_state *) processes;
     struct gs_map processes_by_address;
@@ -196,10 +200,16 @@ static inline struct gs_node *gs_node_hold(struct gs_node *node)
 
 static inline struct gs_node_name gs_node_name_of(const struct gs_event *event)
 {
-    bool is_work = gs_category_is_action(event->category);
+    bool is_work = gs_category_is_action(event->category) ||
+                   (event->category == GS_CATEGORY_GPU_PASS && event->work.self_ns != GS_NONE);
     return (struct gs_node_name){event->category, event->category_name,
                                  event->name ? event->name : "", is_work ? event->shader : NULL};
 }
+
+/* ---- tree.c ---- */
+
+/* Adds the costs that a live tree's queues still hold, or takes them back. */
+void gs_tree_lend_held_costs(struct gs_tree *tree, bool is_taking_back);
 
 /* ---- frames.c. A frame's address lasts until the next is added or retired. ---- */
 
@@ -244,7 +254,10 @@ void gs_zones_end_run(struct gs_tree *tree, struct gs_track_state *track);
 
 /* ---- queue.c, async.c ---- */
 
-void gs_queue_add(struct gs_tree *tree, struct gs_track_state *track, const struct gs_event *event);
+void gs_queue_add_label(struct gs_tree *tree, struct gs_track_state *track,
+                        const struct gs_event *span);
+void gs_queue_add_cost(struct gs_tree *tree, struct gs_track_state *track,
+                       const struct gs_cost *cost);
 void gs_async_add(struct gs_tree *tree, struct gs_track_state *track, const struct gs_event *event,
                   uint64_t frame);
 

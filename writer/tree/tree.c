@@ -10,6 +10,11 @@
 /* The api of a GPU track that the program fills itself. */
 #define PROGRAM_API "program"
 
+static bool take_cost(void *tree, const struct gs_cost *cost)
+{
+    return gs_tree_add_cost(tree, cost);
+}
+
 struct gs_tree *gs_tree_create(uint64_t first_frame, uint64_t last_frame)
 {
     struct gs_tree *tree = calloc(1, sizeof *tree);
@@ -18,7 +23,9 @@ struct gs_tree *gs_tree_create(uint64_t first_frame, uint64_t last_frame)
     tree->first_frame = first_frame;
     tree->last_frame = last_frame;
     TAILQ_INIT(&tree->async_by_age);
-    if (gs_nodes_init(tree) && gs_map_init(&tree->processes_by_address, PROCESS_BUCKET_BITS) &&
+    tree->costs = gs_costs_create(take_cost, tree);
+    if (tree->costs && gs_nodes_init(tree) &&
+        gs_map_init(&tree->processes_by_address, PROCESS_BUCKET_BITS) &&
         gs_map_init(&tree->async_halves, ASYNC_BUCKET_BITS))
         return tree;
     gs_tree_destroy(tree);
@@ -71,6 +78,7 @@ void gs_tree_destroy(struct gs_tree *tree)
     gs_map_finish(&tree->processes_by_address, NULL);
     gs_map_finish(&tree->async_halves, free);
     gs_nodes_finish(tree);
+    gs_costs_destroy(tree->costs);
     free(tree);
 }
 
@@ -213,9 +221,10 @@ static void add_span(struct gs_tree *tree, struct gs_track_state *track,
         end_frame(tree, track->process, span, frame);
     } else if (track->is_device) {
         /* A label may end long after its last work. */
-        if (span->category != GS_CATEGORY_GPU_LABEL)
+        if (span->category == GS_CATEGORY_GPU_LABEL)
+            gs_queue_add_label(tree, track, span);
+        else
             note_lateness(track, frame);
-        gs_queue_add(tree, track, span);
     } else {
         note_lateness(track, frame);
         add_own_span(tree, track, span, frame);
@@ -244,14 +253,42 @@ static void note_history(struct gs_process_state *process, const struct gs_event
     process->history_end_ns = end->as_uint;
 }
 
+static struct gs_track_state *track_of(struct gs_tree *tree, const struct gs_track *identity)
+{
+    uint32_t index = identity->index;
+    struct gs_track_state *track = index < tree->tracks.count ? tree->tracks.items[index] : NULL;
+    if (!track && !(track = add_track(tree, identity)))
+        tree->has_failed = true;
+    return track;
+}
+
+bool gs_tree_add_cost(struct gs_tree *tree, const struct gs_cost *cost)
+{
+    struct gs_track_state *track = track_of(tree, cost->span->track);
+    if (track && track->is_device)
+        gs_queue_add_cost(tree, track, cost);
+    return !tree->has_failed;
+}
+
+void gs_tree_lend_held_costs(struct gs_tree *tree, bool is_taking_back)
+{
+    tree->is_taking_back = is_taking_back;
+    gs_costs_peek(tree->costs, take_cost, tree);
+    tree->is_taking_back = false;
+}
+
 bool gs_tree_add(struct gs_tree *tree, const struct gs_event *event)
 {
-    uint32_t index = event->track->index;
-    struct gs_track_state *track = index < tree->tracks.count ? tree->tracks.items[index] : NULL;
-    if (!track && !(track = add_track(tree, event->track))) {
+    if (!gs_costs_add(tree->costs, event))
         tree->has_failed = true;
+    return gs_tree_add_event(tree, event);
+}
+
+bool gs_tree_add_event(struct gs_tree *tree, const struct gs_event *event)
+{
+    struct gs_track_state *track = track_of(tree, event->track);
+    if (!track)
         return false;
-    }
     if (event->kind == GS_EVENT_TRACK_NAME)
         rename_track(tree, track, event->name);
     else

@@ -10,8 +10,9 @@
  *
  * Queues. Work counts in the frame in which it was submitted, with its self time, under the zones
  * that it was submitted from and then its labels and pass, as those nest. Shaders are told apart by
- * hash, all else by name. The time of a zone, label or pass is that of the work in it; under
- * --detail pass or submit, a pass or submit is itself the work. A zone's calls are its batches.
+ * hash, as are passes that have no times inside, and all else by name. The time of a zone, label or
+ * pass is that of the costs in it, where a remainder is a node of its own. What first calls spent
+ * compiling is one node under the track. A zone's calls are its batches.
  *
  * Async spans, and those on the program's own tracks, stand side by side by name. Each counts whole
  * in its frame, so where they overlap they may add up to more than the frame. An async span counts
@@ -19,7 +20,7 @@
 #ifndef GPUSPAN_WRITER_TREE_TREE_H
 #define GPUSPAN_WRITER_TREE_TREE_H
 
-#include "writer/event.h"
+#include "writer/tree/costs.h"
 
 /* What is deeper, or new once a track has this many nodes or all have 32 MiB, is summed in a child
  * named GS_TREE_OVERFLOW_NAME. */
@@ -36,6 +37,7 @@ struct gs_tree_node {
     const char *name;     /* from the traced program, as valid UTF-8 */
     const char *category; /* "gpu.draw"; of a track, "cpu" or "gpu"; of an overflow, "overflow" */
     bool is_overflow;
+    bool lacks_time; /* it ran, but has no time of its own, and its times here are 0 */
     bool has_hash;
     uint64_t hash;
     uint32_t depth;     /* 0 for a track, whose time is the sum of its children's */
@@ -83,6 +85,9 @@ void gs_tree_destroy(struct gs_tree *tree);
 
 /* Every event, in file order. Nothing of it is borrowed. False once memory has run out. */
 bool gs_tree_add(struct gs_tree *tree, const struct gs_event *event);
+/* In its place, for a caller that works out the costs itself. */
+bool gs_tree_add_event(struct gs_tree *tree, const struct gs_event *event);
+bool gs_tree_add_cost(struct gs_tree *tree, const struct gs_cost *cost);
 
 /* After the last event. One allocation, for free(), that outlives the tree. NULL if memory ran
  * out. */

@@ -133,12 +133,12 @@ static const char *copy_text(struct copy *copy, const char *text)
 }
 
 /* Takes back a node that has nothing in it. */
-static void copy_node(struct copy *copy, struct gs_node *node)
+static void copy_node(struct copy *copy, struct gs_node *node, bool is_in_whole_pass)
 {
     struct gs_tree_node *out = copy->node++;
     struct gs_node *child;
     TAILQ_FOREACH (child, &node->children, siblings)
-        copy_node(copy, child);
+        copy_node(copy, child, is_in_whole_pass || node->is_whole_pass);
     const struct gs_node_totals totals = node->totals;
     if (copy->resets_totals)
         node->totals = (struct gs_node_totals){0};
@@ -152,6 +152,7 @@ static void copy_node(struct copy *copy, struct gs_node *node)
         .name = copy_text(copy, node->depth ? node->name : node->track->name),
         .category = copy_text(copy, node->category_name),
         .is_overflow = node->is_overflow,
+        .lacks_time = (is_in_whole_pass || node->has_compiled) && totals.ns == 0,
         .has_hash = node->has_hash,
         .hash = node->hash,
         .depth = node->depth,
@@ -171,7 +172,7 @@ static void copy_node(struct copy *copy, struct gs_node *node)
 static void copy_track(struct copy *copy, const struct gs_track_state *track)
 {
     const struct gs_tree_node *root = copy->node;
-    copy_node(copy, track->root);
+    copy_node(copy, track->root, false);
     if (copy->node == root)
         return;
     struct gs_process process = track->process->identity;
@@ -215,7 +216,7 @@ static bool start_copy(const struct gs_tree *tree, struct copy *copy)
     return true;
 }
 
-struct gs_tree_view *gs_tree_read(struct gs_tree *tree)
+static struct gs_tree_view *copy_tree(struct gs_tree *tree)
 {
     struct copy copy = {.resets_totals = tree->kept_frames != 0};
     if (!start_copy(tree, &copy))
@@ -237,4 +238,15 @@ struct gs_tree_view *gs_tree_read(struct gs_tree *tree)
         return view;
     free(view);
     return NULL;
+}
+
+struct gs_tree_view *gs_tree_read(struct gs_tree *tree)
+{
+    if (!tree->kept_frames)
+        return gs_costs_close(tree->costs) ? copy_tree(tree) : NULL;
+    /* Each queue's latest batch is most likely over, but more of it may still come. */
+    gs_tree_lend_held_costs(tree, false);
+    struct gs_tree_view *view = copy_tree(tree);
+    gs_tree_lend_held_costs(tree, true);
+    return view;
 }

@@ -1,0 +1,29 @@
+/* Sets apart the time in which a driver compiled a shader during its first call.
+ *
+ * No API reports that time. So a first call is held until later calls of its shader show what it
+ * should have taken, and what it took beyond that is the compilation. Where nothing can show it, a
+ * first call is set apart whole if its process has compiled for about as long elsewhere. */
+#ifndef GPUSPAN_ANALYSIS_FIRST_CALLS_H
+#define GPUSPAN_ANALYSIS_FIRST_CALLS_H
+
+#include "writer/array.h"
+#include "writer/map.h"
+#include "writer/tree/costs.h"
+
+struct gs_first_calls {
+    gs_cost_callback *callback;
+    void *context;
+    struct gs_costs *costs;
+    GS_ARRAY(struct gs_first_call *) held; /* oldest first */
+    struct gs_map by_shader;               /* the latest of those that want later calls */
+    uint64_t frames;
+    uint64_t longest_compile_ns; /* in this process */
+};
+
+/* As for gs_costs, whose costs these pass on. It must not move, and be finished in any case. */
+bool gs_first_calls_init(struct gs_first_calls *calls, gs_cost_callback *callback, void *context);
+bool gs_first_calls_add(struct gs_first_calls *calls, const struct gs_event *event);
+bool gs_first_calls_close(struct gs_first_calls *calls);
+void gs_first_calls_finish(struct gs_first_calls *calls);
+
+#endif
