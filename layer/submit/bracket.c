@@ -99,9 +99,10 @@ VkCommandBuffer gs_bracket_record(struct gs_queue *queue, struct gs_submission *
     if (bracket->batch->is_timed && bracket->ended)
         write_copies(device, commands, submission, bracket->ended);
     /* Even when nothing is recorded (VUID-vkCmdWriteTimestamp-None-00830). */
-    if (bracket->next)
+    if (bracket->next) {
         write_resets(device, commands, submission, bracket->next);
-    if (bracket->batch->is_timed && !bracket->ended)
-        write_start(device, commands, submission, bracket->next);
+        if (bracket->batch->is_timed && !bracket->ended)
+            write_start(device, commands, submission, bracket->next);
+    }
     return device->next.EndCommandBuffer(commands) == VK_SUCCESS ? commands : VK_NULL_HANDLE;
 }
