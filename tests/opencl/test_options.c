@@ -66,12 +66,15 @@ static void duration_leaves_out_the_end(void **state)
 
 static void a_window_that_never_opens_leaves_an_empty_whole_trace(void **state)
 {
-    struct gs_trace trace =
-        GS_CL_TRACE_UNCHANGED(.argv = GS_CL_SCENARIO("queries"), .opencl = GS_OPENCL_LAYER,
-                              .env = GS_LIST("GPUSPAN_DELAY=3600"))
-            .trace;
-    gs_assert_trace_whole(trace);
-    assert_int_equal(gs_trace_select(trace, ~GS_ONLY(OTHER)).count, 0);
+    struct gs_result untraced =
+        GS_RUN_OK(.argv = GS_CL_SCENARIO("queries"), .opencl = GS_OPENCL_PLAIN);
+    struct gs_traced_run run =
+        GS_CL_TRACE(.argv = GS_CL_SCENARIO("queries"), .opencl = GS_OPENCL_LAYER,
+                    .env = GS_LIST("GPUSPAN_DELAY=3600"));
+    assert_string_equal(run.result.out, untraced.out);
+    gs_assert_contains(run.result.err, "caught no GPU work");
+    gs_assert_trace_whole(run.trace);
+    assert_int_equal(gs_trace_select(run.trace, ~GS_ONLY(OTHER)).count, 0);
 }
 
 /* The program was built before the window opened. */
