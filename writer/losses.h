@@ -43,6 +43,7 @@ enum gs_loss_kind {
     X(COMMAND_BUFFER, UNTIMED, "untimed_command_buffer",                                       \
       "an OpenCL command buffer is timed only as a whole")                                     \
     X(FAILED, UNTIMED, "untimed_failed", "the command failed")                                 \
+    X(OTHER_TOOL, UNTIMED, "untimed_other_tool", "another profiler took CUPTI")                \
     X(MIN_DURATION, FILTERED, "filtered_min_duration", "shorter than --min-duration")
 
 enum gs_loss {

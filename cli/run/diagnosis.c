@@ -135,7 +135,10 @@ static bool explain_history(const struct gs_options *options, const struct gs_pa
 static bool explain_window(const struct gs_options *options)
 {
     const struct gs_frame_range *frames = &options->frames;
-    if (options->trigger[0] && !gs_options_keep_history(options))
+    if (options->profiler_range)
+        gs_say(NOTHING "no GPU work fell between cudaProfilerStart and cudaProfilerStop, which "
+                       "--profiler-range waits for; the program may never call them");
+    else if (options->trigger[0] && !gs_options_keep_history(options))
         gs_say(NOTHING "the program submitted no GPU work while the --trigger file %s existed",
                options->trigger);
     else if (frames->first > 0)

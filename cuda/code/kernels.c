@@ -17,11 +17,17 @@ GS_LOCK_AWAITED_BY_FORK(lock);
 GS_STATIC_MAP(recalled, 14);
 static GS_ARRAY(uint64_t) recalled_keys;
 static _Atomic uint64_t times_forgotten;
+static atomic_bool is_index_stale;
 
 void gs_cuda_kernels_start(void)
 {
     GS_KEEP_ERRNO;
     gs_demangler_load();
+}
+
+void gs_cuda_kernels_lose_sight_of_code(void)
+{
+    is_index_stale = true;
 }
 
 /* Both are addresses, so one is scrambled to keep pairs apart. */
@@ -86,9 +92,10 @@ const struct gs_named_shader *gs_cuda_identify_kernel(CUcontext context, const v
     uint64_t forgotten_before = times_forgotten;
     uint64_t name_hash = gs_hash(mangled_name, strlen(mangled_name));
     uint64_t code_hash = name_hash;
-    bool has_code = handle ? gs_cuda_index_find_loaded(context, name_hash,
-                                                       gs_cuda_origin_of(handle), &code_hash)
-                           : gs_cuda_index_find_past(context, name_hash, &code_hash);
+    bool has_code = !is_index_stale &&
+                    (handle ? gs_cuda_index_find_loaded(context, name_hash,
+                                                        gs_cuda_origin_of(handle), &code_hash)
+                            : gs_cuda_index_find_past(context, name_hash, &code_hash));
     const struct gs_named_shader *kernel =
         describe(mangled_name, name_hash, code_hash, has_code ? "machine-code" : "name");
     if (handle && kernel)

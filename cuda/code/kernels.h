@@ -9,6 +9,8 @@
 
 /* Loads the demangler, which can't safely be done in a callback. May be called again. */
 void gs_cuda_kernels_start(void);
+/* Loads and unloads are no longer seen, so a kernel that is new from now on is hashed by name. */
+void gs_cuda_kernels_lose_sight_of_code(void);
 
 /* For each launch: takes no lock. NULL if gs_cuda_identify_kernel must be asked. */
 const struct gs_named_shader *gs_cuda_recall_kernel(CUcontext context, const void *handle);

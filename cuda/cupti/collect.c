@@ -6,20 +6,34 @@
 #include "cuda/cupti/ledger.h"
 #include "cuda/cupti/library.h"
 #include "cuda/cupti/timeline.h"
+#include "cuda/errors.h"
+#include "cuda/pairs/for_cupti.h"
 
 #define HAND_OVER_NS (2 * GS_NS_PER_S)
+/* A flush holds up launches, and costs each tool that shares CUPTI a buffer. With a poll every
+ * 10 ms, this is as rare as it can be for finished work to reach the file within 100 ms. */
+#define FLUSH_PERIOD_NS (70 * GS_NS_PER_MS)
+/* Sooner in a flood of launches, while their notes are still kept. */
+#define MAX_UNFLUSHED_NOTES (1 << 14)
+/* Stands for the context of a thread that has none current. */
+#define UNKNOWN_CONTEXT ((CUcontext)&faulted_context)
+
+atomic_bool gs_cupti_is_taken;
 
 static struct gs_trace *trace;
 static atomic_bool is_cupti_gone;
 static atomic_bool is_exiting;
 static _Atomic(CUcontext) faulted_context;
 static _Atomic(CUresult) new_fault;
+static atomic_bool is_fault_written;
 
 /* Of the ledger, the timeline and these. */
 static pthread_mutex_t collect_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_stopped;
 static bool is_abandoned;
 static struct gs_cupti_balance balance;
+static uint64_t flushed_ns;
+static uint64_t flushed_notes;
 
 static struct {
     pthread_mutex_t lock;
@@ -32,13 +46,24 @@ static struct {
 
 static void flush(bool is_forced)
 {
+    flushed_ns = gs_now_ns();
+    flushed_notes = gs_cupti_notes_added();
     if (!is_cupti_gone)
         gs_cupti_records_flush(is_forced);
 }
 
+static bool is_flush_due(void)
+{
+    uint64_t new_notes = gs_cupti_notes_added() - flushed_notes;
+    bool may_have_records = new_notes || balance.awaits_kernels || gs_cupti_records_are_pending();
+    return new_notes >= MAX_UNFLUSHED_NOTES ||
+           (may_have_records && gs_now_ns() - flushed_ns >= FLUSH_PERIOD_NS);
+}
+
 static void settle(enum gs_loss loss)
 {
-    flush(true);
+    /* A forced flush takes the times from another subscriber's running work too. */
+    flush(!gs_cupti.is_shared || gs_cupti_records_are_pending());
     gs_cupti_ledger_settle(trace, loss);
 }
 
@@ -53,13 +78,13 @@ static void report_fault(CUresult fault)
     gs_writer->note_device_loss(trace);
 }
 
-static void collect(void)
+static void collect(bool is_asked)
 {
     CUresult fault = atomic_exchange(&new_fault, CUDA_SUCCESS);
     if (fault)
         report_fault(fault);
     /* Until the first launch, cuInit may still be running. */
-    else if (!gs_cupti_notes_are_empty() || is_exiting)
+    else if (is_exiting || (gs_cupti_notes_added() && (is_asked || is_flush_due())))
         flush(false);
     balance = gs_cupti_ledger_update(trace);
     gs_cupti_timeline_record_devices(trace);
@@ -67,12 +92,11 @@ static void collect(void)
 
 static void stop_if_window_is_over(void)
 {
-    if (is_stopped || is_cupti_gone || balance.has_open_calls || gs_cupti_notes_are_empty() ||
+    if (is_stopped || is_cupti_gone || balance.has_open_calls || !gs_cupti_notes_added() ||
         gs_window_now(trace) != GS_WINDOW_OVER)
         return;
     is_stopped = true;
-    if (gs_cupti_records_can_stop_while_busy())
-        gs_cupti_records_stop();
+    gs_cupti_records_stop();
     gs_cupti_watch_calls(false);
 }
 
@@ -80,11 +104,12 @@ static void *serve(void *unused)
 {
     pthread_mutex_lock(&hand_over.lock);
     uint64_t asked = hand_over.asked;
+    bool is_asked = asked > hand_over.served;
     pthread_mutex_unlock(&hand_over.lock);
 
     pthread_mutex_lock(&collect_lock);
     if (!is_abandoned) {
-        collect();
+        collect(is_asked);
         stop_if_window_is_over();
     }
     pthread_mutex_unlock(&collect_lock);
@@ -132,7 +157,9 @@ static void drain(struct gs_source *source, uint64_t deadline_ns)
         bool is_running = is_work_running();
         is_done = !is_running || gs_now_ns() >= deadline_ns;
         if (is_done) {
-            settle(is_running ? GS_LOSS_UNFINISHED : GS_LOSS_UNAVAILABLE);
+            settle(is_running          ? GS_LOSS_UNFINISHED
+                   : gs_cupti_is_taken ? GS_LOSS_OTHER_TOOL
+                                       : GS_LOSS_UNAVAILABLE);
             gs_cupti_timeline_record_devices(trace);
         }
         pthread_mutex_unlock(&collect_lock);
@@ -215,26 +242,46 @@ void gs_cupti_hand_over(void)
         hand_over.mark = mark;
 }
 
-/* Those that cuda.h says leave the context unusable. */
-static bool is_sticky(CUresult result)
-{
-    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-           result == CUDA_ERROR_ASSERT || result == CUDA_ERROR_ECC_UNCORRECTABLE ||
-           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
-}
-
 void gs_cupti_on_error(CUcontext context, CUresult result)
 {
-    if (!is_sticky(result) || atomic_exchange(&faulted_context, context) == context)
+    /* Our own query may be the collector's, which can't wait for itself. */
+    if (!gs_cuda_is_fatal(result) || gs_cuda_is_reading_events)
         return;
-    new_fault = result;
-    /* The program may well abort next. */
-    wait_for_collector();
+    CUcontext known = context ? atomic_exchange(&faulted_context, context) : NULL;
+    if (!context)
+        atomic_compare_exchange_strong(&faulted_context, &known, UNKNOWN_CONTEXT);
+    if (!known || (context && known != context && known != UNKNOWN_CONTEXT)) {
+        is_fault_written = false;
+        new_fault = result;
+    }
+    /* Any thread that sees the error may well abort next. */
+    if (!is_fault_written) {
+        wait_for_collector();
+        is_fault_written = !new_fault;
+    }
 }
 
 void gs_cupti_forget_fault(CUcontext context)
 {
-    atomic_compare_exchange_strong(&faulted_context, &context, NULL);
+    CUcontext faulted = faulted_context;
+    if (faulted == context || faulted == UNKNOWN_CONTEXT)
+        faulted_context = NULL;
+}
+
+bool gs_cupti_collect_stand_down(void)
+{
+    if (!trace || !gs_session_trace() || is_cupti_gone)
+        return false;
+    bool is_locked = gs_mutex_lock_within(&collect_lock, HAND_OVER_NS);
+    if (is_locked && !is_abandoned) {
+        gs_cupti_records_stop();
+        settle(GS_LOSS_OTHER_TOOL);
+    }
+    gs_cupti_is_taken = is_cupti_gone = true;
+    if (is_locked)
+        pthread_mutex_unlock(&collect_lock);
+    gs_cupti_records_give_up();
+    return true;
 }
 
 void gs_cupti_on_fatal_error(const char *message)

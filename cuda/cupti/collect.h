@@ -3,11 +3,18 @@
 #define GPUSPAN_CUDA_CUPTI_COLLECT_H
 
 #include <cuda.h>
+#include <stdatomic.h>
 
 #include "writer/api.h"
 
 /* Turns activity records on. Returns NULL, or why it could not. */
 const char *gs_cupti_collect_start(struct gs_trace *trace);
+
+/* Another tool wants the records. Writes those of finished work, counts the rest, and flushes no
+ * more. False if none were being collected. */
+bool gs_cupti_collect_stand_down(void);
+/* From then on. Launches that are still seen get no record. */
+extern atomic_bool gs_cupti_is_taken;
 
 /* The rest is for callbacks, and leaves the calling of CUPTI to another thread. */
 

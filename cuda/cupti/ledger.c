@@ -151,8 +151,8 @@ static void count_missing(const struct pass *pass, uint64_t count)
     if (count == explained || pass->loss != GS_LOSS_UNAVAILABLE || is_said)
         return;
     is_said = true;
-    gs_notice(pass->trace, "CUPTI gave no record of some kernels: it has failed, or a tool such as "
-                           "torch.profiler has taken its records");
+    gs_notice(pass->trace, "CUPTI gave no record of some kernels: it has failed, or a tool with a "
+                           "CUPTI of its own has taken its records");
 }
 
 /* A graph may be empty, and a copy may be none of the GPU's work. So they count only if they may

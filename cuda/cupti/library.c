@@ -16,6 +16,7 @@ static CUpti_CallbackFunc subscribed_callback;
 static char failure[512];
 
 #define LOOK_UP(name) has_all &= (*(void **)&gs_cupti.name = dlsym(library, #name)) != NULL;
+#define LOOK_UP_V2(name, parameters) LOOK_UP(name)
 
 const char *gs_cupti_result_name(CUptiResult result)
 {
@@ -52,6 +53,36 @@ static void note_failure(const char *what, const char *why)
                                               : "'nvidia-cuda-cupti<14'");
 }
 
+CUptiResult gs_cupti_subscribe_alone(void)
+{
+    CUpti_SubscriberHandle subscriber;
+    CUptiResult result = gs_cupti.cuptiSubscribe(&subscriber, subscribed_callback, NULL);
+    if (result == CUPTI_SUCCESS)
+        gs_cupti.subscriber = subscriber;
+    return result;
+}
+
+static bool subscribe_shared(void *library)
+{
+    bool has_all = true;
+    GS_CUPTI_V2_FUNCTIONS(LOOK_UP_V2)
+    struct gs_cupti_subscriber_params params = {sizeof params, "gpuspan", .allows_others = 1};
+    CUpti_SubscriberHandle subscriber = NULL;
+    gs_cupti.is_shared = has_all && gs_cupti.version >= GS_CUPTI_FIRST_SHARED_VERSION &&
+                         gs_cupti.driver_version >= GS_CUPTI_FIRST_SHARED_DRIVER &&
+                         gs_cupti.cuptiSubscribe_v2(&subscriber, subscribed_callback, NULL,
+                                                    &params) == CUPTI_SUCCESS;
+    if (gs_cupti.is_shared)
+        gs_cupti.subscriber = subscriber;
+    return gs_cupti.is_shared;
+}
+
+void gs_cupti_unsubscribe(void)
+{
+    gs_cupti.is_shared = false;
+    (void)gs_cupti.cuptiUnsubscribe(atomic_exchange(&gs_cupti.subscriber, NULL));
+}
+
 /* True ends the search. */
 static bool try_library(const char *name)
 {
@@ -68,22 +99,20 @@ static bool try_library(const char *name)
     }
 
     gs_cupti.version = version;
-    CUptiResult result = gs_cupti.cuptiSubscribe(&gs_cupti.subscriber, subscribed_callback, NULL);
+    CUptiResult result = subscribe_shared(library) ? CUPTI_SUCCESS : gs_cupti_subscribe_alone();
     if (result == CUPTI_SUCCESS) {
         *failure = '\0';
         return true;
     }
     if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
         (void)snprintf(failure, sizeof failure,
-                       "CUPTI is taken by another tool, such as nsys, ncu or torch.profiler. Run "
+                       "CUPTI is taken by another tool, such as nsys, ncu or Proton. Run "
                        "without that tool, or leave cuda out of --api");
-        gs_cupti.subscriber = NULL;
         return true;
     }
     char why[80];
     (void)snprintf(why, sizeof why, "would not start (%s)", gs_cupti_result_name(result));
     note_failure(name, why);
-    gs_cupti.subscriber = NULL;
     return false;
 }
 

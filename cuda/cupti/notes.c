@@ -47,9 +47,9 @@ void gs_cupti_note_add(const struct gs_cupti_note *note)
         atomic_store_explicit(&last_launched, last + 1, memory_order_relaxed);
 }
 
-bool gs_cupti_notes_are_empty(void)
+uint64_t gs_cupti_notes_added(void)
 {
-    return last_given == 0;
+    return last_given;
 }
 
 uint64_t gs_cupti_notes_mark(void)

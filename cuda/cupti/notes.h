@@ -17,7 +17,7 @@ enum gs_cupti_work {
 enum gs_cupti_stage {
     GS_CUPTI_CALLED,
     GS_CUPTI_LAUNCHED,
-    GS_CUPTI_NOT_LAUNCHED, /* refused, or captured into a graph */
+    GS_CUPTI_NOT_LAUNCHED, /* refused, captured into a graph, or counted already */
     GS_CUPTI_OUTSIDE,      /* of the window; the call's only note */
 };
 
@@ -43,7 +43,8 @@ bool gs_cupti_notes_start(void);
  * work appears without what it says. */
 void gs_cupti_note_add(const struct gs_cupti_note *note);
 
-bool gs_cupti_notes_are_empty(void);
+/* So far, inside the window or not. */
+uint64_t gs_cupti_notes_added(void);
 /* A number that changes with each launch inside the window. */
 uint64_t gs_cupti_notes_mark(void);
 

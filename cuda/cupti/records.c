@@ -25,6 +25,7 @@ static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
 
 static uint64_t started_ns;
 static _Atomic uint64_t dropped;
+static atomic_bool is_unwanted;
 
 /* Only the buffers that get used take memory. */
 static uint8_t (*buffers)[BUFFER_BYTES];
@@ -141,6 +142,13 @@ static void deliver(const CUpti_Activity *activity, uint64_t now_ns)
     pthread_mutex_unlock(&delivered_lock);
 }
 
+static CUptiResult find_next(uint8_t *buffer, size_t used, CUpti_Activity **activity)
+{
+    return gs_cupti.is_shared
+               ? gs_cupti.cuptiActivityGetNextRecord_v2(gs_cupti.subscriber, buffer, used, activity)
+               : gs_cupti.cuptiActivityGetNextRecord(buffer, used, activity);
+}
+
 static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream_id, uint8_t *buffer,
                                       size_t size, size_t used)
 {
@@ -155,7 +163,7 @@ static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream_id, uin
         return;
     uint64_t now_ns = gs_now_ns();
     CUpti_Activity *activity = NULL;
-    while (used && gs_cupti.cuptiActivityGetNextRecord(buffer, used, &activity) == CUPTI_SUCCESS)
+    while (used && !is_unwanted && find_next(buffer, used, &activity) == CUPTI_SUCCESS)
         deliver(activity, now_ns);
     if (is_small)
         is_lent[index] = false;
@@ -164,22 +172,56 @@ static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream_id, uin
     lent_count--;
 }
 
+static void lend_buffer_v2(uint8_t **buffer, size_t *size, size_t *max_records, void *info)
+{
+    (void)info;
+    lend_buffer(buffer, size, max_records);
+}
+
+static void take_buffer_back_v2(uint8_t *buffer, size_t size, size_t used, void *info)
+{
+    (void)info;
+    take_buffer_back(NULL, 0, buffer, size, used);
+}
+
+static CUptiResult offer_buffers(void)
+{
+    /* One buffer for all threads keeps a stream's records in order. */
+    uint8_t is_per_thread = 0;
+    size_t size = sizeof is_per_thread;
+    if (!gs_cupti.is_shared) {
+        (void)gs_cupti.cuptiActivitySetAttribute(PER_THREAD_BUFFERS, &size, &is_per_thread);
+        return gs_cupti.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer_back);
+    }
+    (void)gs_cupti.cuptiActivitySetAttribute_v2(gs_cupti.subscriber, PER_THREAD_BUFFERS, &size,
+                                                &is_per_thread);
+    return gs_cupti.cuptiActivityRegisterCallbacks_v2(gs_cupti.subscriber, lend_buffer_v2,
+                                                      take_buffer_back_v2);
+}
+
+static CUptiResult enable(CUpti_ActivityKind kind)
+{
+    return gs_cupti.is_shared ? gs_cupti.cuptiActivityEnable_v2(gs_cupti.subscriber, kind, NULL)
+                              : gs_cupti.cuptiActivityEnable(kind);
+}
+
+static CUptiResult disable(CUpti_ActivityKind kind)
+{
+    return gs_cupti.is_shared ? gs_cupti.cuptiActivityDisable_v2(gs_cupti.subscriber, kind, NULL)
+                              : gs_cupti.cuptiActivityDisable(kind);
+}
+
 CUptiResult gs_cupti_records_start(void)
 {
     buffers = calloc(BUFFER_COUNT, BUFFER_BYTES);
     if (!buffers || !gs_cupti_notes_start())
         return CUPTI_ERROR_OUT_OF_MEMORY;
     started_ns = gs_now_ns();
-    /* One buffer for all threads keeps a stream's records in order. */
-    uint8_t is_per_thread = 0;
-    size_t size = sizeof is_per_thread;
-    (void)gs_cupti.cuptiActivitySetAttribute(PER_THREAD_BUFFERS, &size, &is_per_thread);
-
-    CUptiResult result = gs_cupti_clock_start();
+    CUptiResult result = gs_cupti_clock_update();
     if (result == CUPTI_SUCCESS)
-        result = gs_cupti.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer_back);
+        result = offer_buffers();
     for (size_t i = 0; i < GS_COUNT_OF(kinds) && result == CUPTI_SUCCESS; i++)
-        result = gs_cupti.cuptiActivityEnable(kinds[i]);
+        result = enable(kinds[i]);
     if (result != CUPTI_SUCCESS)
         gs_cupti_records_stop();
     return result;
@@ -187,22 +229,30 @@ CUptiResult gs_cupti_records_start(void)
 
 void gs_cupti_records_stop(void)
 {
+    bool can_stop_kernels = gs_cupti.version >= FIRST_VERSION_TO_STOP || !gs_cupti_notes_added();
     for (size_t i = 0; i < GS_COUNT_OF(kinds); i++)
-        (void)gs_cupti.cuptiActivityDisable(kinds[i]);
-}
-
-bool gs_cupti_records_can_stop_while_busy(void)
-{
-    return gs_cupti.version >= FIRST_VERSION_TO_STOP;
+        if (can_stop_kernels || kinds[i] != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+            (void)disable(kinds[i]);
 }
 
 void gs_cupti_records_flush(bool is_forced)
 {
-    gs_cupti_clock_update();
+    (void)gs_cupti_clock_update();
     (void)gs_cupti.cuptiActivityFlushAll(is_forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
     size_t count = 0;
-    if (gs_cupti.cuptiActivityGetNumDroppedRecords(NULL, 0, &count) == CUPTI_SUCCESS)
+    CUptiResult result =
+        gs_cupti.is_shared
+            ? gs_cupti.cuptiActivityGetNumDroppedRecords_v2(gs_cupti.subscriber, NULL, 0, &count)
+            : gs_cupti.cuptiActivityGetNumDroppedRecords(NULL, 0, &count);
+    if (result == CUPTI_SUCCESS)
         dropped += count;
+}
+
+void gs_cupti_records_give_up(void)
+{
+    is_unwanted = true;
+    if (gs_cupti_records_are_pending())
+        (void)gs_cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 }
 
 bool gs_cupti_records_are_pending(void)

@@ -29,9 +29,12 @@ struct gs_cupti_records {
 };
 
 CUptiResult gs_cupti_records_start(void);
-/* Work that is already launched still gets its record. */
+/* Work that is already launched still gets its record, and so do all kernels before 13.0 Update 1.
+ */
 void gs_cupti_records_stop(void);
-bool gs_cupti_records_can_stop_while_busy(void);
+/* Takes back our buffers, and reads no more records. CUPTI would put the first records of the next
+ * tool into a buffer that it still had. */
+void gs_cupti_records_give_up(void);
 
 /* Has CUPTI deliver each buffer in which all work has finished, or with `is_forced` every buffer.
  * Not from a callback. */

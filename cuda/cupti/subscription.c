@@ -7,6 +7,7 @@
 #include "cuda/cupti/collect.h"
 #include "cuda/cupti/library.h"
 #include "cuda/cupti/modules.h"
+#include "cuda/cupti/other_tools.h"
 #include "cuda/pairs/for_cupti.h"
 #include "cuda/session.h"
 
@@ -45,20 +46,39 @@ static void enable(CUpti_CallbackDomain domain, CUpti_CallbackId id)
     (void)gs_cupti.cuptiEnableCallback(1, gs_cupti.subscriber, domain, id);
 }
 
+static void enable_callbacks(void)
+{
+    enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+    for (size_t i = 0; i < gs_cupti_module_callback_count; i++)
+        enable(gs_cupti_module_callbacks[i].domain, gs_cupti_module_callbacks[i].id);
+    if (!gs_cuda_has_activity_records)
+        return;
+    enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED);
+#if CUPTI_API_VERSION >= 22
+    enable(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
+#endif
+    gs_cupti_watch_calls(true);
+}
+
 static const char *subscribe(void)
 {
-    if (gs_cupti.subscriber)
-        return NULL;
+    static bool has_subscribed;
+    if (has_subscribed)
+        return gs_cupti.subscriber ? NULL : "another profiler has taken CUPTI";
     gs_cuda_kernels_start();
     is_subscribing = true;
     const char *why_not = gs_cupti_open(on_callback);
     is_subscribing = false;
-    if (why_not)
-        return why_not;
-    enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-    for (size_t i = 0; i < gs_cupti_module_callback_count; i++)
-        enable(gs_cupti_module_callbacks[i].domain, gs_cupti_module_callbacks[i].id);
-    return NULL;
+    has_subscribed = !why_not;
+    return why_not;
+}
+
+static void begin_watching(void)
+{
+    if (!gs_cupti.subscriber)
+        return;
+    enable_callbacks();
+    gs_cupti_watch_other_tools(enable_callbacks);
 }
 
 static void trace_activity(void)
@@ -69,17 +89,12 @@ static void trace_activity(void)
     const char *why_not = subscribe();
     if (!why_not)
         why_not = gs_cupti_collect_start(trace);
+    gs_cuda_has_activity_records = !why_not;
+    begin_watching();
     if (why_not) {
         gs_notice(trace, "CUDA is traced only in code linked with gpuspan: %s", why_not);
         gs_writer->flush(trace);
-        return;
     }
-    enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED);
-#if CUPTI_API_VERSION >= 22
-    enable(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
-#endif
-    gs_cupti_watch_calls(true);
-    gs_cuda_has_activity_records = true;
 }
 
 const char *gs_cupti_watch_code(void)
@@ -88,6 +103,8 @@ const char *gs_cupti_watch_code(void)
     const char *why_not = subscribe();
     if (is_injected)
         trace_activity();
+    else
+        begin_watching();
     return why_not;
 }
 

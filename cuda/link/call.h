@@ -21,8 +21,8 @@ enum gpuspan_cuda_kind {
     GPUSPAN_CUDA_RUNTIME_KERNEL,  /* stream, object (a host stub or cudaKernel_t), sizes */
     GPUSPAN_CUDA_DRIVER_KERNEL,   /* stream, object (a CUfunction or CUkernel), sizes */
     GPUSPAN_CUDA_GRAPH,           /* stream, object (the executable graph) */
-    GPUSPAN_CUDA_COPY,            /* stream, bytes; memsets too */
-    GPUSPAN_CUDA_WAIT,            /* for a stream, an event or a blocking copy */
+    GPUSPAN_CUDA_COPY,            /* stream, bytes; memsets and prefetches too */
+    GPUSPAN_CUDA_WAIT,            /* for a stream or an event */
     GPUSPAN_CUDA_DEVICE_WAIT,     /* for a whole context */
     GPUSPAN_CUDA_RESET,           /* device, or -1 for the current one */
     GPUSPAN_CUDA_RELEASE_CONTEXT, /* device */
@@ -31,6 +31,11 @@ enum gpuspan_cuda_kind {
     GPUSPAN_CUDA_RANGE_BEGIN,     /* stream, object (its name) */
     GPUSPAN_CUDA_RANGE_END,       /* stream */
     GPUSPAN_CUDA_DESTROY_GRAPH,   /* object (the executable graph) */
+    GPUSPAN_CUDA_BLOCKING_COPY,   /* bytes; on the default stream */
+    GPUSPAN_CUDA_UNTIMED,         /* work that is only counted */
+    GPUSPAN_CUDA_QUERY,           /* may be the first to meet a fatal error */
+    GPUSPAN_CUDA_PROFILER_START,
+    GPUSPAN_CUDA_PROFILER_STOP,
 };
 
 /* One for each wrapper, static and writable. */

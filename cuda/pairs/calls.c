@@ -1,5 +1,6 @@
 /* What happens before and after each wrapped call. This is the hot path. */
 #include "cuda/code/kernels.h"
+#include "cuda/errors.h"
 #include "cuda/pairs/collect.h"
 #include "cuda/pairs/for_cupti.h"
 #include "cuda/pairs/names.h"
@@ -24,6 +25,11 @@ static const char *lasting_name(struct gpuspan_cuda_function *function)
     if (!name)
         function->lasting_name = name = gs_keep_text(function->name);
     return name ? name : "CUDA call";
+}
+
+static bool is_blocking(const struct gpuspan_cuda_call *call)
+{
+    return call->function->kind == GPUSPAN_CUDA_BLOCKING_COPY;
 }
 
 static enum gs_loss start_pair(struct state *state, const struct gs_cuda_place *place)
@@ -62,7 +68,9 @@ static void before_work(const struct gpuspan_cuda_call *call, struct state *stat
     }
     state->trace = trace;
     state->pair = NULL;
-    state->loss = located == GS_CUDA_LOCATED ? start_pair(state, &place) : GS_LOSS_UNAVAILABLE;
+    state->loss = call->function->kind == GPUSPAN_CUDA_UNTIMED ? GS_LOSS_UNSUPPORTED
+                  : located == GS_CUDA_LOCATED                 ? start_pair(state, &place)
+                                                               : GS_LOSS_UNAVAILABLE;
     if (state->loss)
         state->called_ns = gs_now_ns();
 }
@@ -97,7 +105,7 @@ static void describe(const struct gpuspan_cuda_call *call, const struct state *s
     pair->is_first_launch = false;
     pair->called_ns = state->called_ns;
     pair->frame = gs_writer->frame(state->trace);
-    if (call->function->kind == GPUSPAN_CUDA_COPY) {
+    if (call->function->kind == GPUSPAN_CUDA_COPY || is_blocking(call)) {
         pair->category = GS_CATEGORY_GPU_COPY;
         pair->bytes = call->bytes;
     } else if (call->function->kind == GPUSPAN_CUDA_GRAPH) {
@@ -120,7 +128,8 @@ static void after_work(const struct gpuspan_cuda_call *call, const struct state 
 {
     struct gs_cuda_stream *stream = state->stream;
     struct gs_cuda_pair *pair = state->pair;
-    struct gs_event span = {.category = GS_CATEGORY_CPU_SUBMIT};
+    struct gs_event span = {.category =
+                                is_blocking(call) ? GS_CATEGORY_CPU_WAIT : GS_CATEGORY_CPU_SUBMIT};
     if (pair && status == 0) {
         pair->lacks_end = gs_cuda_driver.record_event(pair->end, state->handle) != CUDA_SUCCESS;
         pair->returned_ns = span.end_ns = gs_now_ns();
@@ -151,6 +160,14 @@ static void mark_range(const struct gpuspan_cuda_call *call)
         gs_cuda_end_range(trace, &place, located);
 }
 
+/* It may well be the program's first call of CUDA. */
+static void mark_profiler_range(const struct gpuspan_cuda_call *call)
+{
+    struct gs_trace *trace = gs_cuda_driver_load() ? gs_session_trace() : NULL;
+    if (trace)
+        gs_writer->set_profiler_range(trace, call->function->kind == GPUSPAN_CUDA_PROFILER_START);
+}
+
 static void before_wait(struct state *state)
 {
     state->trace = gs_cuda_trace_if_started();
@@ -178,6 +195,8 @@ void gpuspan_cuda_before(struct gpuspan_cuda_call *call)
     case GPUSPAN_CUDA_DRIVER_KERNEL:
     case GPUSPAN_CUDA_GRAPH:
     case GPUSPAN_CUDA_COPY:
+    case GPUSPAN_CUDA_BLOCKING_COPY:
+    case GPUSPAN_CUDA_UNTIMED:
         before_work(call, state);
         break;
     case GPUSPAN_CUDA_WAIT:
@@ -197,6 +216,10 @@ void gpuspan_cuda_before(struct gpuspan_cuda_call *call)
     case GPUSPAN_CUDA_DESTROY_GRAPH:
         gs_cuda_forget_graph(call->object);
         break;
+    case GPUSPAN_CUDA_PROFILER_START:
+    case GPUSPAN_CUDA_PROFILER_STOP:
+        mark_profiler_range(call);
+        break;
     case GPUSPAN_CUDA_RANGE_BEGIN:
     case GPUSPAN_CUDA_RANGE_END:
         mark_range(call);
@@ -206,11 +229,8 @@ void gpuspan_cuda_before(struct gpuspan_cuda_call *call)
     }
 }
 
-void gpuspan_cuda_after(struct gpuspan_cuda_call *call, int status)
+static void end_call(const struct gpuspan_cuda_call *call, const struct state *state, int status)
 {
-    const struct state *state = (const struct state *)call->state;
-    if (!state->trace)
-        return;
     GS_KEEP_ERRNO;
     switch (call->function->kind) {
     case GPUSPAN_CUDA_WAIT:
@@ -225,6 +245,19 @@ void gpuspan_cuda_after(struct gpuspan_cuda_call *call, int status)
         break;
     default:
         after_work(call, state, status);
+        if (is_blocking(call)) {
+            gs_cuda_end_submits();
+            gs_cuda_collect_if_exiting();
+        }
         break;
     }
+}
+
+void gpuspan_cuda_after(struct gpuspan_cuda_call *call, int status)
+{
+    const struct state *state = (const struct state *)call->state;
+    if (state->trace)
+        end_call(call, state, status);
+    if (status != 0 && gs_cuda_is_fatal(status) && gs_cuda_trace_if_started())
+        gs_cuda_on_fatal_error(gs_session_trace(), status);
 }

@@ -21,6 +21,8 @@
 
 static struct gs_trace *source_trace;
 static atomic_bool is_exiting;
+static atomic_bool is_fault_reported;
+_Thread_local bool gs_cuda_is_reading_events;
 
 static bool lock(struct gs_cuda_context *context)
 {
@@ -105,7 +107,9 @@ static void collect_locked(struct gs_cuda_context *context)
 {
     if (!context->handle || context->is_parked || !receive(context))
         return;
+    gs_cuda_is_reading_events = true;
     CUresult status = read_in_context(context);
+    gs_cuda_is_reading_events = false;
     if (status == CUDA_SUCCESS)
         return;
     bool has_ended = status == CUDA_ERROR_DEINITIALIZED || status == CUDA_ERROR_NOT_INITIALIZED ||
@@ -114,8 +118,10 @@ static void collect_locked(struct gs_cuda_context *context)
     if (!has_ended)
         gs_cuda_report_in_flight(context, status);
     retire(context, has_ended ? GS_LOSS_UNFINISHED : GS_LOSS_DEVICE_LOST);
-    if (!has_ended)
+    if (!has_ended) {
         gs_writer->note_device_loss(context->trace);
+        is_fault_reported = true;
+    }
 }
 
 static void collect_all(void)
@@ -229,6 +235,18 @@ bool gs_cuda_collect_start(struct gs_trace *trace)
 void gs_cuda_hand_over(struct gs_trace *trace)
 {
     collect_all();
+    gs_writer->flush(trace);
+}
+
+void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error)
+{
+    GS_KEEP_ERRNO;
+    collect_all();
+    /* With no pair pending, as when a library's kernel has failed, nothing has told of it yet. */
+    if (!gs_cuda_has_activity_records && !atomic_exchange(&is_fault_reported, true)) {
+        gs_notice(trace, "a CUDA device failed with %s", gs_cuda_error_name(error));
+        gs_writer->note_device_loss(trace);
+    }
     gs_writer->flush(trace);
 }
 

@@ -3,6 +3,8 @@
 #ifndef GPUSPAN_CUDA_PAIRS_COLLECT_H
 #define GPUSPAN_CUDA_PAIRS_COLLECT_H
 
+#include <cuda.h>
+
 #include "cuda/link/call.h"
 #include "cuda/session.h"
 
@@ -11,6 +13,8 @@ bool gs_cuda_collect_start(struct gs_trace *trace);
 
 /* After the program has waited for a device: what has finished is in the file on return. */
 void gs_cuda_hand_over(struct gs_trace *trace);
+/* A call has met it, and the program may well abort next. Reports the work that was pending. */
+void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error);
 /* After any other wait. */
 void gs_cuda_collect_if_exiting(void);
 

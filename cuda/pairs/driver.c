@@ -71,3 +71,10 @@ bool gs_cuda_is_primary_active(CUdevice device)
     return gs_cuda_driver.get_primary_state(device, &flags, &is_active) == CUDA_SUCCESS &&
            is_active;
 }
+
+const char *gs_cuda_error_name(CUresult error)
+{
+    const char *name = NULL;
+    gs_cuda_driver.get_error_name(error, &name);
+    return name ? name : "an unknown error";
+}

@@ -41,6 +41,7 @@ extern struct gs_cuda_driver gs_cuda_driver;
 /* False if there is no driver, or one that is too old, which has been said. */
 bool gs_cuda_driver_load(void);
 
+const char *gs_cuda_error_name(CUresult error);
 bool gs_cuda_is_primary_active(CUdevice device);
 
 /* Negative if `to` came first. */

@@ -37,10 +37,8 @@ void gs_cuda_report_in_flight(struct gs_cuda_context *context, CUresult error)
     for (struct gs_cuda_stream *stream = context->streams; stream; stream = stream->next)
         count += report_stream(stream);
 
-    const char *error_name = NULL;
-    gs_cuda_driver.get_error_name(error, &error_name);
     gs_notice(context->trace,
               "CUDA device %d failed with %s and %" PRIu64 " %s pending; the trace names %s",
-              context->device, error_name ? error_name : "an unknown error", count,
-              count == 1 ? "launch" : "launches", count == 1 ? "it" : "them");
+              context->device, gs_cuda_error_name(error), count, count == 1 ? "launch" : "launches",
+              count == 1 ? "it" : "them");
 }

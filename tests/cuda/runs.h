@@ -16,6 +16,11 @@ enum gs_cuda_way {
     GS_CUDA_LINKED_AND_LAUNCHED,
 };
 
+/* Event pairs, then activity records. */
+#define GS_CUDA_FOR_BOTH_WAYS(way)                                         \
+    for (enum gs_cuda_way way = GS_CUDA_LINKED; (way) <= GS_CUDA_LAUNCHED; \
+         (way) += GS_CUDA_LAUNCHED) // NOLINT
+
 struct gs_cuda_run {
     const char *scenario;
     enum gs_cuda_way way;

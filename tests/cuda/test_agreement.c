@@ -50,10 +50,25 @@ static void records_show_the_kernels_of_a_graph(void **state)
     gs_assert_contains(gs_cuda_tally(trace), "brief 12, lengthy 1, slow 4, copies 0");
 }
 
-static void records_show_blocking_copies_too(void **state)
+static void both_ways_show_every_copy_and_memset(void **state)
 {
-    struct gs_trace trace = GS_CUDA_TRACE(.scenario = "copies", .way = GS_CUDA_LAUNCHED).trace;
-    assert_string_equal(gs_cuda_tally(trace), "slow 1, copies 9");
+    GS_CUDA_FOR_BOTH_WAYS (way) {
+        assert_string_equal(gs_cuda_tally(GS_CUDA_TRACE(.scenario = "copies", .way = way).trace),
+                            "slow 1, copies 9");
+        assert_string_equal(
+            gs_cuda_tally(GS_CUDA_TRACE(.scenario = "default_stream_copies", .way = way).trace),
+            "slow 1, copies 3");
+    }
+}
+
+static void a_prefetch_is_timed_by_a_pair_and_counted_under_cupti(void **state)
+{
+    assert_string_equal(
+        gs_cuda_tally(GS_CUDA_TRACE(.scenario = "prefetch", .way = GS_CUDA_LINKED).trace),
+        "brief 1, copies 1");
+    assert_string_equal(
+        gs_cuda_tally(GS_CUDA_TRACE(.scenario = "prefetch", .way = GS_CUDA_LAUNCHED).trace),
+        "brief 1, copies 0, untimed_unsupported 1");
 }
 
 static void a_linked_program_under_the_launcher_has_each_kernel_once(void **state)
@@ -117,7 +132,8 @@ int main(void)
         AGREES("exit_while_busy"),
         AGREES("forks"),
         GS_TEST(records_show_the_kernels_of_a_graph),
-        GS_TEST(records_show_blocking_copies_too),
+        GS_TEST(both_ways_show_every_copy_and_memset),
+        GS_TEST(a_prefetch_is_timed_by_a_pair_and_counted_under_cupti),
         GS_TEST(a_linked_program_under_the_launcher_has_each_kernel_once),
         GS_TEST(a_pair_on_a_busy_stream_adds_little),
     };

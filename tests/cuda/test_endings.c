@@ -61,6 +61,19 @@ static void a_sticky_error_is_in_the_file_when_the_wait_fails(void **state)
         "faulty\n");
 }
 
+static void a_fatal_error_is_in_the_file_when_a_query_meets_it(void **state)
+{
+    GS_CUDA_FOR_BOTH_WAYS (way) {
+        struct gs_trace trace = GS_CUDA_TRACE(.scenario = "killed_after_query", .way = way,
+                                              .env = GS_LIST("CUDA_SIM_FAULT=226"))
+                                    .trace;
+        gs_assert_contains(gs_events_describe(gs_events_named(trace.events, GS_RECORD_IN_FLIGHT),
+                                              describe_in_flight),
+                           "faulty\n");
+        assert_int_equal(gs_events_named(trace.events, GS_RECORD_NOTICE).count, 1);
+    }
+}
+
 static void exit_does_not_wait_for_ever(void **state)
 {
     struct gs_trace trace = GS_CUDA_TRACE(.scenario = "exit_never_done").trace;
@@ -89,6 +102,7 @@ int main(void)
         GS_TEST(contexts_of_the_driver_come_and_go),
         GS_TEST(a_sticky_error_names_the_pending_kernels),
         GS_TEST(a_sticky_error_is_in_the_file_when_the_wait_fails),
+        GS_TEST(a_fatal_error_is_in_the_file_when_a_query_meets_it),
         GS_TEST(exit_does_not_wait_for_ever),
         GS_TEST(finished_work_arrives_without_a_hand_over),
     };

@@ -60,18 +60,37 @@ static const char *describe_copy(const struct gs_event *copy)
     return gs_test_format("%s %" PRIu64, copy->work.command, gs_event_number(copy, "bytes"));
 }
 
+static int by_start(const void *a, const void *b)
+{
+    uint64_t first_ns = ((const struct gs_event *)a)->start_ns;
+    uint64_t second_ns = ((const struct gs_event *)b)->start_ns;
+    return (first_ns > second_ns) - (first_ns < second_ns);
+}
+
 static void each_copy_has_its_bytes_and_a_blocking_one_is_a_wait(void **state)
 {
     struct gs_trace trace = GS_CUDA_TRACE(.scenario = "copies").trace;
     gs_assert_trace_whole(trace);
+    /* Streams are read in any order. */
+    struct gs_events copies = gs_trace_select(trace, GS_ONLY(GPU_COPY));
+    qsort((void *)copies.items, copies.count, sizeof *copies.items, by_start);
     assert_string_equal(
-        gs_events_describe(gs_trace_select(trace, GS_ONLY(GPU_COPY)), describe_copy),
+        gs_events_describe(copies, describe_copy),
         "cudaMemsetAsync 65536\ncudaMemcpyAsync 1000\ncudaMemcpyAsync 2000\ncudaMemcpyAsync 3000\n"
         "cudaMemcpy2DAsync 4000\ncuMemcpyHtoDAsync 5000\ncuMemcpyDtoHAsync 6000\n"
-        "cuMemsetD32Async 8000\n");
+        "cuMemsetD32Async 8000\ncudaMemcpy 9000\n");
     assert_string_equal(
         gs_events_describe(gs_trace_select(trace, GS_ONLY(CPU_WAIT)), gs_describe_name),
         "cudaStreamSynchronize\ncudaMemcpy\n");
+}
+
+static void calls_that_name_no_stream_are_timed(void **state)
+{
+    struct gs_trace trace = GS_CUDA_TRACE(.scenario = "default_stream_copies").trace;
+    gs_assert_trace_whole(trace);
+    assert_string_equal(
+        gs_events_describe(gs_trace_select(trace, GS_ONLY(GPU_COPY)), describe_copy),
+        "cudaMemset 1000\ncuMemsetD8 2000\ncuMemcpyDtoH 3000\n");
 }
 
 static void graphs_are_numbered_by_first_launch_and_ranked(void **state)
@@ -174,6 +193,7 @@ int main(void)
         GS_TEST(each_way_to_launch_has_its_call_name_and_shape),
         GS_TEST(a_kernel_has_the_hash_of_its_code_however_it_is_launched),
         GS_TEST(each_copy_has_its_bytes_and_a_blocking_one_is_a_wait),
+        GS_TEST(calls_that_name_no_stream_are_timed),
         GS_TEST(graphs_are_numbered_by_first_launch_and_ranked),
         GS_TEST(a_graph_does_not_inherit_the_name_of_a_destroyed_one),
         GS_TEST(upper_bounds_are_flagged),

@@ -44,6 +44,13 @@ static void a_sticky_error_may_come_from_any_call(void **state)
     assert_int_equal(gs_trace_total(trace, "untimed_device_lost"), BASIC_WORK);
 }
 
+static void a_sticky_error_that_no_event_shows_is_said(void **state)
+{
+    struct gs_result result = gs_process_wait(gs_cuda_start((struct gs_cuda_run){
+        "default_stream_copies", .env = GS_LIST("CUDA_SIM_FAIL=cuMemsetD8:700")}));
+    gs_assert_contains(result.err, "a CUDA device failed with CUDA_ERROR_ILLEGAL_ADDRESS");
+}
+
 static void ranges_on_a_stream_that_the_driver_wont_name_are_counted(void **state)
 {
     const char *failure = gs_test_format("CUDA_SIM_FAIL=cuStreamGetId:%d", OUT_OF_MEMORY);
@@ -73,6 +80,7 @@ int main(void)
         GS_TEST(each_record_of_an_event_fails),
         GS_TEST(each_reading_of_a_time_fails),
         GS_TEST(a_sticky_error_may_come_from_any_call),
+        GS_TEST(a_sticky_error_that_no_event_shows_is_said),
         GS_TEST(ranges_on_a_stream_that_the_driver_wont_name_are_counted),
         GS_TEST(a_hand_over_waits_for_a_slow_first_anchor),
         GS_TEST(a_late_first_anchor_misplaces_nothing),

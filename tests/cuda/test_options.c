@@ -1,5 +1,6 @@
 /* The options, and the ways in which a linked program is not traced. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,6 +38,59 @@ static void trigger_records_only_while_the_file_exists(void **state)
 {
     assert_string_equal(TALLY_WITH("toggles_trigger", "GPUSPAN_TRIGGER=trigger"),
                         "brief 10, copies 0");
+}
+
+static void profiler_range_records_from_each_start_to_its_stop(void **state)
+{
+    const char *const *env = GS_LIST("GPUSPAN_PROFILER_RANGE=1");
+    for (enum gs_cuda_way way = GS_CUDA_LINKED; way <= GS_CUDA_LINKED_AND_LAUNCHED; way++) {
+        if (way == GS_CUDA_UNLINKED)
+            continue;
+        struct gs_trace trace = GS_CUDA_TRACE("profiler_ranges", way, .env = env).trace;
+        assert_string_equal(gs_cuda_tally(trace), "brief 3, demo::tiled<16> 2, copies 0");
+        assert_int_equal(GS_TRACE_COUNT(trace, CPU_SUBMIT), 5);
+        trace = GS_CUDA_TRACE("profiler_start_first", way, .env = env).trace;
+        assert_string_equal(gs_cuda_tally(trace), "brief 2, copies 0");
+    }
+}
+
+static void without_the_option_the_profiler_calls_change_nothing(void **state)
+{
+    GS_CUDA_FOR_BOTH_WAYS (way)
+        assert_string_equal(
+            gs_cuda_tally(GS_CUDA_TRACE(.scenario = "profiler_ranges", .way = way).trace),
+            "brief 3, demo::tiled<16> 2, slow 3, copies 0");
+}
+
+static void a_profiler_range_that_never_opens_is_said(void **state)
+{
+    GS_CUDA_FOR_BOTH_WAYS (way) {
+        struct gs_result result = gs_process_wait(gs_cuda_start(
+            (struct gs_cuda_run){"basic", way, .env = GS_LIST("GPUSPAN_PROFILER_RANGE=1")}));
+        gs_assert_contains(result.err, "--profiler-range");
+        gs_assert_contains(result.err, "cudaProfilerStart");
+    }
+}
+
+/* The program has a kernel in each of two steps, and one before, between and after them. */
+static void every_skips_the_frames_of_a_frame_zone(void **state)
+{
+    for (const char *const *suffix = GS_LIST("", "_unlinked"); *suffix; suffix++) {
+        const char *injection =
+            **suffix ? "CUDA_INJECTION64_PATH=" GS_LIB_DIR "/libgpuspan_cuda.so.0" : NULL;
+        remove(GS_TRACE_FILE);
+        GS_RUN_OK(.argv =
+                      GS_LIST(gs_test_format(GS_TEST_BIN_DIR "/zoned_cuda%s", *suffix), "steps"),
+                  .env = GS_LIST(GS_SIM_LIBRARY_PATH, "GPUSPAN=1", "GPUSPAN_OUTPUT=" GS_TRACE_FILE,
+                                 "GPUSPAN_FRAME_ZONE=step", "GPUSPAN_EVERY=2", injection));
+        struct gs_trace trace = gs_trace_read(GS_TRACE_FILE);
+        gs_assert_trace_whole(trace);
+        struct gs_events kernels = gs_trace_select(trace, GS_ONLY(GPU_DISPATCH));
+        assert_int_equal(kernels.count, 2);
+        assert_int_equal(kernels.items[0].work.frame, GS_NONE);
+        assert_int_equal(kernels.items[1].work.frame, 0);
+        assert_int_equal(GS_TRACE_COUNT(trace, CPU_SUBMIT), kernels.count);
+    }
 }
 
 static void min_duration_counts_what_it_leaves_out(void **state)
@@ -132,6 +186,10 @@ int main(void)
         GS_TEST(off_means_no_file_and_no_word),
         GS_TEST(the_window_leaves_out_the_start_or_the_end),
         GS_TEST(trigger_records_only_while_the_file_exists),
+        GS_TEST(profiler_range_records_from_each_start_to_its_stop),
+        GS_TEST(without_the_option_the_profiler_calls_change_nothing),
+        GS_TEST(a_profiler_range_that_never_opens_is_said),
+        GS_TEST(every_skips_the_frames_of_a_frame_zone),
         GS_TEST(min_duration_counts_what_it_leaves_out),
         GS_TEST(dump_shaders_writes_a_cubin_for_each_kernel),
         GS_TEST(without_cupti_the_hash_is_of_the_name),

@@ -24,3 +24,23 @@ target_compile_definitions(test_cuda_activity_finding PRIVATE
                            GS_SIM_CUPTI="$<TARGET_FILE:sim_cupti>"
                            GS_BYSTANDER="$<TARGET_FILE:cuda_bystander>"
                            GS_REAL_CUPTI="${CUDA_cupti_LIBRARY}")
+
+# One is bound at its start, as Python's libraries are, and the other at each first call.
+gpuspan_cuda_program(cuda_other_tool SOURCES other_tool.c LIBRARIES sim_cudart_static sim_cupti)
+gpuspan_cuda_program(cuda_other_tool_linked LINKED SOURCES other_tool.c
+                     LIBRARIES sim_cudart_static sim_cupti)
+target_link_options(cuda_other_tool PRIVATE LINKER:-z,now LINKER:-z,relro)
+target_link_options(cuda_other_tool_linked PRIVATE LINKER:-z,lazy)
+set_source_files_properties(other_tool.c PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter
+                            COMPILE_DEFINITIONS GS_SIM_CUPTI="$<TARGET_SONAME_FILE_NAME:sim_cupti>")
+gpuspan_add_test(cuda_activity_other_tools SOURCES test_other_tools.c LIBRARIES gpuspan_cuda_checks
+                 DEPENDS gpuspan_cuda cuda_other_tool cuda_other_tool_linked LABELS threads)
+
+add_library(cuda_cupti_user MODULE cupti_user.c)
+target_link_libraries(cuda_cupti_user PRIVATE gpuspan_cuda_headers ${CUDA_cupti_LIBRARY})
+target_link_options(cuda_cupti_user PRIVATE LINKER:-z,now LINKER:-z,relro)
+gpuspan_add_test(cuda_activity_redirect
+                 SOURCES test_redirect.c ${PROJECT_SOURCE_DIR}/cuda/cupti/redirect.c
+                 LIBRARIES gpuspan_cuda_headers ${CMAKE_DL_LIBS} DEPENDS cuda_cupti_user)
+target_compile_definitions(test_cuda_activity_redirect PRIVATE
+                           GS_CUPTI_USER="$<TARGET_FILE:cuda_cupti_user>")

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "tests/cuda/scenarios/scene.h"
 
@@ -77,6 +78,24 @@ static void long_name(void)
     gs_wait();
 }
 
+/* Work all the time, and no wait for the device. Prints the flushes and the milliseconds. */
+static void steady(void)
+{
+    uint64_t (*count_flushes)(void);
+    struct timespec start, end;
+    clock_gettime(CLOCK_BOOTTIME, &start);
+    for (unsigned i = 0; i < 200; i++) {
+        gs_launch(GS_INSTANT, NULL, 1);
+        gs_sleep_ms(2);
+    }
+    *(void **)&count_flushes =
+        dlsym(dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD), "gs_sim_flush_count");
+    uint64_t flushes = count_flushes();
+    clock_gettime(CLOCK_BOOTTIME, &end);
+    printf("%zu %ld\n", (size_t)flushes,
+           (end.tv_sec - start.tv_sec) * 1000 + (end.tv_nsec - start.tv_nsec) / 1000000);
+}
+
 static void release_context(void)
 {
     (void)cuDevicePrimaryCtxRelease(0);
@@ -100,6 +119,8 @@ int main(int argc, char **argv)
         deep_queue();
     else if (strcmp(argv[1], "long_name") == 0)
         long_name();
+    else if (strcmp(argv[1], "steady") == 0)
+        steady();
     else if (strcmp(argv[1], "late_release") == 0)
         late_release();
     else

@@ -35,6 +35,15 @@ static void finished_work_is_written_without_a_hand_over(void **state)
     assert_int_equal(count, 100);
 }
 
+static void flushes_are_as_rare_as_the_promise_allows(void **state)
+{
+    char *rest;
+    uint64_t flushes = strtoull(
+        GS_RUN_OK(.argv = RUN_ARGV(PROGRAM, "steady"), .env = GS_LIST(GS_SIM_LIBRARY_PATH)).out,
+        &rest, 10);
+    assert_in_range(flushes, 1, 2 + strtoull(rest, NULL, 10) / 70);
+}
+
 static void contexts_may_end(void **state)
 {
     assert_tally(LAUNCH("reset").trace, "brief 6, copies 0");
@@ -76,6 +85,7 @@ int main(void)
         GS_TEST(work_that_never_ends_is_counted),
         GS_TEST(a_device_wait_is_a_hand_over),
         GS_TEST(finished_work_is_written_without_a_hand_over),
+        GS_TEST(flushes_are_as_rare_as_the_promise_allows),
         GS_TEST(contexts_may_end),
         GS_TEST(cupti_is_not_called_after_its_exit_handlers),
         GS_TEST(a_sticky_error_names_the_pending_kernels),

@@ -135,7 +135,7 @@ static void a_name_too_long_to_show_has_one_hash_in_and_out_of_graphs(void **sta
     assert_int_equal(kernels.items[1].shader->hash, kernels.items[0].shader->hash);
 }
 
-/* The first and last take our clock; those between keep their own, which may be set. */
+/* CUPTI's clock may be set. */
 static void every_version_gives_the_hosts_time(void **state)
 {
     for (const char *const *version = GS_LIST("23", "24", "130001", "130100"); *version; version++)
@@ -205,6 +205,15 @@ static void the_window_picks_launches(void **state)
     assert_int_equal(GS_TRACE_COUNT(trace, CPU_SUBMIT), 10);
 }
 
+static void a_first_launch_does_not_hold_the_loading_of_its_module(void **state)
+{
+    struct gs_trace trace =
+        LAUNCH("launch_first", .env = GS_LIST("CUDA_SIM_LOAD_NS=50000000")).trace;
+    const struct gs_event *first = gs_cuda_kernels(trace, "brief").items;
+    assert_int_equal(first->end_ns - first->start_ns, gs_cuda_nominal_ns(first));
+    assert_true(first->start_ns - gs_cl_call_of(trace, first)->start_ns >= 50000000);
+}
+
 static void short_spans_can_be_left_out(void **state)
 {
     struct gs_trace trace = trace_unchecked("basic", "GPUSPAN_MIN_DURATION=1ms");
@@ -232,6 +241,7 @@ int main(void)
         GS_TEST(dropped_and_lost_records_are_counted_once),
         GS_TEST(a_failure_of_cupti_is_said),
         GS_TEST(the_window_picks_launches),
+        GS_TEST(a_first_launch_does_not_hold_the_loading_of_its_module),
         GS_TEST(short_spans_can_be_left_out),
     };
     return GS_RUN_TESTS(tests);

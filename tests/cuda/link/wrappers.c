@@ -113,7 +113,29 @@ static void copies_give_their_bytes(void **state)
     ASSERT_COPY(9, cuMemcpyBatchAsync, NULL, NULL, sizes, 2, NULL, NULL, 0);
     ASSERT_COPY(0, cuMemcpyBatchAsync, NULL, NULL, NULL, 2, NULL, NULL, 0);
     ASSERT_COPY(UINT64_MAX, cudaMemcpy3DBatchAsync, 0, NULL, 0);
+    ASSERT_COPY(9, cudaMemPrefetchAsync, NULL, 9, (struct cudaMemLocation){0}, 0);
+    ASSERT_COPY(9, cudaMemPrefetchBatchAsync, NULL, sizes, 2, NULL, NULL, 0, 0);
 #endif
+}
+
+static void assert_on_default_stream(int status, enum gpuspan_cuda_kind kind, uint64_t bytes)
+{
+    assert_int_equal(status, CUDA_ERROR_STUB_LIBRARY);
+    assert_int_equal(seen.function->kind, kind);
+    assert_null(seen.stream);
+    assert_int_equal(seen.bytes, bytes);
+}
+
+static void calls_with_no_stream_give_their_bytes(void **state)
+{
+    struct cudaExtent box = {2, 3, 4};
+    assert_on_default_stream(cudaMemset2D(NULL, 100, 1, 2, 3), GPUSPAN_CUDA_COPY, 6);
+    assert_on_default_stream(cudaMemset3D((struct cudaPitchedPtr){0}, 1, box), GPUSPAN_CUDA_COPY,
+                             24);
+    assert_on_default_stream(cuMemsetD2D32(0, 100, 1, 2, 3), GPUSPAN_CUDA_COPY, 24);
+    assert_on_default_stream(cuMemcpyAtoA(NULL, 100, NULL, 100, 9), GPUSPAN_CUDA_BLOCKING_COPY, 9);
+    assert_on_default_stream(cudaMemcpy3DPeer(&(struct cudaMemcpy3DPeerParms){.extent = box}),
+                             GPUSPAN_CUDA_BLOCKING_COPY, 24);
 }
 
 static void null_structures_reach_cuda(void **state)
@@ -141,8 +163,11 @@ int main(void)
     if (!dlopen(GS_CUDA_STUBS_DIR "/libcuda.so", RTLD_NOW))
         return 1;
     const struct CMUnitTest tests[] = {
-        GS_TEST(runtime_launches_give_their_shape), GS_TEST(driver_launches_give_their_shape),
-        GS_TEST(copies_give_their_bytes),           GS_TEST(null_structures_reach_cuda),
+        GS_TEST(runtime_launches_give_their_shape),
+        GS_TEST(driver_launches_give_their_shape),
+        GS_TEST(copies_give_their_bytes),
+        GS_TEST(null_structures_reach_cuda),
+        GS_TEST(calls_with_no_stream_give_their_bytes),
         GS_TEST(ranges_give_their_name_and_stream),
     };
     return GS_RUN_TESTS(tests);

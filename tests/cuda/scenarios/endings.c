@@ -1,5 +1,6 @@
 /* The ends of contexts and processes. */
 #include <gpuspan_cuda.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,6 +121,30 @@ void gs_scenario_killed_after_error(void)
     gs_launch(GS_FAULTY, NULL, 1);
     printf("the wait: %d\n", cudaDeviceSynchronize());
     raise(SIGKILL);
+}
+
+static void *watch(void *event)
+{
+    cudaError_t status;
+    while ((status = cudaEventQuery(event)) == cudaErrorNotReady)
+        continue;
+    printf("the query: %d\n", status != cudaSuccess);
+    raise(SIGKILL);
+    return NULL;
+}
+
+/* As PyTorch's watchdog for NCCL, which polls on a thread of its own and aborts. */
+void gs_scenario_killed_after_query(void)
+{
+    cudaEvent_t event;
+    pthread_t watchdog;
+    run_brief(2);
+    GS_CHECK(cudaEventCreate(&event));
+    gs_launch(GS_LENGTHY, NULL, 1);
+    gs_launch(GS_FAULTY, NULL, 1);
+    GS_CHECK(cudaEventRecord(event, NULL));
+    GS_CHECK(pthread_create(&watchdog, NULL, watch, event));
+    pthread_join(watchdog, NULL);
 }
 
 void gs_scenario_exit_while_busy(void)

@@ -94,6 +94,34 @@ void gs_scenario_copies(void)
     GS_CHECK(cudaFreeHost(host));
 }
 
+/* Calls that name no stream, behind a kernel that their spans must not take in. */
+void gs_scenario_default_stream_copies(void)
+{
+    static char host[3000];
+    void *device;
+    GS_CHECK(cudaMalloc(&device, BUFFER_SIZE));
+    gs_launch(GS_SLOW, NULL, 1);
+    GS_CHECK(cudaMemset(device, 7, 1000));
+    GS_CHECK(cuMemsetD8((CUdeviceptr)device, 7, 2000));
+    GS_CHECK(cuMemcpyDtoH(host, (CUdeviceptr)device, sizeof host));
+    GS_CHECK(cudaFree(device));
+}
+
+void gs_scenario_prefetch(void)
+{
+    cudaStream_t stream = gs_new_stream();
+    CUdeviceptr managed;
+    GS_CHECK(cuMemAllocManaged(&managed, BUFFER_SIZE, CU_MEM_ATTACH_GLOBAL));
+#if CUDA_VERSION >= 13000
+    CUmemLocation device = {.type = CU_MEM_LOCATION_TYPE_DEVICE};
+    GS_CHECK(cuMemPrefetchAsync(managed, BUFFER_SIZE, device, 0, stream));
+#else
+    GS_CHECK(cuMemPrefetchAsync(managed, BUFFER_SIZE, 0, stream));
+#endif
+    gs_launch(GS_BRIEF, stream, 1);
+    gs_wait();
+}
+
 /* Each kernel is launched first on its own, since loading it may wait for the device. */
 void gs_scenario_idle_and_busy(void)
 {

@@ -1,4 +1,6 @@
 /* Work at moments far apart. */
+#include <cudaProfiler.h>
+#include <cuda_profiler_api.h>
 #include <stdio.h>
 
 #include "tests/cuda/scenarios/scene.h"
@@ -55,4 +57,24 @@ void gs_scenario_toggles_trigger(void)
     GS_CHECK(remove("trigger"));
     gs_wait();
     run(GS_TILED_16, 1);
+}
+
+/* With no wait, so that work is still running at each start and stop. */
+void gs_scenario_profiler_ranges(void)
+{
+    gs_launch(GS_SLOW, NULL, 1);
+    GS_CHECK(cudaProfilerStart());
+    gs_launch(GS_BRIEF, NULL, 3);
+    GS_CHECK(cudaProfilerStop());
+    gs_launch(GS_SLOW, NULL, 1);
+    GS_CHECK(cuProfilerStart());
+    gs_launch(GS_TILED_16, NULL, 2);
+    GS_CHECK(cuProfilerStop());
+    run(GS_SLOW, 1);
+}
+
+void gs_scenario_profiler_start_first(void)
+{
+    GS_CHECK(cudaProfilerStart());
+    run(GS_BRIEF, 2);
 }

@@ -16,6 +16,8 @@
     X(basic)                 \
     X(launches)              \
     X(copies)                \
+    X(default_stream_copies) \
+    X(prefetch)              \
     X(idle_and_busy)         \
     X(back_to_back)          \
     X(graphs)                \
@@ -40,6 +42,7 @@
     X(reloaded_module)       \
     X(sticky_error)          \
     X(killed_after_error)    \
+    X(killed_after_query)    \
     X(refusals)              \
     X(exit_while_busy)       \
     X(exit_never_done)       \
@@ -49,7 +52,9 @@
     X(hour)                  \
     X(cublas)                \
     X(two_moments)           \
-    X(toggles_trigger)
+    X(toggles_trigger)       \
+    X(profiler_ranges)       \
+    X(profiler_start_first)
 
 #define GS_DECLARE_SCENARIO(name) void gs_scenario_##name(void);
 GS_CUDA_SCENARIOS(GS_DECLARE_SCENARIO)

@@ -15,6 +15,7 @@
  *   CUDA_SIM_FIRST_EVENT_NS=N   is added for the first event on a non-blocking stream with no work
  *   CUDA_SIM_LOAD_NS=N          how long the call that loads a module takes
  *   CUDA_SIM_FAIL=NAME:CODE:N   gs_sim_fail(NAME, CODE, N, forever)
+ *   CUDA_SIM_FAULT=CODE         the error that GS_SIM_FAULT gives
  *   CUDA_SIM_DRIVER_VERSION=N   what cuDriverGetVersion says
  *   CUDA_SIM_CUPTI_VERSION=N    what cuptiGetVersion says
  *   CUDA_SIM_CUPTI_TAKEN=1      another tool has subscribed
@@ -74,6 +75,8 @@ struct gs_sim_counts {
     uint64_t waits; /* for a stream, an event or a context */
 };
 struct gs_sim_counts gs_sim_counts_so_far(void);
+/* In the simulated CUPTI: calls of cuptiActivityFlushAll. */
+uint64_t gs_sim_flush_count(void);
 
 #pragma GCC visibility pop
 

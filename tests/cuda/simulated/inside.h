@@ -64,6 +64,7 @@ enum gs_sim_work_kind {
     GS_SIM_KERNEL,
     GS_SIM_COPY,
     GS_SIM_MEMSET,
+    GS_SIM_PREFETCH,
     GS_SIM_GRAPH
 };
 

@@ -1,5 +1,6 @@
 /* Activity records. Each takes its place in the client's buffer at launch, and is complete when its
  * work has ended. A worker hands back buffers that are full and complete; a flush, the others.
+ * Without _v2 there is one client, whose buffers go back to whoever has registered last.
  * What NVIDIA's release notes say can crash or spoil a version is misuse of that version. */
 #include <pthread.h>
 #include <signal.h>
@@ -27,18 +28,28 @@ union record {
     CUpti_ActivityMemset4 fill;
 };
 
+typedef void request_v2(uint8_t **buffer, size_t *size, size_t *most_records, void *info);
+typedef void complete_v2(uint8_t *buffer, size_t size, size_t used, void *info);
+
+/* Each subscriber, and then the client of the calls without _v2. */
+static struct client {
+    _Atomic(request_v2 *) request;
+    _Atomic(complete_v2 *) complete;
+    atomic_bool is_enabled[CUPTI_ACTIVITY_KIND_COUNT];
+    _Atomic size_t dropped_count;
+    struct buffer *buffers, *newest; /* oldest first */
+} clients[GS_SIM_MAX_SUBSCRIBERS + 1];
+static struct client *const v1_client = &clients[GS_SIM_MAX_SUBSCRIBERS];
 static _Atomic(CUpti_BuffersCallbackRequestFunc) request_buffer;
 static _Atomic(CUpti_BuffersCallbackCompleteFunc) return_buffer;
 static _Atomic(CUpti_TimestampCallbackFunc) read_client_clock;
-static atomic_bool is_enabled[CUPTI_ACTIVITY_KIND_COUNT];
 static _Atomic uint32_t period_ms;
-static _Atomic size_t dropped_count;
+static _Atomic uint64_t flush_count;
 static uint64_t drop_every, lose_every, fatal_after, shift_ns, step_ns;
 static _Atomic uint64_t last_number; /* of records */
 static atomic_bool has_ended;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct buffer *buffers, *newest; /* oldest first */
 /* A flush waits for buffers that another thread is handing back. */
 static pthread_mutex_t returning_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -103,15 +114,15 @@ static union record describe(const struct gs_sim_work *work)
 }
 
 /* With the lock held, which the client's callback runs without. NULL if the client refuses. */
-static struct buffer *find_room(size_t size)
+static struct buffer *find_room(struct client *client, size_t size)
 {
-    if (newest && newest->used + size <= newest->size)
-        return newest;
+    if (client->newest && client->newest->used + size <= client->newest->size)
+        return client->newest;
     pthread_mutex_unlock(&lock);
     struct buffer given = {0};
     size_t most_records = 0;
     GS_SIM_CALL_BACK(GS_SIM_BUFFER_CALLBACK,
-                     request_buffer(&given.bytes, &given.size, &most_records));
+                     client->request(&given.bytes, &given.size, &most_records, NULL));
     pthread_mutex_lock(&lock);
     if (!given.bytes && gs_sim_cupti_version() < 27)
         gs_sim_misuse("a buffer is refused, which crashes CUPTI before 12.9");
@@ -120,20 +131,20 @@ static struct buffer *find_room(size_t size)
     if ((uintptr_t)given.bytes % 8)
         gs_sim_misuse("an activity buffer is not aligned");
 
-    struct buffer **end = &buffers;
+    struct buffer **end = &client->buffers;
     for (; *end; end = &(*end)->next)
         (*end)->is_full = true;
-    newest = *end = malloc(sizeof given);
-    if (!newest)
+    client->newest = *end = malloc(sizeof given);
+    if (!*end)
         gs_sim_misuse("no memory for a buffer");
-    *newest = given;
-    return newest;
+    **end = given;
+    return *end;
 }
 
-void gs_sim_record_work(const struct gs_sim_work *work)
+static void add_record(struct client *client, const struct gs_sim_work *work)
 {
     union record record = describe(work);
-    if (work->kind == GS_SIM_GRAPH || !is_enabled[record.kernel.kind] || !request_buffer)
+    if (!client->is_enabled[record.kernel.kind])
         return;
 
     uint64_t number = GS_SIM_ADD(last_number, 1) + 1;
@@ -144,16 +155,25 @@ void gs_sim_record_work(const struct gs_sim_work *work)
 
     size_t size = record_size(record.kernel.kind);
     pthread_mutex_lock(&lock);
-    struct buffer *buffer = drop_every && number % drop_every == 0 ? NULL : find_room(size);
+    struct buffer *buffer = drop_every && number % drop_every == 0 ? NULL : find_room(client, size);
     if (buffer) {
         memcpy(buffer->bytes + buffer->used, &record, size);
         buffer->used += size;
         if (buffer->complete_ns < work->end_ns)
             buffer->complete_ns = work->end_ns;
     } else {
-        dropped_count++;
+        client->dropped_count++;
     }
     pthread_mutex_unlock(&lock);
+}
+
+void gs_sim_record_work(const struct gs_sim_work *work)
+{
+    if (work->kind == GS_SIM_GRAPH || work->kind == GS_SIM_PREFETCH)
+        return;
+    for (struct client *client = clients; client <= v1_client; client++)
+        if (client->request)
+            add_record(client, work);
 }
 
 static uint64_t wall_clock_offset_ns(void)
@@ -172,7 +192,7 @@ static uint64_t client_clock_offset_ns(void)
     return before_ns <= client_ns && client_ns <= gs_sim_now_ns() ? 0 : client_ns - before_ns;
 }
 
-static void hand_back(struct buffer *buffer, uint64_t now_ns)
+static void hand_back(struct client *client, struct buffer *buffer, uint64_t now_ns)
 {
 #define CONVERT(type)                                          \
     do {                                                       \
@@ -193,7 +213,7 @@ static void hand_back(struct buffer *buffer, uint64_t now_ns)
         at += record_size(kind);
     }
     GS_SIM_CALL_BACK(GS_SIM_BUFFER_CALLBACK,
-                     return_buffer(NULL, 0, buffer->bytes, buffer->size, buffer->used));
+                     client->complete(buffer->bytes, buffer->size, buffer->used, NULL));
     free(buffer);
 }
 
@@ -203,20 +223,20 @@ enum flush {
     ALL
 };
 
-static void flush(enum flush which)
+static void flush_client(struct client *client, enum flush which)
 {
     struct buffer *taken = NULL, **end = &taken;
     pthread_mutex_lock(&returning_lock);
     pthread_mutex_lock(&lock);
-    uint64_t now_ns = buffers ? gs_sim_now_ns() : 0;
-    for (struct buffer **link = &buffers, *buffer; (buffer = *link);) {
+    uint64_t now_ns = client->buffers ? gs_sim_now_ns() : 0;
+    for (struct buffer **link = &client->buffers, *buffer; (buffer = *link);) {
         if (which != ALL &&
             (buffer->complete_ns > now_ns || (which == FULL_AND_COMPLETE && !buffer->is_full))) {
             link = &buffer->next;
             continue;
         }
-        if (buffer == newest)
-            newest = NULL;
+        if (buffer == client->newest)
+            client->newest = NULL;
         *link = buffer->next;
         buffer->next = NULL;
         *end = buffer;
@@ -225,9 +245,29 @@ static void flush(enum flush which)
     pthread_mutex_unlock(&lock);
     for (struct buffer *next; taken; taken = next) {
         next = taken->next;
-        hand_back(taken, now_ns);
+        hand_back(client, taken, now_ns);
     }
     pthread_mutex_unlock(&returning_lock);
+}
+
+static void flush(enum flush which)
+{
+    for (struct client *client = clients; client <= v1_client; client++)
+        flush_client(client, which);
+}
+
+void gs_sim_end_records(size_t subscriber_index)
+{
+    struct client *client = &clients[subscriber_index];
+    for (size_t kind = 0; kind < CUPTI_ACTIVITY_KIND_COUNT; kind++)
+        client->is_enabled[kind] = false;
+    pthread_mutex_lock(&lock);
+    for (struct buffer *next; client->buffers; client->buffers = next) {
+        next = client->buffers->next;
+        free(client->buffers);
+    }
+    client->newest = NULL;
+    pthread_mutex_unlock(&lock);
 }
 
 static void *work(void *unused)
@@ -252,24 +292,56 @@ static void start_worker(void)
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc funcBufferRequested,
-                                           CUpti_BuffersCallbackCompleteFunc funcBufferCompleted)
+static struct client *client_of(CUpti_SubscriberHandle subscriber)
+{
+    return &clients[gs_sim_subscriber_index(subscriber)];
+}
+
+static CUptiResult register_client(struct client *client, request_v2 *request,
+                                   complete_v2 *complete)
 {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
-    GS_SIM_ADMIT();
-    if (!funcBufferRequested || !funcBufferCompleted)
-        return CUPTI_ERROR_INVALID_PARAMETER;
-    return_buffer = funcBufferCompleted;
-    request_buffer = funcBufferRequested;
+    client->complete = complete;
+    client->request = request;
     pthread_once(&started, start_worker);
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc funcTimestamp)
+static void request_v1(uint8_t **buffer, size_t *size, size_t *most_records, void *info)
+{
+    (void)info;
+    request_buffer(buffer, size, most_records);
+}
+
+static void complete_v1(uint8_t *buffer, size_t size, size_t used, void *info)
+{
+    (void)info;
+    return_buffer(NULL, 0, buffer, size, used);
+}
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc funcBufferRequested,
+                                           CUpti_BuffersCallbackCompleteFunc funcBufferCompleted)
+{
+    GS_SIM_ADMIT_V1();
+    if (!funcBufferRequested || !funcBufferCompleted)
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    return_buffer = funcBufferCompleted;
+    request_buffer = funcBufferRequested;
+    return register_client(v1_client, request_v1, complete_v1);
+}
+
+GS_SIM_V2(cuptiActivityRegisterCallbacks_v2,
+          (CUpti_SubscriberHandle subscriber, request_v2 *request, complete_v2 *complete))
 {
     GS_SIM_ADMIT();
+    return register_client(client_of(subscriber), request, complete);
+}
+
+CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc funcTimestamp)
+{
+    GS_SIM_ADMIT_V1();
     for (size_t kind = 0; kind < CUPTI_ACTIVITY_KIND_COUNT; kind++) {
-        if (is_enabled[kind])
+        if (v1_client->is_enabled[kind])
             gs_sim_misuse("the timestamp callback is registered after records were enabled");
     }
     if (gs_sim_cupti_version() >= 24 && gs_sim_cupti_version() < 130100)
@@ -278,44 +350,85 @@ CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc f
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetTimestamp(uint64_t *timestamp)
+static CUptiResult read_clock(uint64_t *timestamp)
 {
-    GS_SIM_ADMIT();
     *timestamp = gs_sim_now_ns() + client_clock_offset_ns();
     return CUPTI_SUCCESS;
 }
 
-/* All threads share one buffer here, whatever is asked for. */
-CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attr, size_t *valueSize, void *value)
+CUptiResult cuptiGetTimestamp(uint64_t *timestamp)
 {
-    GS_SIM_ADMIT();
-    if (attr != CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER || !valueSize || !value)
-        return CUPTI_ERROR_INVALID_PARAMETER;
-    return *valueSize < sizeof(uint8_t) ? CUPTI_ERROR_PARAMETER_SIZE_NOT_SUFFICIENT : CUPTI_SUCCESS;
+    GS_SIM_ADMIT_V1();
+    return read_clock(timestamp);
 }
 
-static CUptiResult set_enabled(CUpti_ActivityKind kind, bool enabled)
+GS_SIM_V2(cuptiGetTimestamp_v2, (CUpti_SubscriberHandle subscriber, uint64_t *timestamp))
+{
+    GS_SIM_ADMIT();
+    client_of(subscriber);
+    return read_clock(timestamp);
+}
+
+/* All threads share one buffer here, whatever is asked for. */
+static CUptiResult set_attribute(CUpti_ActivityAttribute attribute, const size_t *size,
+                                 const void *value)
+{
+    if (attribute != CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER || !size || !value)
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    return *size < sizeof(uint8_t) ? CUPTI_ERROR_PARAMETER_SIZE_NOT_SUFFICIENT : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attr, size_t *valueSize, void *value)
+{
+    GS_SIM_ADMIT_V1();
+    return set_attribute(attr, valueSize, value);
+}
+
+GS_SIM_V2(cuptiActivitySetAttribute_v2,
+          (CUpti_SubscriberHandle subscriber, CUpti_ActivityAttribute attribute, const size_t *size,
+           const void *value))
+{
+    GS_SIM_ADMIT();
+    client_of(subscriber);
+    return set_attribute(attribute, size, value);
+}
+
+static CUptiResult set_enabled(struct client *client, CUpti_ActivityKind kind, bool enabled)
 {
     if (!record_size(kind) && kind != CUPTI_ACTIVITY_KIND_MEMCPY2)
         return CUPTI_ERROR_INVALID_KIND;
+    if (!enabled && kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && GS_SIM_GET(last_number) &&
+        gs_sim_cupti_version() < 130001)
+        gs_sim_misuse("kernels' records are turned off, which can deadlock before 13.0 Update 1");
     gs_sim_attach_to_driver();
-    is_enabled[kind] = enabled;
+    client->is_enabled[kind] = enabled;
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
-    GS_SIM_ADMIT();
-    return set_enabled(kind, true);
+    GS_SIM_ADMIT_V1();
+    return set_enabled(v1_client, kind, true);
 }
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 {
+    GS_SIM_ADMIT_V1();
+    return set_enabled(v1_client, kind, false);
+}
+
+GS_SIM_V2(cuptiActivityEnable_v2,
+          (CUpti_SubscriberHandle subscriber, CUpti_ActivityKind kind, const void *fields))
+{
     GS_SIM_ADMIT();
-    if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && GS_SIM_GET(last_number) &&
-        gs_sim_cupti_version() < 130001)
-        gs_sim_misuse("kernels' records are turned off, which can deadlock before 13.0 Update 1");
-    return set_enabled(kind, false);
+    return fields ? CUPTI_ERROR_NOT_SUPPORTED : set_enabled(client_of(subscriber), kind, true);
+}
+
+GS_SIM_V2(cuptiActivityDisable_v2,
+          (CUpti_SubscriberHandle subscriber, CUpti_ActivityKind kind, const void *fields))
+{
+    GS_SIM_ADMIT();
+    return fields ? CUPTI_ERROR_NOT_SUPPORTED : set_enabled(client_of(subscriber), kind, false);
 }
 
 CUptiResult cuptiActivityFlushPeriod(uint32_t time)
@@ -325,6 +438,7 @@ CUptiResult cuptiActivityFlushPeriod(uint32_t time)
     return CUPTI_SUCCESS;
 }
 
+/* It flushes the buffers of all subscribers. */
 CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
     GS_SIM_ADMIT();
@@ -332,27 +446,55 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
         gs_sim_misuse("a flush inside a resource or buffer callback");
     if (has_ended)
         gs_sim_misuse("a flush after CUPTI's exit handlers");
-    if (!return_buffer)
+    if (!return_buffer && !gs_sim_is_shared())
         return CUPTI_ERROR_INVALID_OPERATION;
+    GS_SIM_ADD(flush_count, 1);
     flush(flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED ? ALL : COMPLETE);
+    return CUPTI_SUCCESS;
+}
+
+uint64_t gs_sim_flush_count(void)
+{
+    return GS_SIM_GET(flush_count);
+}
+
+static CUptiResult find_next(uint8_t *buffer, size_t used, CUpti_Activity **record)
+{
+    uint8_t *next = *record ? (uint8_t *)*record + record_size((*record)->kind) : buffer;
+    if (next >= buffer + used)
+        return CUPTI_ERROR_MAX_LIMIT_REACHED;
+    *record = (CUpti_Activity *)next;
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
                                        CUpti_Activity **record)
 {
+    GS_SIM_ADMIT_V1();
+    return find_next(buffer, validBufferSizeBytes, record);
+}
+
+GS_SIM_V2(cuptiActivityGetNextRecord_v2, (CUpti_SubscriberHandle subscriber, uint8_t *buffer,
+                                          size_t used, CUpti_Activity **record))
+{
     GS_SIM_ADMIT();
-    uint8_t *next = *record ? (uint8_t *)*record + record_size((*record)->kind) : buffer;
-    if (next >= buffer + validBufferSizeBytes)
-        return CUPTI_ERROR_MAX_LIMIT_REACHED;
-    *record = (CUpti_Activity *)next;
-    return CUPTI_SUCCESS;
+    client_of(subscriber);
+    return find_next(buffer, used, record);
 }
 
 /* Asking sets the count back to zero. */
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t streamId, size_t *dropped)
 {
+    GS_SIM_ADMIT_V1();
+    *dropped = context || streamId ? 0 : atomic_exchange(&v1_client->dropped_count, 0);
+    return CUPTI_SUCCESS;
+}
+
+GS_SIM_V2(cuptiActivityGetNumDroppedRecords_v2,
+          (CUpti_SubscriberHandle subscriber, CUcontext context, uint32_t stream_id,
+           size_t *dropped))
+{
     GS_SIM_ADMIT();
-    *dropped = context || streamId ? 0 : atomic_exchange(&dropped_count, 0);
+    *dropped = context || stream_id ? 0 : atomic_exchange(&client_of(subscriber)->dropped_count, 0);
     return CUPTI_SUCCESS;
 }

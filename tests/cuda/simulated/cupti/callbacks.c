@@ -1,4 +1,5 @@
-/* The one subscriber, who gets only the callbacks that it has enabled. */
+/* Subscribers, who get only the callbacks that they have enabled. From 13.3 there may be several.
+ */
 #include "tests/cuda/simulated/cupti/parts.h"
 
 #define MAX_IDS 1024
@@ -10,7 +11,12 @@ static struct CUpti_Subscriber_st {
     _Atomic(CUpti_CallbackFunc) callback;
     _Atomic(void *) data;
     atomic_bool is_enabled[CUPTI_CB_DOMAIN_SIZE][MAX_IDS];
-} only;
+} subscribers[GS_SIM_MAX_SUBSCRIBERS];
+static atomic_bool is_shared;
+
+#define FOR_EACH_SUBSCRIBER(each)                                                                  \
+    for (CUpti_SubscriberHandle each = subscribers; (each) < subscribers + GS_SIM_MAX_SUBSCRIBERS; \
+         (each)++) // NOLINT
 
 static const uint32_t id_counts[CUPTI_CB_DOMAIN_SIZE] = {
     [CUPTI_CB_DOMAIN_DRIVER_API] = CUPTI_DRIVER_TRACE_CBID_SIZE,
@@ -22,14 +28,19 @@ static const uint32_t id_counts[CUPTI_CB_DOMAIN_SIZE] = {
 static void deliver(enum gs_sim_callback kind, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                     const void *data)
 {
-    CUpti_CallbackFunc callback = only.callback;
-    if (callback && only.is_enabled[domain][id])
-        GS_SIM_CALL_BACK(kind, callback(only.data, domain, id, data));
+    FOR_EACH_SUBSCRIBER (subscriber) {
+        CUpti_CallbackFunc callback = subscriber->callback;
+        if (callback && subscriber->is_enabled[domain][id])
+            GS_SIM_CALL_BACK(kind, callback(subscriber->data, domain, id, data));
+    }
 }
 
 static void on_call(struct gs_sim_call *call, CUpti_ApiCallbackSite site, int *status)
 {
-    if (!GS_SIM_GET(only.is_enabled[call->domain][call->id]))
+    bool is_wanted = false;
+    FOR_EACH_SUBSCRIBER (subscriber)
+        is_wanted |= GS_SIM_GET(subscriber->is_enabled[call->domain][call->id]);
+    if (!is_wanted)
         return;
     call->is_watched = true;
     uint32_t context_id = gs_sim_context_id(gs_sim_thread.context);
@@ -60,37 +71,83 @@ void gs_sim_report_fatal_error(void)
 {
     CUpti_StateData state = {.notification = {CUPTI_ERROR_UNKNOWN, "a simulated fatal error"}};
     deliver(GS_SIM_RESOURCE_CALLBACK, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &state);
-    only.callback = NULL;
+    FOR_EACH_SUBSCRIBER (subscriber)
+        subscriber->callback = NULL;
+}
+
+static size_t count_subscribers(void)
+{
+    size_t count = 0;
+    FOR_EACH_SUBSCRIBER (subscriber)
+        count += subscriber->is_taken;
+    return count;
+}
+
+bool gs_sim_is_shared(void)
+{
+    return is_shared && count_subscribers() > 0;
+}
+
+static CUptiResult subscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback,
+                             void *data, bool allows_others)
+{
+    if (gs_sim_setting("CUDA_SIM_CUPTI_TAKEN") ||
+        (count_subscribers() > 0 && !(is_shared && allows_others)))
+        return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    FOR_EACH_SUBSCRIBER (subscriber) {
+        if (atomic_exchange(&subscriber->is_taken, true))
+            continue;
+        is_shared = allows_others;
+        subscriber->data = data;
+        subscriber->callback = callback;
+        *handle = subscriber;
+        gs_sim_attach_to_driver();
+        return CUPTI_SUCCESS;
+    }
+    return CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
                            void *userdata)
 {
     GS_SIM_ADMIT();
-    if (gs_sim_setting("CUDA_SIM_CUPTI_TAKEN") || atomic_exchange(&only.is_taken, true))
-        return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-    only.data = userdata;
-    only.callback = callback;
-    *subscriber = &only;
-    gs_sim_attach_to_driver();
-    return CUPTI_SUCCESS;
+    return subscribe(subscriber, callback, userdata, false);
 }
 
-static void check_subscriber(CUpti_SubscriberHandle subscriber)
+/* 13.3's CUpti_SubscriberParams has 40 bytes: its size first, allowMultipleSubscribers at 32. */
+GS_SIM_V2(cuptiSubscribe_v2, (CUpti_SubscriberHandle * subscriber, CUpti_CallbackFunc callback,
+                              void *userdata, const size_t *params))
 {
-    if (subscriber != &only || !only.is_taken)
-        gs_sim_misuse("a subscriber is used that is not subscribed");
+    GS_SIM_ADMIT();
+    bool allows_others = params && *params >= 40 && ((const uint8_t *)params)[32];
+    if (allows_others &&
+        (gs_sim_cupti_version() < 130300 || gs_sim_setting("CUDA_SIM_DRIVER_VERSION") < 13030))
+        gs_sim_misuse("several subscribers need CUPTI 13.3 and its driver");
+    return subscribe(subscriber, callback, userdata, allows_others);
+}
+
+size_t gs_sim_subscriber_index(CUpti_SubscriberHandle subscriber)
+{
+    FOR_EACH_SUBSCRIBER (known)
+        if (known == subscriber && known->is_taken)
+            return (size_t)(known - subscribers);
+    gs_sim_misuse("a subscriber is used that is not subscribed");
+}
+
+static void unsubscribe(CUpti_SubscriberHandle subscriber)
+{
+    gs_sim_end_records(gs_sim_subscriber_index(subscriber));
+    for (size_t domain = 0; domain < CUPTI_CB_DOMAIN_SIZE; domain++) {
+        for (size_t id = 0; id < id_counts[domain]; id++)
+            subscriber->is_enabled[domain][id] = false;
+    }
+    subscriber->is_taken = false;
 }
 
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber)
 {
     GS_SIM_ADMIT();
-    check_subscriber(subscriber);
-    for (size_t domain = 0; domain < CUPTI_CB_DOMAIN_SIZE; domain++) {
-        for (size_t id = 0; id < id_counts[domain]; id++)
-            only.is_enabled[domain][id] = false;
-    }
-    only.is_taken = false;
+    unsubscribe(subscriber);
     return CUPTI_SUCCESS;
 }
 
@@ -98,10 +155,10 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscrib
                                 CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
 {
     GS_SIM_ADMIT();
-    check_subscriber(subscriber);
+    gs_sim_subscriber_index(subscriber);
     if (domain >= CUPTI_CB_DOMAIN_SIZE || cbid == 0 || cbid >= id_counts[domain])
         return CUPTI_ERROR_INVALID_PARAMETER;
-    only.is_enabled[domain][cbid] = enable;
+    subscriber->is_enabled[domain][cbid] = enable;
     return CUPTI_SUCCESS;
 }
 
@@ -143,7 +200,15 @@ CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
     }
 }
 
+/* It ends a last subscriber too, whoever that is. */
 CUptiResult cuptiFinalize(void)
 {
-    gs_sim_misuse("cuptiFinalize, which is not safe while other threads use CUDA");
+    GS_SIM_ADMIT();
+    if (count_subscribers() > 1)
+        return CUPTI_SUCCESS;
+    FOR_EACH_SUBSCRIBER (subscriber)
+        if (subscriber->is_taken)
+            unsubscribe(subscriber);
+    gs_sim_end_records(GS_SIM_MAX_SUBSCRIBERS);
+    return CUPTI_SUCCESS;
 }

@@ -158,6 +158,8 @@ __attribute__((constructor)) static void read_settings(void)
     gs_sim_settings.event_ns = (uint64_t)gs_sim_setting("CUDA_SIM_EVENT_NS");
     gs_sim_settings.first_event_ns = (uint64_t)gs_sim_setting("CUDA_SIM_FIRST_EVENT_NS");
     gs_sim_settings.load_ns = (uint64_t)gs_sim_setting("CUDA_SIM_LOAD_NS");
+    int64_t fault = gs_sim_setting("CUDA_SIM_FAULT");
+    gs_sim_settings.fault = fault ? (CUresult)fault : CUDA_ERROR_LAUNCH_FAILED;
 
     const char *truth = getenv("CUDA_SIM_TRUTH");
     if (truth)
@@ -239,6 +241,7 @@ CUresult cuGetErrorName(CUresult error, const char **pStr)
         NAME(CUDA_ERROR_ILLEGAL_STATE);
         NAME(CUDA_ERROR_NOT_FOUND);
         NAME(CUDA_ERROR_NOT_READY);
+        NAME(CUDA_ERROR_CONTAINED);
         NAME(CUDA_ERROR_ILLEGAL_ADDRESS);
         NAME(CUDA_ERROR_CONTEXT_IS_DESTROYED);
         NAME(CUDA_ERROR_LAUNCH_FAILED);

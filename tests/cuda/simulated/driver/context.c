@@ -31,7 +31,7 @@ CUresult gs_sim_context_status(CUcontext context)
 {
     GS_SIM_TRY(check_alive(context));
     uint64_t fault_ns = GS_SIM_GET(context->fault_ns);
-    return fault_ns != GS_SIM_NEVER && fault_ns <= gs_sim_now_ns() ? CUDA_ERROR_LAUNCH_FAILED
+    return fault_ns != GS_SIM_NEVER && fault_ns <= gs_sim_now_ns() ? gs_sim_settings.fault
                                                                    : CUDA_SUCCESS;
 }
 
@@ -244,5 +244,8 @@ GS_SIM_ENTRY(cuCtxSynchronize_v2, (CUcontext ctx), (ctx), gs_sim_wait_for_contex
 /* CUPTI has no record for a call without parameters. */
 typedef struct {
     int unused;
-} cuCtxSynchronize_params;
+} cuCtxSynchronize_params, cuProfilerStart_params, cuProfilerStop_params;
+
+GS_SIM_ENTRY(cuProfilerStart, (void), (0), gs_sim_context_status(gs_sim_thread.context))
+GS_SIM_ENTRY(cuProfilerStop, (void), (0), gs_sim_context_status(gs_sim_thread.context))
 GS_SIM_ENTRY(cuCtxSynchronize, (void), (0), gs_sim_wait_for_context(gs_sim_thread.context))

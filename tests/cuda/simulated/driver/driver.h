@@ -103,6 +103,7 @@ struct gs_sim_settings {
     uint64_t event_ns;
     uint64_t first_event_ns;
     uint64_t load_ns;
+    CUresult fault;
     int truth_file; /* -1 for none */
 };
 extern struct gs_sim_settings gs_sim_settings;

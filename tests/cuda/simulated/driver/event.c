@@ -81,7 +81,7 @@ static CUresult check_readable(CUevent event)
 static CUresult check_measurable(CUevent event)
 {
     CUresult status = check_readable(event);
-    return status == CUDA_ERROR_LAUNCH_FAILED ? CUDA_SUCCESS : status;
+    return status == gs_sim_settings.fault ? CUDA_SUCCESS : status;
 }
 
 static CUresult query(CUevent event)

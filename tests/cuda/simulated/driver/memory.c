@@ -180,3 +180,18 @@ GS_SIM_TWINS(cuMemsetD8Async, _ptsz,
 GS_SIM_TWINS(cuMemsetD32Async, _ptsz,
              (CUdeviceptr dstDevice, unsigned ui, size_t N, CUstream hStream),
              (dstDevice, ui, N, hStream), fill(dstDevice, ui, N * 4, hStream, is_per_thread))
+
+static CUresult prefetch(size_t size, CUstream stream)
+{
+    return gs_sim_enqueue(stream, &(struct gs_sim_work){.kind = GS_SIM_PREFETCH,
+                                                        .name = "memprefetch",
+                                                        .duration_ns = gs_sim_copy_ns(size)});
+}
+
+GS_SIM_TWINS(cuMemPrefetchAsync_v2, _ptsz,
+             (CUdeviceptr devPtr, size_t count, CUmemLocation location, unsigned flags,
+              CUstream hStream),
+             (devPtr, count, location, flags, hStream),
+             GS_SIM_ON(hStream, prefetch(count, hStream)))
+GS_SIM_ENTRY(cuMemAllocManaged, (CUdeviceptr * dptr, size_t bytesize, unsigned flags),
+             (dptr, bytesize, flags), allocate(dptr, bytesize, true))

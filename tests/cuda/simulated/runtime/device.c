@@ -123,7 +123,8 @@ cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)
 /* CUPTI has no record for a call without parameters. */
 typedef struct {
     int unused;
-} cudaDeviceReset_v3020_params, cudaDeviceSynchronize_v3020_params;
+} cudaDeviceReset_v3020_params, cudaDeviceSynchronize_v3020_params, cudaProfilerStart_v4000_params,
+    cudaProfilerStop_v4000_params;
 
 GS_SIM_RUNTIME_NO_CONTEXT(cudaGetDeviceCount, v3020, (int *count), (count),
                           (*count = GS_SIM_DEVICE_COUNT, cudaSuccess))
@@ -133,3 +134,5 @@ GS_SIM_RUNTIME_NO_CONTEXT(cudaSetDevice, v3020, (int device), (device), use_prim
 GS_SIM_RUNTIME_NO_CONTEXT(cudaDeviceReset, v3020, (void), (0),
                           driver->cuDevicePrimaryCtxReset(current_device()))
 GS_SIM_RUNTIME(cudaDeviceSynchronize, v3020, (void), (0), driver->cuCtxSynchronize())
+GS_SIM_RUNTIME(cudaProfilerStart, v4000, (void), (0), driver->cuProfilerStart())
+GS_SIM_RUNTIME(cudaProfilerStop, v4000, (void), (0), driver->cuProfilerStop())

@@ -3,6 +3,8 @@
 #ifndef GPUSPAN_TESTS_CUDA_SIMULATED_RUNTIME_RUNTIME_H
 #define GPUSPAN_TESTS_CUDA_SIMULATED_RUNTIME_RUNTIME_H
 
+#include <cudaProfiler.h>
+
 #include "tests/cuda/simulated/inside.h"
 
 #pragma GCC visibility push(hidden)
@@ -20,7 +22,7 @@
     X(cuMemcpyHtoDAsync) X(cuMemsetD8) X(cuMemsetD8Async) X(cuStreamBeginCapture)                 \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamEndCapture) X(cuStreamGetId)                   \
     X(cuStreamIsCapturing) X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWaitEvent)           \
-    X(cuThreadExchangeStreamCaptureMode)
+    X(cuThreadExchangeStreamCaptureMode) X(cuProfilerStart) X(cuProfilerStop)
 // clang-format on
 
 #define GS_SIM_MEMBER(function) __typeof__(function) *(function);

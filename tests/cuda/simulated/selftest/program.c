@@ -179,7 +179,9 @@ static void flush_in_callback(void)
 
 static void finalize(void)
 {
+    cuptiSubscribe(&subscriber, NULL, NULL);
     cuptiFinalize();
+    cuptiUnsubscribe(subscriber);
 }
 
 static void activity(void)

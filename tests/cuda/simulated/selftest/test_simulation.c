@@ -43,7 +43,7 @@ static void each_misuse_aborts(void **state)
         {"query_during_capture", "an unsafe call during another thread's global capture"},
         {"call_in_callback", "cuCtxGetCurrent inside a CUPTI callback"},
         {"flush_in_callback", "a flush inside a resource"},
-        {"finalize", "cuptiFinalize"},
+        {"finalize", "a subscriber is used that is not subscribed"},
         {"call_in_child", "cuCtxGetCurrent in a forked child"},
     };
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
