@@ -9,8 +9,8 @@
 /* A map node, and the allocator's headers for it and the value. */
 #define OVERHEAD_BYTES 48
 
-GS_STATIC_MAP(values, 16);
-GS_STATIC_MAP(remembered, 14);
+GS_STATIC_GROWING_MAP(values, 16);
+GS_STATIC_GROWING_MAP(remembered, 14);
 GS_LOCK_RESET_BY_FORK(lock);
 static size_t kept_bytes;
 
@@ -22,7 +22,7 @@ void gs_warn_of_no_room(void)
 static void *add(uint64_t key, const void *value, size_t size)
 {
     void *copy = size + OVERHEAD_BYTES <= GS_KEPT_MAX_BYTES - kept_bytes ? malloc(size) : NULL;
-    if (!copy || !gs_map_put(&values, key, memcpy(copy, value, size))) {
+    if (!copy || !gs_growing_map_put(&values, key, memcpy(copy, value, size))) {
         free(copy);
         gs_warn_of_no_room();
         return NULL;
@@ -34,13 +34,13 @@ static void *add(uint64_t key, const void *value, size_t size)
 const void *gs_keep(const void *value, size_t size)
 {
     uint64_t key = gs_hash(value, size);
-    void *kept = gs_map_get(&values, key);
+    void *kept = gs_growing_map_get(&values, key);
     if (kept)
         return kept;
 
     GS_KEEP_ERRNO;
     pthread_mutex_lock(&lock);
-    kept = gs_map_get(&values, key);
+    kept = gs_growing_map_get(&values, key);
     if (!kept)
         kept = add(key, value, size);
     pthread_mutex_unlock(&lock);
@@ -74,12 +74,12 @@ void gs_kept_remember(uint64_t key, const void *kept)
     GS_KEEP_ERRNO;
     pthread_mutex_lock(&lock);
     if (kept && OVERHEAD_BYTES <= GS_KEPT_MAX_BYTES - kept_bytes &&
-        gs_map_put(&remembered, key, (void *)kept))
+        gs_growing_map_put(&remembered, key, (void *)kept))
         kept_bytes += OVERHEAD_BYTES;
     pthread_mutex_unlock(&lock);
 }
 
 const void *gs_kept_recall(uint64_t key)
 {
-    return gs_map_get(&remembered, key);
+    return gs_growing_map_get(&remembered, key);
 }

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* 16 MiB, of which only the pages in use take memory. */
+#define SECOND_BUCKET_BITS 21
+
 bool gs_map_init(struct gs_map *map, unsigned bucket_bits)
 {
     map->bucket_bits = bucket_bits;
@@ -67,4 +70,17 @@ void *gs_map_remove(struct gs_map *map, uint64_t key)
 {
     struct gs_map_node *node = gs_map_find(map, key);
     return node ? atomic_exchange(&node->value, NULL) : NULL;
+}
+
+bool gs_growing_map_put(struct gs_growing_map *map, uint64_t key, void *value)
+{
+    if (gs_map_get(&map->first, key))
+        return gs_map_put(&map->first, key, value);
+    if (map->first_count < (size_t)1 << map->first.bucket_bits) {
+        map->first_count++;
+        return gs_map_put(&map->first, key, value);
+    }
+    if (!map->has_second)
+        map->has_second = gs_map_init(&map->second, SECOND_BUCKET_BITS);
+    return map->has_second && gs_map_put(&map->second, key, value);
 }

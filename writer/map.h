@@ -64,4 +64,26 @@ static inline void *gs_map_get(const struct gs_map *map, uint64_t key)
     return atomic_load_explicit(&node->key, memory_order_relaxed) == key ? value : NULL;
 }
 
+/* A static map that mostly has few keys, but may get millions, and never loses one. A map can't be
+ * rehashed beside a look-up, so the keys that would crowd the first go into a second, large one. */
+struct gs_growing_map {
+    struct gs_map first;
+    struct gs_map second;
+    atomic_bool has_second;
+    size_t first_count;
+};
+
+#define GS_STATIC_GROWING_MAP(name, bits)             \
+    static gs_map_bucket name##_buckets[1 << (bits)]; \
+    static struct gs_growing_map name = {.first = {name##_buckets, bits}}
+
+/* Adds or replaces. False if memory ran out. */
+bool gs_growing_map_put(struct gs_growing_map *map, uint64_t key, void *value);
+
+static inline void *gs_growing_map_get(const struct gs_growing_map *map, uint64_t key)
+{
+    void *value = gs_map_get(&map->first, key);
+    return value || !map->has_second ? value : gs_map_get(&map->second, key);
+}
+
 #endif

@@ -154,6 +154,37 @@ static void the_map_agrees_with_an_array(void **state)
     gs_map_finish(&map, NULL);
 }
 
+static size_t longest_chain(const struct gs_map *map)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < (size_t)1 << map->bucket_bits; i++) {
+        size_t length = 0;
+        for (const struct gs_map_node *node = map->buckets[i]; node; node = node->next)
+            length++;
+        longest = length > longest ? length : longest;
+    }
+    return longest;
+}
+
+static void a_growing_map_keeps_its_chains_short(void **state)
+{
+    GS_STATIC_GROWING_MAP(map, 10);
+    static char values[400000];
+    for (size_t i = 0; i < sizeof values; i++) {
+        assert_int_equal(map.has_second, i > 1024);
+        assert_null(gs_growing_map_get(&map, gs_hash(&i, sizeof i)));
+        assert_true(gs_growing_map_put(&map, gs_hash(&i, sizeof i), &values[i]));
+    }
+    for (size_t i = 0; i < sizeof values; i++)
+        assert_ptr_equal(gs_growing_map_get(&map, gs_hash(&i, sizeof i)), &values[i]);
+    for (size_t i = 0; i < sizeof values; i += sizeof values / 2) {
+        assert_true(gs_growing_map_put(&map, gs_hash(&i, sizeof i), &map));
+        assert_ptr_equal(gs_growing_map_get(&map, gs_hash(&i, sizeof i)), &map);
+    }
+    assert_in_range(longest_chain(&map.first), 1, 8);
+    assert_in_range(longest_chain(&map.second), 1, 8);
+}
+
 static void a_tied_thread_gets_its_cores_back(void **state)
 {
     (void)state;
@@ -222,6 +253,7 @@ int main(void)
         GS_TEST(invalid_utf8_is_replaced_byte_by_byte),
         GS_TEST(the_hash_is_xxh3),
         GS_TEST(the_map_agrees_with_an_array),
+        GS_TEST(a_growing_map_keeps_its_chains_short),
         GS_TEST(a_tied_thread_gets_its_cores_back),
         GS_TEST(our_threads_block_all_signals_but_those_of_faults),
     };
