@@ -16,6 +16,7 @@ struct paths {
 struct search {
     int newest_major;
     bool (*accept)(const char *name);
+    struct paths proton;   /* the folder of Triton's profiler */
     struct paths loaded;   /* copies of CUPTI */
     struct paths beside;   /* folders of libraries that come with one */
     struct paths packages; /* Python's site-packages that are in use */
@@ -58,6 +59,8 @@ static int look_at_loaded(struct dl_phdr_info *object, size_t size, void *argume
     /* Wheels that bundle a library add a hash to its name. */
     if (strstr(file, "/libcupti.") || strstr(file, "/libcupti-"))
         add_path(&search->loaded, path, strlen(path));
+    if (strcmp(file, "/libproton.so") == 0)
+        add_path(&search->proton, path, (size_t)(file - path));
     if (strstr(file, "/libcudart") || strstr(file, "/libtorch"))
         add_path(&search->beside, path, (size_t)(file - path));
     const char *packages = strstr(path, "-packages/");
@@ -100,6 +103,22 @@ static bool offer_below(const struct search *search, const char *folder, const c
     return false;
 }
 
+/* Proton opens a copy of its own by its path, and throws if it can't subscribe. We can make way for
+ * it only if that copy is the one that we use. */
+static bool offer_from_proton(const struct search *search)
+{
+    if (search->proton.list.count == 0)
+        return false;
+    const char *chosen = secure_getenv("TRITON_CUPTI_LIB_PATH");
+    char path[GS_PATH_SIZE];
+    if (chosen && *chosen)
+        (void)snprintf(path, sizeof path, "%s/libcupti.so", chosen);
+    else
+        (void)snprintf(path, sizeof path, "%s/../backends/nvidia/lib/cupti/libcupti.so",
+                       search->proton.list.items[0]);
+    return search->accept(path);
+}
+
 static bool offer_from_loaded(const struct search *search)
 {
     GS_ARRAY_FOR_EACH (path, &search->loaded.list)
@@ -139,7 +158,8 @@ static bool offer_from_loader(const struct search *search)
 /* What the program would load itself comes first: a later request for the same soname gets ours. */
 static bool offer_all(const struct search *search)
 {
-    return offer_from_loaded(search) || offer_from_own_environment(search) ||
+    return offer_from_proton(search) || offer_from_loaded(search) ||
+           offer_from_own_environment(search) ||
            offer_below(search, secure_getenv("VIRTUAL_ENV"), "", below_python) ||
            offer_below(search, secure_getenv("CONDA_PREFIX"), "", below_python) ||
            offer_from_loader(search) ||
@@ -160,6 +180,7 @@ void gs_cupti_search(int driver_major, bool (*accept)(const char *name))
     };
     dl_iterate_phdr(look_at_loaded, &search);
     offer_all(&search);
+    finish_paths(&search.proton);
     finish_paths(&search.loaded);
     finish_paths(&search.beside);
     finish_paths(&search.packages);

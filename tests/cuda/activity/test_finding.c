@@ -67,6 +67,15 @@ static void a_loaded_copy_is_used_whatever_its_name(void **state)
     assert_found(NULL, "torch/lib/libcupti-1f2e3d.so.12", "");
 }
 
+static void a_program_that_has_loaded_proton_gets_protons_copy(void **state)
+{
+    const char *proton = PACKAGES "/triton/_C/libproton.so";
+    copy(GS_SIM_CUPTI, "a [b]/" PACKAGES "/nvidia/cuda_cupti/lib/libcupti.so.12");
+    assert_found(NULL, PACKAGES "/triton/backends/nvidia/lib/cupti/libcupti.so", proton);
+    assert_found("TRITON_CUPTI_LIB_PATH", "libcupti.so", proton);
+    assert_found(NULL, PACKAGES "/nvidia/cuda_cupti/lib/libcupti.so.12", proton);
+}
+
 static void a_venv_needs_no_activation_and_the_driver_picks_the_version(void **state)
 {
     const char *older = copy(GS_SIM_CUPTI, "v/" PACKAGES "/nvidia/cuda_cupti/lib/libcupti.so.12");
@@ -207,6 +216,7 @@ int main(void)
         GS_TEST(it_is_found_in_toolkits),
         GS_TEST(it_is_found_in_wheels),
         GS_TEST(a_loaded_copy_is_used_whatever_its_name),
+        GS_TEST(a_program_that_has_loaded_proton_gets_protons_copy),
         GS_TEST(a_venv_needs_no_activation_and_the_driver_picks_the_version),
         GS_TEST(missing_is_said_with_the_remedy),
         GS_TEST(taken_is_said_with_the_remedy),
