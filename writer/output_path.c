@@ -23,6 +23,14 @@ bool gs_path_ends_with(const char *path, const char *ending)
     return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
 }
 
+bool gs_path_names_part(const char *path)
+{
+    const char *file = strrchr(path, '/');
+    size_t length = strlen(GS_PARTS_ENDING);
+    return file && (size_t)(file - path) >= length &&
+           memcmp(file - length, GS_PARTS_ENDING, length) == 0;
+}
+
 bool gs_path_names_utrace(const char *path)
 {
     return gs_path_ends_with(path, ".utrace.json") || gs_path_ends_with(path, ".utrace.csv");

@@ -18,6 +18,10 @@ bool gs_path_ends_with(const char *path, const char *ending);
 /* Mesa's formats, which only the command line writes. */
 bool gs_path_names_utrace(const char *path);
 
+/* Ends the name of the folder in which each process under 'gpuspan run' writes its part. */
+#define GS_PARTS_ENDING ".parts"
+bool gs_path_names_part(const char *path);
+
 /* What tells the files of a job's ranks apart, in a pattern. */
 #define GS_RANK_TAG ".rank%r"
 

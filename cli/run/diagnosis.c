@@ -5,14 +5,17 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/event_facts.h"
 #include "cli/launch/environment.h"
 #include "cli/messages.h"
 #include "reader/reader.h"
+#include "writer/hash.h"
 #include "writer/losses.h"
 #include "writer/os.h"
 #include "writer/output_path.h"
 
 #define NOTHING "nothing was traced: "
+#define MAX_NOTICES 20
 
 /* A submit whose work never finished counts: its trace is the evidence of a hang. */
 static bool is_work(const struct gs_event *event)
@@ -84,28 +87,37 @@ static bool explain_folder(const struct gs_parts *parts)
     return error != 0;
 }
 
-static bool read_until_notice(void *context, const struct gs_event *event)
+struct said_notices {
+    uint64_t hashes[MAX_NOTICES];
+    size_t count;
+    size_t limit;
+};
+
+static bool say_new_notice(void *context, const struct gs_event *event)
 {
-    (void)context;
+    struct said_notices *said = context;
     if (event->kind != GS_EVENT_RECORD || strcmp(event->name, GS_RECORD_NOTICE) != 0)
         return true;
-    const struct gs_arg *text = gs_event_find_arg(event, "text");
-    if (!text || text->type != GS_ARG_TEXT)
-        return true;
-    gs_say(NOTHING "%s", text->as_text);
-    return false;
+    const char *text = gs_event_text(event, "text");
+    uint64_t hash = gs_hash(text, strlen(text));
+    for (size_t i = 0; i < said->count; i++)
+        if (said->hashes[i] == hash)
+            return true;
+    gs_say("%s%s", said->count == 0 ? NOTHING : "", text);
+    said->hashes[said->count++] = hash;
+    return said->count < said->limit;
 }
 
-/* A process that could not be traced has said why, but perhaps into a log. */
-static bool explain_notice(const struct gs_parts *parts)
+/* A process that could not be traced has said why, but perhaps into a log. That its window caught
+ * nothing it leaves to us to say, and that may be any of its notices. */
+static bool explain_notice(const struct gs_options *options, const struct gs_parts *parts)
 {
-    struct gs_reader *reader = gs_reader_create(read_until_notice, NULL);
-    bool is_found = false;
-    for (size_t i = 0; reader && i < parts->list.count && !is_found; i++)
-        is_found = gs_reader_read(reader, parts->list.items[i].path) == GS_READ_STOPPED;
-    if (reader)
-        gs_reader_destroy(reader);
-    return is_found;
+    struct said_notices said = {.limit = gs_options_limit_window(options) ? MAX_NOTICES : 1};
+    struct gs_reader *reader = gs_reader_create(say_new_notice, &said);
+    for (size_t i = 0; reader && i < parts->list.count && said.count < said.limit; i++)
+        gs_reader_read(reader, parts->list.items[i].path);
+    gs_reader_destroy(reader);
+    return said.count > 0;
 }
 
 static bool read_to_end(void *context, const struct gs_event *event)
@@ -230,8 +242,8 @@ void gs_diagnosis_explain(const struct gs_launch_options *options, const struct 
             explain_no_device(options, outcome);
     } else if (are_all_empty) {
         gs_say(NOTHING "%s could not write to its trace; the disk may be full", program);
-    } else if (explain_notice(parts) || explain_history(&options->tracing, parts) ||
-               explain_window(&options->tracing)) {
+    } else if (explain_notice(&options->tracing, parts) ||
+               explain_history(&options->tracing, parts) || explain_window(&options->tracing)) {
         return;
     } else if (is_incomplete(parts)) {
         gs_say(NOTHING "%s ended abruptly, by a signal, _exit or exec, and no GPU work had been "

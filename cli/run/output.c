@@ -16,7 +16,8 @@
 static int create_folder(struct gs_run_output *output, const char *tag)
 {
     const struct gs_output_file *file = &output->file;
-    if (snprintf(output->folder, GS_PATH_SIZE, "%s%s.parts", file->path, tag) >= GS_PATH_SIZE)
+    if (snprintf(output->folder, GS_PATH_SIZE, "%s%s" GS_PARTS_ENDING, file->path, tag) >=
+        GS_PATH_SIZE)
         return ENAMETOOLONG;
     if (mkdir(output->folder, 0777) != 0)
         return errno;

@@ -136,6 +136,19 @@ static void an_empty_run_gives_its_reason_and_leaves_nothing(void **state)
     assert_reason(RUN_ARGV("--trigger", "go", ACTOR, "draw=1"), NULL, 0, "--trigger");
 }
 
+static void a_window_that_caught_nothing_is_said_once(void **state)
+{
+    const char *twice = "\"$0\" draw=1; \"$0\" draw=1";
+    const char *err = GS_RUN_OK(.argv = RUN_ARGV("--delay", "600", "sh", "-c", twice, ACTOR)).err;
+    gs_assert_contains(err, "nothing was traced: the window (--delay 600s) caught no");
+    assert_int_equal(gs_count_occurrences(err, "\n"), 1);
+
+    /* Beside a process that has work, it is a notice of the summary. */
+    const char *one_late = "\"$0\" draw=1; GPUSPAN_DELAY=600 \"$0\" draw=1";
+    err = GS_RUN_OK(.argv = RUN_ARGV("sh", "-c", one_late, ACTOR)).err;
+    assert_int_equal(gs_count_occurrences(err, "caught no"), 1);
+}
+
 static void a_copy_without_its_layer_says_what_is_missing(void **state)
 {
     GS_RUN_OK(.argv = GS_LIST("install", "-D", GS_GPUSPAN, "bin/gpuspan"));
@@ -168,6 +181,7 @@ int main(void)
         GS_TEST(env_prints_lines_that_a_shell_reads_back),
         GS_TEST(env_keeps_a_percent_sign_in_the_working_directory),
         GS_TEST(an_empty_run_gives_its_reason_and_leaves_nothing),
+        GS_TEST(a_window_that_caught_nothing_is_said_once),
         GS_TEST(a_copy_without_its_layer_says_what_is_missing),
         GS_TEST(work_that_was_only_counted_is_still_a_trace),
         GS_TEST(a_submit_that_never_finished_is_still_a_trace),

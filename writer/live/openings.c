@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "writer/live/trace.h"
+#include "writer/output_path.h"
 #include "writer/window_text.h"
 
 #define REASON_SIZE 160
@@ -84,7 +85,9 @@ static const char *likely_reason(const struct gs_trace *trace, char text[REASON_
 
 static void tell(struct gs_trace *trace, const char *text)
 {
-    gs_warn("%s", text);
+    /* The launcher says it from the part, a moment later. */
+    if (!trace->wanted_path || !gs_path_names_part(trace->wanted_path))
+        gs_warn("%s", text);
     gs_recording_take(&trace->recording, &(struct gs_event){
                                              .kind = GS_EVENT_RECORD,
                                              .track = gs_process_track(&trace->tracks),

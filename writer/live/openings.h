@@ -29,7 +29,8 @@ void gs_openings_add(struct gs_openings *openings, uint64_t now_ns);
 void gs_openings_note_event(struct gs_trace *trace, const struct gs_event *event);
 /* Work that is counted as lost was inside the window too. */
 void gs_openings_note_loss(struct gs_trace *trace, enum gs_loss loss);
-/* Once nothing more can come: says on stderr and in the trace what caught nothing. */
+/* Once nothing more can come: says in the trace what caught nothing, and on stderr too unless the
+ * launcher will. */
 void gs_openings_judge(struct gs_trace *trace);
 
 #endif
