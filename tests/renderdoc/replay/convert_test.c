@@ -70,7 +70,8 @@ static void actions_are_the_layers(void **state)
     size_t shaders = 0;
     for (size_t i = 0; i < gs_json_count(diff, "rows"); i++) {
         yajl_val row = gs_json_item(diff, "rows", i);
-        if (strcmp(gs_json_string(row, "kind"), "copy") == 0)
+        const char *kind = gs_json_string(row, "kind");
+        if (strcmp(kind, "draw") != 0 && strcmp(kind, "dispatch") != 0)
             continue;
         assert_string_equal(gs_json_string(row, "matched_by"), "hash");
         shaders++;
