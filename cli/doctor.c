@@ -54,7 +54,7 @@ static int doctor(const struct gs_arguments *arguments)
         return GS_EXIT_BAD_INPUT;
     gs_check_setup(&checkup);
     for (size_t i = 0; i < checkup.api_count; i++)
-        gs_examine(&lab, &checkup.apis[i]);
+        gs_examine(&lab, &checkup.apis[i], gs_value_of(arguments, "measure")->number);
     gs_progress_end();
     gs_lab_finish(&lab);
 
@@ -71,6 +71,8 @@ static const struct gs_option flags[] = {
     {"api", .value_name = "LIST", .kind = GS_VALUE_LIST,
      .choices = GS_WORDS("vulkan", "opencl", "cuda", "all"), .accepts = ACCEPTED_APIS,
      .default_value = "all", .help = "Which APIs to check"},
+    {"measure", .value_name = "S", .kind = GS_VALUE_SECONDS, .default_value = "2",
+     .help = "How long to measure a frame on each Vulkan device; 0 leaves that out"},
     {"timeout", .value_name = "S", .kind = GS_VALUE_SECONDS, .default_value = "30",
      .help = "How long each job may take before it counts as hung"},
     {"format", .value_name = "FORMAT", .kind = GS_VALUE_CHOICE, .choices = GS_WORDS("text", "json"),
@@ -86,9 +88,13 @@ const struct gs_subcommand gs_doctor_subcommand = {
         "Lists the loaders and devices, and traces a tiny job on each device by every way in. For "
         "each device it gives the timer's resolution, how its clock is matched to the host's, and "
         "the smallest time to believe. Each problem comes with its remedy.",
+        "On each Vulkan device it also measures how much longer a GPU-bound frame takes at each "
+        "level of --detail, and checks each shader's share against the time saved by leaving that "
+        "shader out.",
         "The exit status is 1 if a check failed. An API that the machine lacks is no failure, nor "
         "is a way in that only needs setting up where 'gpuspan run' works."),
-    .examples = GS_WORDS("gpuspan doctor", "gpuspan doctor --api cuda --format json"),
+    .examples = GS_WORDS("gpuspan doctor", "gpuspan doctor --api cuda --format json",
+                         "gpuspan doctor --api vulkan --measure 20"),
     .flags = flags,
     .operands = GS_OPERANDS_NONE,
     .main = doctor,

@@ -13,6 +13,7 @@ const struct gs_doctor_api gs_doctor_apis[GS_DOCTOR_API_COUNT] = {
         .pair = "timestamp pair",
         .kernel = "dispatch",
         .probe = PROBES "vulkan",
+        .frame_probe = PROBES "vulkan_frame",
         .tracer = GS_PLACE_VULKAN_LAYER,
         .driver_variables = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT",
                              "VK_LOADER_DRIVERS_DISABLE"},

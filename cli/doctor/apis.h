@@ -33,6 +33,7 @@ struct gs_doctor_api {
     const char *pair;   /* the emptiest thing that the API can time */
     const char *kernel; /* its word for one; NULL where that is the pair */
     const char *probe;
+    const char *frame_probe;         /* NULL where there are no levels of detail */
     const char *tracer;              /* our library, which every way loads */
     const char *driver_variables[4]; /* that pick drivers or devices; the rest are NULL */
     const char *get_loader;          /* these three are remedies */

@@ -1,25 +1,8 @@
 #include "cli/doctor/checkup.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "cli/installation.h"
-#include "writer/kept.h"
-
-const char *gs_checkup_text(const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        return "";
-    const char *kept = gs_keep(text, (size_t)length + 1);
-    free(text);
-    return kept ? kept : "";
-}
 
 const char *gs_checkup_path(const char *place)
 {
@@ -35,8 +18,10 @@ size_t gs_checkup_count(const struct gs_checkup *checkup, enum gs_health health)
     for (size_t i = 0; i < checkup->api_count; i++) {
         const struct gs_api_checkup *api = &checkup->apis[i];
         count += api->finding.health == health;
-        for (size_t device = 0; device < api->device_count; device++)
+        for (size_t device = 0; device < api->device_count; device++) {
             count += api->devices[device].finding.health == health;
+            count += api->devices[device].frame.finding.health == health;
+        }
         for (size_t way = 0; way < api->way_count; way++)
             count += api->ways[way].finding.health == health;
     }

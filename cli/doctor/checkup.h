@@ -4,24 +4,10 @@
 
 #include "analysis/distribution.h"
 #include "cli/doctor/apis.h"
+#include "cli/doctor/frame_checkup.h"
 #include "cli/doctor/probes/protocol.h"
 
 #define GS_MAX_SETTINGS 64
-
-enum gs_health {
-    GS_HEALTH_OK,
-    GS_HEALTH_ABSENT,  /* the machine lacks the API, which is no fault */
-    GS_HEALTH_WARNING, /* `gpuspan run` works all the same */
-    GS_HEALTH_FAILED,
-};
-
-/* All zeros is a good one. Any other has a problem and a remedy. */
-struct gs_finding {
-    enum gs_health health;
-    const char *problem;
-    const char *remedy;
-    const char *command; /* the remedy as a line for the shell; may be NULL */
-};
 
 /* What a trace of the job says of one way of timing a device. */
 struct gs_timing {
@@ -30,6 +16,7 @@ struct gs_timing {
     const char *clock;       /* "calibrated" or "bounded" */
     uint64_t clock_error_ns; /* 0: the trace has none */
     uint64_t empty_kernel_ns;
+    bool runs_draws_together; /* a tiling or software device */
 };
 
 struct gs_device_checkup {
@@ -41,6 +28,7 @@ struct gs_device_checkup {
     struct gs_percentiles empty_pair;
     size_t timing_count;
     struct gs_timing timings[GS_MAX_WAYS];
+    struct gs_frame_checkup frame; /* has no rounds if it was not measured */
 };
 
 struct gs_way_checkup {
@@ -76,10 +64,7 @@ struct gs_checkup {
     struct gs_api_checkup apis[GS_DOCTOR_API_COUNT];
 };
 
-/* A text that lasts. Never NULL. */
-__attribute__((format(printf, 1, 2), returns_nonnull)) const char *
-gs_checkup_text(const char *format, ...);
-/* The path of an installed part, likewise. */
+/* The path of an installed part, as a text that lasts. */
 const char *gs_checkup_path(const char *place);
 
 size_t gs_checkup_count(const struct gs_checkup *checkup, enum gs_health health);

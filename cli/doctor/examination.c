@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/doctor/frame_job.h"
 #include "cli/doctor/job_trace.h"
 #include "cli/doctor/remedies.h"
 #include "cli/installation.h"
@@ -109,7 +110,18 @@ static void try_way(struct gs_lab *lab, struct gs_api_checkup *checkup,
         result->finding.problem = gs_checkup_text("%s, %s", failed, result->finding.problem);
 }
 
-void gs_examine(struct gs_lab *lab, struct gs_api_checkup *checkup)
+/* Mesa installs lavapipe beside each GPU's driver, and nobody with a GPU runs a frame on it. */
+static void measure_frames(struct gs_lab *lab, struct gs_api_checkup *checkup, uint64_t frame_ns)
+{
+    bool has_gpu = false;
+    for (size_t i = 0; i < checkup->device_count; i++)
+        has_gpu |= checkup->devices[i].is_measured && !checkup->devices[i].is_cpu;
+    for (size_t i = 0; i < checkup->device_count; i++)
+        if (checkup->devices[i].is_measured && !(has_gpu && checkup->devices[i].is_cpu))
+            gs_examine_frame(lab, checkup, i, frame_ns);
+}
+
+void gs_examine(struct gs_lab *lab, struct gs_api_checkup *checkup, uint64_t frame_ns)
 {
     checkup->finding = gs_check_part(checkup->api->probe);
     if (checkup->finding.health != GS_HEALTH_OK)
@@ -126,4 +138,6 @@ void gs_examine(struct gs_lab *lab, struct gs_api_checkup *checkup)
         checkup->ways[checkup->way_count++].way = &checkup->api->ways[i];
         try_way(lab, checkup, &checkup->ways[i]);
     }
+    if (checkup->api->frame_probe && checkup->ways[0].works && frame_ns > 0)
+        measure_frames(lab, checkup, frame_ns);
 }

@@ -5,7 +5,8 @@
 #include "cli/doctor/checkup.h"
 #include "cli/doctor/lab.h"
 
-/* Set `checkup->api`, and the rest to zero. After an interruption, the result means nothing. */
-void gs_examine(struct gs_lab *lab, struct gs_api_checkup *checkup);
+/* Set `checkup->api`, and the rest to zero. After an interruption, the result means nothing.
+ * `frame_ns` is how long to measure a frame on each device, or 0. */
+void gs_examine(struct gs_lab *lab, struct gs_api_checkup *checkup, uint64_t frame_ns);
 
 #endif

@@ -23,17 +23,27 @@ static double number_of(const struct gs_event *event, const char *name)
     return arg && arg->type == GS_ARG_UINT ? (double)arg->as_uint : 0;
 }
 
+enum gs_loss gs_first_loss(const struct gs_event *record)
+{
+    enum gs_loss loss = GS_LOSS_NONE;
+    for (size_t i = 0; i < record->arg_count && loss == GS_LOSS_NONE; i++)
+        loss = gs_loss_from_name(record->args[i].name);
+    return loss;
+}
+
 static void take_record(struct gs_job_trace *trace, const struct gs_event *record)
 {
     if (strcmp(record->name, GS_RECORD_DEVICE) == 0) {
         trace->timing.resolution_ns = number_of(record, "resolution_ns");
         trace->timing.clock = text_of(record, "clock");
         trace->timing.clock_error_ns = (uint64_t)number_of(record, "clock_error_ns");
+        const char *architecture = text_of(record, "architecture");
+        trace->timing.runs_draws_together = architecture && strcmp(architecture, "immediate") != 0;
     }
     if (strcmp(record->name, GS_RECORD_NOTICE) == 0 && !trace->notice)
         trace->notice = text_of(record, "text");
-    for (size_t i = 0; i < record->arg_count && trace->loss == GS_LOSS_NONE; i++)
-        trace->loss = gs_loss_from_name(record->args[i].name);
+    if (trace->loss == GS_LOSS_NONE)
+        trace->loss = gs_first_loss(record);
 }
 
 static bool take_event(void *context, const struct gs_event *event)

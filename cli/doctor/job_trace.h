@@ -3,6 +3,7 @@
 #define GPUSPAN_CLI_DOCTOR_JOB_TRACE_H
 
 #include "cli/doctor/checkup.h"
+#include "writer/event.h"
 #include "writer/losses.h"
 
 struct gs_job_trace {
@@ -12,6 +13,9 @@ struct gs_job_trace {
     const char *notice; /* the first, or NULL */
     struct gs_timing timing;
 };
+
+/* The first reason that the record counts, or GS_LOSS_NONE. */
+enum gs_loss gs_first_loss(const struct gs_event *record);
 
 /* All zeros if the folder has no trace. */
 struct gs_job_trace gs_job_trace_read(const char *folder);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "cli/doctor/views.h"
+#include "cli/units.h"
 
 enum {
     SCHEMA = 1
@@ -52,6 +53,64 @@ static void print_timing(struct gs_json *json, const struct gs_timing *timing)
     fputc('}', json->out);
 }
 
+static void print_fraction(struct gs_json *json, const char *before, double fraction)
+{
+    if (isfinite(fraction))
+        fprintf(json->out, "%s%.4f", before, fraction);
+    else
+        fprintf(json->out, "%snull", before);
+}
+
+static void print_median(struct gs_json *json, const char *name, struct gs_median median)
+{
+    fprintf(json->out, ", \"%s\": ", name);
+    print_fraction(json, "{\"median\": ", median.value);
+    print_fraction(json, ", \"low\": ", median.low);
+    print_fraction(json, ", \"high\": ", median.high);
+    fputc('}', json->out);
+}
+
+static void print_level(struct gs_json *json, const struct gs_frame_checkup *frame,
+                        enum gs_detail detail)
+{
+    const struct gs_level_checkup *level = &frame->levels[detail];
+    print_text(json, "\n          {\"detail\": ", gs_detail_name(detail));
+    print_median(json, "slowdown", level->slowdown);
+    fprintf(json->out, ", \"decided\": %s, \"shares\": [",
+            gs_json_boolean(gs_slowdown_is_decided(level->slowdown)));
+    size_t count = 0;
+    for (enum gs_frame_part part = 0; part < GS_PART_COUNT; part++) {
+        if (level->agreements[part] == GS_AGREEMENT_NOT_CHECKED)
+            continue;
+        fputs(count++ ? "," : "", json->out);
+        print_text(json, "\n            {\"name\": ", gs_frame_parts[part].name);
+        print_median(json, "share", level->shares[part]);
+        print_median(json, "saved", frame->saved[part]);
+        print_text(json, ", \"verdict\": ", gs_agreement_name(level->agreements[part]));
+        fputc('}', json->out);
+    }
+    fputs("]}", json->out);
+}
+
+static void print_frame(struct gs_json *json, const struct gs_frame_checkup *frame)
+{
+    bool is_measured = frame->round_count > 0;
+    if (!is_measured && !frame->finding.problem) {
+        fputs("null", json->out);
+        return;
+    }
+    print_finding(json, "{", &frame->finding);
+    fprintf(json->out, ", \"rounds\": %zu", frame->round_count);
+    print_time(json, "untraced_ns", frame->frame_ns.value > 0, gs_rounded(frame->frame_ns.value));
+    print_text(json, ", \"recommended_detail\": ", frame->recommended);
+    fputs(", \"levels\": [", json->out);
+    for (enum gs_detail detail = 0; is_measured && detail < GS_FRAME_LEVELS; detail++) {
+        fputs(detail ? "," : "", json->out);
+        print_level(json, frame, detail);
+    }
+    fputs("]}", json->out);
+}
+
 static void print_device(struct gs_json *json, const struct gs_device_checkup *device)
 {
     print_text(json, "\n       {\"name\": ", device->name);
@@ -66,7 +125,9 @@ static void print_device(struct gs_json *json, const struct gs_device_checkup *d
         fputs(i ? ", " : "", json->out);
         print_timing(json, &device->timings[i]);
     }
-    fputs("]}", json->out);
+    fputs("],\n        \"frame\": ", json->out);
+    print_frame(json, &device->frame);
+    fputc('}', json->out);
 }
 
 static void print_api(struct gs_json *json, const struct gs_api_checkup *checkup)

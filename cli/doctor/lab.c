@@ -21,7 +21,7 @@
 
 struct child {
     const struct gs_way *way;
-    const char *argv[7];
+    const char *const *argv;
     int facts;
     int output;
 };
@@ -48,6 +48,9 @@ bool gs_lab_init(struct gs_lab *lab, uint64_t timeout_ns)
         return false;
     }
     lab->traces = gs_checkup_text("%s/traces", lab->folder);
+    char pattern[4 * GS_PATH_SIZE];
+    gs_pattern_of_path(lab->traces, pattern);
+    lab->traces_pattern = gs_checkup_text("%s", pattern);
     return true;
 }
 
@@ -59,6 +62,11 @@ void gs_lab_finish(struct gs_lab *lab)
     gs_stop_signals_release();
 }
 
+static const char *job_output(const struct gs_lab *lab)
+{
+    return gs_checkup_text("%s/job.pftrace", lab->traces_pattern);
+}
+
 static void set_variables(const struct gs_lab *lab, const struct gs_way *way)
 {
     /* Drivers cache what they compile, and compile through temporary files. */
@@ -67,14 +75,9 @@ static void set_variables(const struct gs_lab *lab, const struct gs_way *way)
     setenv("CUDA_CACHE_DISABLE", "1", 1);
     /* Or the loader would not say why it left out a layer. */
     setenv("VK_LOADER_DEBUG", "error", 1);
-    if (!way)
+    if (!way || !way->variable)
         return;
-
-    char pattern[4 * GS_PATH_SIZE];
-    gs_pattern_of_path(lab->traces, pattern);
-    setenv("GPUSPAN_OUTPUT", gs_checkup_text("%s/job.pftrace", pattern), 1);
-    if (!way->variable)
-        return;
+    setenv("GPUSPAN_OUTPUT", job_output(lab), 1);
     const char *ours = way->value[0] == '/' ? gs_checkup_path(way->value) : way->value;
     const char *others = getenv(way->variable);
     setenv(way->variable, others && *others ? gs_checkup_text("%s:%s", ours, others) : ours, 1);
@@ -121,9 +124,12 @@ static bool has_ended(pid_t pid)
     return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
-static void wait_for(struct gs_lab *lab, pid_t pid, struct gs_trial *trial)
+static void wait_for(struct gs_lab *lab, pid_t pid, uint64_t length_ns, struct gs_trial *trial)
 {
-    uint64_t deadline_ns = gs_now_ns() + lab->timeout_ns;
+    uint64_t deadline_ns;
+    if (__builtin_add_overflow(gs_now_ns(), length_ns, &deadline_ns) ||
+        __builtin_add_overflow(deadline_ns, lab->timeout_ns, &deadline_ns))
+        deadline_ns = UINT64_MAX;
     while (!has_ended(pid) && !lab->interruption && !trial->timed_out)
         trial->timed_out = !await_signal(lab, deadline_ns);
 
@@ -156,8 +162,8 @@ static void take_file(int file, char *contents, size_t size)
     close(file);
 }
 
-const struct gs_trial *gs_lab_try(struct gs_lab *lab, const struct gs_doctor_api *api,
-                                  const struct gs_way *way, const char *action, const char *device)
+const struct gs_trial *gs_lab_run(struct gs_lab *lab, const struct gs_way *way,
+                                  const char *const *argv, uint64_t length_ns)
 {
     static struct gs_trial trial;
     memset(&trial, 0, sizeof trial);
@@ -167,18 +173,9 @@ const struct gs_trial *gs_lab_try(struct gs_lab *lab, const struct gs_doctor_api
     }
 
     struct child child = {.way = way,
+                          .argv = argv,
                           .facts = create_file(sizeof trial.facts),
                           .output = create_file(sizeof trial.output)};
-    const char **word = child.argv;
-    if (way && way->kind == GS_WAY_LAUNCHER) {
-        *word++ = "/proc/self/exe";
-        *word++ = "run";
-        *word++ = "--";
-    }
-    *word++ = gs_checkup_path(way && way->probe ? way->probe : api->probe);
-    *word++ = action;
-    *word = device;
-
     gs_remove_tree(lab->traces);
     bool is_ready = child.facts >= 0 && child.output >= 0 && mkdir(lab->traces, S_IRWXU) == 0;
     pid_t pid = is_ready ? fork() : -1;
@@ -187,10 +184,23 @@ const struct gs_trial *gs_lab_try(struct gs_lab *lab, const struct gs_doctor_api
     if (pid < 0)
         trial.start_error = errno;
     else
-        wait_for(lab, pid, &trial);
+        wait_for(lab, pid, length_ns, &trial);
     take_file(child.facts, trial.facts, sizeof trial.facts);
     take_file(child.output, trial.output, sizeof trial.output);
     return &trial;
+}
+
+const struct gs_trial *gs_lab_try(struct gs_lab *lab, const struct gs_doctor_api *api,
+                                  const struct gs_way *way, const char *action, const char *device)
+{
+    enum {
+        LAUNCHER_WORDS = 5
+    };
+    const char *probe = gs_checkup_path(way && way->probe ? way->probe : api->probe);
+    const char *const argv[] = {"/proc/self/exe", "run",  "-o", job_output(lab), "--", probe,
+                                action,           device, NULL};
+    return gs_lab_run(lab, way, way && way->kind == GS_WAY_LAUNCHER ? argv : argv + LAUNCHER_WORDS,
+                      0);
 }
 
 bool gs_trial_succeeded(const struct gs_trial *trial)

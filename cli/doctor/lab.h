@@ -14,8 +14,9 @@ struct gs_lab {
     uint64_t timeout_ns;
     sigset_t original_mask;
     char folder[GS_PATH_SIZE];
-    const char *traces; /* a folder in that, with what the last trial wrote */
-    int interruption;   /* a signal, after which no trial starts; or 0 */
+    const char *traces;         /* a folder in that, with what the last trial wrote */
+    const char *traces_pattern; /* the same, as --output spells it */
+    int interruption;           /* a signal, after which no trial starts; or 0 */
 };
 
 /* One run of a probe. */
@@ -36,6 +37,9 @@ void gs_lab_finish(struct gs_lab *lab);
  * next trial. */
 const struct gs_trial *gs_lab_try(struct gs_lab *lab, const struct gs_doctor_api *api,
                                   const struct gs_way *way, const char *action, const char *device);
+/* Likewise for any command. The timeout begins after `length_ns`, which it is meant to take. */
+const struct gs_trial *gs_lab_run(struct gs_lab *lab, const struct gs_way *way,
+                                  const char *const *argv, uint64_t length_ns);
 
 /* It did all that it was asked to, and exited. */
 bool gs_trial_succeeded(const struct gs_trial *trial);

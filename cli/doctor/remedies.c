@@ -13,6 +13,7 @@
 
 #define REINSTALL "Install or build gpuspan again."
 #define REPORT "Report this as a bug in gpuspan, with all of this output."
+#define MAKE_ROOM "Set TMPDIR to a folder with room."
 #define OUR_PREFIX "gpuspan: "
 
 enum {
@@ -63,7 +64,8 @@ static const char *with_quote(const char *problem, const char *line)
 /* How a trial that did not succeed came to its end. */
 static const char *ending_of(const struct gs_lab *lab, const struct gs_trial *trial)
 {
-    const char *error = gs_trial_last(trial, GS_FACT_ERROR);
+    /* Where the job has several processes, later errors follow from the first. */
+    const char *error = gs_trial_next(trial, GS_FACT_ERROR, NULL);
     const char *step = gs_trial_last(trial, GS_FACT_STEP);
     const char *where = step ? gs_checkup_text("in %s", step) : "at its start";
     char time[GS_UNIT_TEXT_SIZE];
@@ -104,6 +106,15 @@ static struct gs_finding judge_untraced_failure(const struct gs_lab *lab,
             ? api->mend_driver
             : gs_checkup_text("The loader is damaged: remove it. %s", api->get_loader);
     return failure(gs_checkup_text("even untraced, %s", ending), with_patience(trial, remedy));
+}
+
+static struct gs_finding judge_traced_failure(const struct gs_lab *lab,
+                                              const struct gs_trial *trial)
+{
+    return failure(with_quote(gs_checkup_text("only when traced, %s", ending_of(lab, trial)),
+                              line_with(trial, "")),
+                   with_patience(trial, "Turn off other layers, and update the driver. If that "
+                                        "does not help, report a bug with all of this output."));
 }
 
 static struct gs_finding judge_absence(const struct gs_doctor_api *api,
@@ -195,6 +206,11 @@ static struct gs_finding from_our_message(const char *message)
                    gs_checkup_text("%s.%s", remedy, note));
 }
 
+static bool lacks_room(enum gs_loss loss, const char *said)
+{
+    return loss == GS_LOSS_WRITE_FAILED || (said && strstr(said, strerror(ENOSPC)));
+}
+
 static struct gs_finding judge_trace(const struct gs_trial *trial, const struct gs_job_trace *trace)
 {
     const char *said = line_with(trial, OUR_PREFIX);
@@ -203,8 +219,8 @@ static struct gs_finding judge_trace(const struct gs_trial *trial, const struct 
                         GS_PROBE_LAUNCHES, trace->is_complete ? "" : ", and no end");
     if (trace->loss != GS_LOSS_NONE)
         problem = gs_checkup_text("%s: %s", problem, gs_loss_explanation(trace->loss));
-    if (trace->loss == GS_LOSS_WRITE_FAILED || (said && strstr(said, strerror(ENOSPC))))
-        return failure(with_quote(problem, said), "Set TMPDIR to a folder with room.");
+    if (lacks_room(trace->loss, said))
+        return failure(with_quote(problem, said), MAKE_ROOM);
     if (trace->notice)
         return from_our_message(trace->notice);
     /* With no work in it, the launcher keeps no trace, and with it no notice. */
@@ -245,10 +261,29 @@ struct gs_finding gs_judge_way(const struct gs_lab *lab, const struct gs_api_che
         return failure(with_quote(ending_of(lab, trial), line_with(trial, "gpuspan")),
                        "Do what it says, if anything. " REINSTALL);
     if (!has_run)
-        return failure(with_quote(gs_checkup_text("only when traced, %s", ending_of(lab, trial)),
-                                  line_with(trial, "")),
-                       with_patience(trial,
-                                     "Turn off other layers, and update the driver. If that "
-                                     "does not help, report a bug with all of this output."));
+        return judge_traced_failure(lab, trial);
     return gs_job_trace_is_whole(trace) ? (struct gs_finding){0} : judge_trace(trial, trace);
+}
+
+struct gs_finding gs_judge_frame_job(const struct gs_lab *lab, const struct gs_doctor_api *api,
+                                     const struct gs_trial *trial)
+{
+    const char *lack = gs_trial_last(trial, GS_FACT_NO_FRAME);
+    if (lack)
+        return (struct gs_finding){.health = GS_HEALTH_ABSENT,
+                                   .problem = gs_checkup_text("%s", lack),
+                                   .remedy = "None is needed for programs that draw nothing."};
+    if (gs_trial_succeeded(trial))
+        return (struct gs_finding){0};
+    return gs_trial_last(trial, GS_FACT_TRACING) ? judge_traced_failure(lab, trial)
+                                                 : judge_untraced_failure(lab, api, trial);
+}
+
+struct gs_finding gs_judge_frame_trace(const struct gs_trial *trial, const char *level,
+                                       enum gs_loss loss)
+{
+    const char *problem = gs_checkup_text("the trace under --detail %s is not whole", level);
+    if (loss != GS_LOSS_NONE)
+        problem = gs_checkup_text("%s: %s", problem, gs_loss_explanation(loss));
+    return failure(problem, lacks_room(loss, trial->output) ? MAKE_ROOM : REPORT);
 }

@@ -19,4 +19,10 @@ struct gs_finding gs_judge_way(const struct gs_lab *lab, const struct gs_api_che
                                const struct gs_way *way, const struct gs_trial *trial,
                                const struct gs_job_trace *trace);
 
+/* Of the job that measures a frame, and of one of its traces that is not whole. */
+struct gs_finding gs_judge_frame_job(const struct gs_lab *lab, const struct gs_doctor_api *api,
+                                     const struct gs_trial *trial);
+struct gs_finding gs_judge_frame_trace(const struct gs_trial *trial, const char *level,
+                                       enum gs_loss loss);
+
 #endif

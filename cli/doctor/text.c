@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "cli/doctor/views.h"
@@ -77,6 +78,77 @@ static void print_timing(FILE *out, const struct gs_doctor_api *api, const struc
                                     time_text(timing->empty_kernel_ns)));
 }
 
+static void print_slowdown(FILE *out, enum gs_detail detail, struct gs_median slowdown)
+{
+    fprintf(out, "%*s--detail %-6s  ", INDENT, "", gs_detail_name(detail));
+    if (!isfinite(slowdown.low))
+        fputs("~ (the CPU could not keep the GPU busy)\n", out);
+    else if (gs_slowdown_is_decided(slowdown))
+        fprintf(out, "%+.1f%% (%+.1f%% to %+.1f%%)\n", 100 * slowdown.value, 100 * slowdown.low,
+                100 * slowdown.high);
+    else
+        fprintf(out, "~ (%+.0f%% to %+.0f%%)\n", 100 * slowdown.low, 100 * slowdown.high);
+}
+
+/* Medians of noisy shares are far from adding up, so they are not shown. */
+static const char *share_text(struct gs_median share)
+{
+    return share.high - share.low <= 2 * GS_SHARE_TOLERANCE
+               ? gs_checkup_text("%ld%%", lround(100 * share.value))
+               : "~";
+}
+
+static void print_shares(FILE *out, const struct gs_frame_checkup *frame)
+{
+    print_label(out, "shares");
+    fprintf(out, "%39s", "saved if left out");
+    for (enum gs_detail detail = 0; frame->levels[detail].agreement; detail++)
+        fprintf(out, "%*s", detail ? 16 : 8, gs_detail_name(detail));
+    for (enum gs_frame_part part = 0; part < GS_PART_COUNT; part++) {
+        if (!gs_part_has_share(part, frame->by_pass))
+            continue;
+        fprintf(out, "\n%*s%-22s%17s", INDENT, "", gs_frame_parts[part].name,
+                share_text(frame->saved[part]));
+        int width = 8;
+        for (const struct gs_level_checkup *level = frame->levels; level->agreement; level++) {
+            const char *verdict = gs_agreement_name(level->agreements[part]);
+            fprintf(out, "%*s %s", width, share_text(level->shares[part]), verdict);
+            width = 15 - (int)strlen(verdict);
+        }
+    }
+    fputc('\n', out);
+}
+
+static void print_frame(FILE *out, const struct gs_frame_checkup *frame)
+{
+    const char *time = isnan(frame->frame_ns.value) ? "an unknown time"
+                                                    : time_text(gs_rounded(frame->frame_ns.value));
+    print_entry(
+        out, "frame",
+        gs_checkup_text(
+            "a GPU-bound frame of %u draws takes %s untraced. In %zu rounds, tracing added:",
+            gs_frame_draws(), time, frame->round_count));
+    bool has_verdict = false;
+    bool has_undecided = false;
+    for (enum gs_detail detail = 0; detail < GS_FRAME_LEVELS; detail++) {
+        const struct gs_level_checkup *level = &frame->levels[detail];
+        print_slowdown(out, detail, level->slowdown);
+        has_undecided |= !gs_slowdown_is_decided(level->slowdown);
+        for (enum gs_frame_part part = 0; part < GS_PART_COUNT; part++) {
+            enum gs_agreement agreement = level->agreements[part];
+            has_verdict |= agreement == GS_AGREEMENT_RIGHT || agreement == GS_AGREEMENT_WRONG;
+            has_undecided |= agreement == GS_AGREEMENT_UNDECIDED;
+        }
+    }
+    if (has_verdict)
+        print_shares(out, frame);
+    else
+        print_entry(out, "shares", "all undecided");
+    if (has_undecided)
+        print_entry(out, "",
+                    "Noise left figures undecided (~). Stop other programs, or raise --measure.");
+}
+
 static void print_device(FILE *out, const struct gs_api_checkup *checkup, size_t number)
 {
     const struct gs_device_checkup *device = &checkup->devices[number];
@@ -92,6 +164,12 @@ static void print_device(FILE *out, const struct gs_api_checkup *checkup, size_t
                                     time_text(device->empty_pair.p95_ns),
                                     time_text(gs_device_floor_ns(device))));
     print_finding(out, gs_checkup_text("device %zu: ", number), &device->finding);
+    if (device->frame.round_count > 0)
+        print_frame(out, &device->frame);
+    print_finding(out,
+                  gs_checkup_text("device %zu%s: ", number,
+                                  device->frame.round_count ? "" : ", measuring a frame"),
+                  &device->frame.finding);
 }
 
 static bool repeats(const struct gs_finding *finding, const struct gs_finding *before)

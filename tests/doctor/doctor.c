@@ -1,6 +1,11 @@
 #include "tests/doctor/doctor.h"
 
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+
+#include "tests/support/files.h"
 
 #define FOLDER "empty 100%"
 
@@ -11,7 +16,7 @@ struct gs_process *gs_doctor_start(struct gs_doctor_run run)
     const char *script = gs_test_format("%s\nexec \"$@\"", run.after ? run.after : "");
     const char *const *argv =
         GS_LIST("sh", "-ec", script, "sh", run.gpuspan ? run.gpuspan : GS_GPUSPAN, "doctor",
-                "--api", run.api);
+                "--api", run.api, "--measure", run.measure ? run.measure : "0");
     const char *const *env =
         GS_LIST(gs_test_format("TMPDIR=%s", folder), gs_test_format("HOME=%s", folder),
                 "XDG_CACHE_HOME", "MESA_SHADER_CACHE_DISABLE");
@@ -76,4 +81,34 @@ const char *gs_doctor_install(const char *folder)
     GS_RUN_OK(.argv = GS_LIST(GS_CMAKE, "--install", GS_BUILD_DIR, "--prefix", prefix),
               .env = GS_LIST("DESTDIR", "LD_LIBRARY_PATH"));
     return gs_test_format("%s/bin/gpuspan", prefix);
+}
+
+const char *gs_vulkan_drivers(const char *library, bool has_other)
+{
+    gs_file_write_text("driver.json",
+                       gs_test_format("{\"file_format_version\": \"1.0.0\", \"ICD\": "
+                                      "{\"library_path\": \"%s\", \"api_version\": \"1.3.0\"}}",
+                                      library));
+    return gs_test_format("VK_DRIVER_FILES=%s/driver.json%s", gs_test_scratch(),
+                          has_other ? ":" GS_SIMULATED_MANIFEST : "");
+}
+
+void gs_assert_the_hung_are_gone(void)
+{
+    for (char *next = gs_file_read("pids", NULL); *next; next++)
+        assert_true(kill((pid_t)strtol(next, &next, 10), 0) != 0 && errno == ESRCH);
+}
+
+void gs_doctor_interrupt(struct gs_doctor_run run, int hung_count)
+{
+    struct gs_process *doctor = gs_doctor_start(run);
+    GS_RUN_OK(.argv = GS_LIST("sh", "-c",
+                              gs_test_format("until [ $(wc -l <pids) = %d ]; do sleep 0.05; done",
+                                             hung_count)));
+    kill(-gs_process_pid(doctor), SIGINT);
+    struct gs_result result = gs_process_wait(doctor);
+    assert_int_equal(result.signal, SIGINT);
+    assert_string_equal(result.out, "");
+    gs_assert_the_hung_are_gone();
+    gs_doctor_assert_left_nothing();
 }

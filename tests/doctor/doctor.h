@@ -11,6 +11,7 @@
 /* For a driver that starts far sooner than lavapipe. */
 #define GS_SIMULATED_MANIFEST GS_TEST_LIB_DIR "/simulated_driver.json"
 #define GS_ON_SIMULATED_DRIVER "VK_DRIVER_FILES=" GS_SIMULATED_MANIFEST
+#define GS_BAD_DRIVER GS_TEST_LIB_DIR "/libbad_driver.so"
 
 /* Paths in the JSON, where one API was checked. */
 #define GS_THE_API "apis.0"
@@ -20,6 +21,7 @@
 struct gs_doctor_run {
     const char *api;
     const char *gpuspan; /* NULL: the build tree's */
+    const char *measure; /* the value of --measure; NULL: no frame is measured */
     const char *const *flags;
     const char *const *env;
     const char *after;         /* a line for the shell, such as a remedy's command */
@@ -45,5 +47,12 @@ yajl_val gs_doctor_after_remedy(struct gs_doctor_run run, yajl_val report, const
 
 /* Installs the build into this folder of the test's, and returns its gpuspan. */
 const char *gs_doctor_install(const char *folder);
+
+/* VK_DRIVER_FILES with this library, then the simulated driver if `has_other`. */
+const char *gs_vulkan_drivers(const char *library, bool has_other);
+/* These two read the file "pids", in which a bad driver lists the processes that hang. */
+void gs_assert_the_hung_are_gone(void);
+/* Presses Ctrl-C once that many hang, after which nothing of the run may be left. */
+void gs_doctor_interrupt(struct gs_doctor_run run, int hung_count);
 
 #endif

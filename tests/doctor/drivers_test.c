@@ -1,23 +1,6 @@
 /* What doctor says of Vulkan and OpenCL drivers: sound, absent, crashing and hanging. */
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-
 #include "tests/doctor/doctor.h"
 #include "tests/support/files.h"
-
-#define BAD_DRIVER GS_TEST_LIB_DIR "/libbad_driver.so"
-
-/* VK_DRIVER_FILES with this library, then the simulated driver if `has_other`. */
-static const char *vulkan_drivers(const char *library, bool has_other)
-{
-    gs_file_write_text("driver.json",
-                       gs_test_format("{\"file_format_version\": \"1.0.0\", \"ICD\": "
-                                      "{\"library_path\": \"%s\", \"api_version\": \"1.3.0\"}}",
-                                      library));
-    return gs_test_format("VK_DRIVER_FILES=%s/driver.json%s", gs_test_scratch(),
-                          has_other ? ":" GS_SIMULATED_MANIFEST : "");
-}
 
 static void assert_is_measured(yajl_val device, const char *method, const char *clock)
 {
@@ -104,7 +87,7 @@ static void a_lost_device_is_not_blamed_on_tracing(void **state)
 static void a_machine_without_drivers_is_no_failure(void **state)
 {
     const char *const *env =
-        GS_LIST(vulkan_drivers("libgone.so", false), "OCL_ICD_VENDORS=/nonexistent/");
+        GS_LIST(gs_vulkan_drivers("libgone.so", false), "OCL_ICD_VENDORS=/nonexistent/");
     yajl_val report = GS_DOCTOR_JSON(.api = "opencl,vulkan", .env = env);
     gs_assert_finding(report, "apis.0", "absent", "libgone.so: cannot open", "VK_DRIVER_FILES");
     gs_assert_finding(report, "apis.1", "absent", "finds no driver", "OCL_ICD_VENDORS");
@@ -121,10 +104,10 @@ static void a_damaged_loader_is_a_failure(void **state)
 
 static void a_crash_is_a_finding_and_its_words_stay_text(void **state)
 {
-    gs_file_write_text("bad.icd", BAD_DRIVER "\n");
+    gs_file_write_text("bad.icd", GS_BAD_DRIVER "\n");
     struct gs_doctor_run run = {
         .api = "vulkan,opencl",
-        .env = GS_LIST("BAD_DRIVER=crash", vulkan_drivers(BAD_DRIVER, true),
+        .env = GS_LIST("BAD_DRIVER=crash", gs_vulkan_drivers(GS_BAD_DRIVER, true),
                        gs_test_format("OCL_ICD_VENDORS=%s/", gs_test_scratch())),
         .status = 1};
     yajl_val report = gs_doctor_json(run);
@@ -141,10 +124,10 @@ static void a_crash_is_a_finding_and_its_words_stay_text(void **state)
 
 static void a_crash_under_one_way_leaves_the_others(void **state)
 {
-    yajl_val report =
-        GS_DOCTOR_JSON(.api = "vulkan", .status = 1,
-                       .env = GS_LIST("BAD_DRIVER=crash", "BAD_DRIVER_IF=GPUSPAN",
-                                      vulkan_drivers(BAD_DRIVER, true), GS_MANIFESTS_ON_PATH));
+    yajl_val report = GS_DOCTOR_JSON(.api = "vulkan", .status = 1,
+                                     .env = GS_LIST("BAD_DRIVER=crash", "BAD_DRIVER_IF=GPUSPAN",
+                                                    gs_vulkan_drivers(GS_BAD_DRIVER, true),
+                                                    GS_MANIFESTS_ON_PATH));
     gs_assert_finding(report, GS_WAY(0), "failed", "only when traced, the job crashed",
                       "report a bug");
     assert_false(gs_json_bool(report, GS_WAY(1) ".works"));
@@ -155,23 +138,17 @@ static void a_driver_may_print_any_amount(void **state)
 {
     gs_assert_healthy(
         GS_DOCTOR_JSON(.api = "vulkan", .env = GS_LIST("BAD_DRIVER=chatter", GS_MANIFESTS_ON_PATH,
-                                                       vulkan_drivers(BAD_DRIVER, true))),
+                                                       gs_vulkan_drivers(GS_BAD_DRIVER, true))),
         3);
 }
 
 static const char *const *hanging_driver(void)
 {
     gs_file_write_text("pids", "");
-    return gs_list_join(GS_LIST("BAD_DRIVER=hang", vulkan_drivers(BAD_DRIVER, true),
+    return gs_list_join(GS_LIST("BAD_DRIVER=hang", gs_vulkan_drivers(GS_BAD_DRIVER, true),
                                 GS_MANIFESTS_ON_PATH,
                                 gs_test_format("BAD_DRIVER_PIDS=%s/pids", gs_test_scratch())),
                         NULL);
-}
-
-static void assert_the_hung_are_gone(void)
-{
-    for (char *next = gs_file_read("pids", NULL); *next; next++)
-        assert_true(kill((pid_t)strtol(next, &next, 10), 0) != 0 && errno == ESRCH);
 }
 
 /* On a busy machine, the time may be up before the job has reached the driver. */
@@ -181,20 +158,13 @@ static void a_hang_is_a_finding(void **state)
                                      .env = hanging_driver(), .status = 1);
     gs_assert_finding(report, GS_THE_API, "failed", "the job was still ", "raise --timeout");
     gs_assert_contains(gs_json_string(report, GS_THE_API ".problem"), " after 500 ms");
-    assert_the_hung_are_gone();
+    gs_assert_the_hung_are_gone();
 }
 
 static void ctrl_c_ends_a_job_under_the_launcher(void **state)
 {
-    struct gs_process *doctor = gs_doctor_start((struct gs_doctor_run){
-        .api = "vulkan", .env = gs_list_join(hanging_driver(), GS_LIST("BAD_DRIVER_IF=GPUSPAN"))});
-    GS_RUN_OK(.argv = GS_LIST("sh", "-c", "until [ $(wc -l <pids) = 2 ]; do sleep 0.05; done"));
-    kill(-gs_process_pid(doctor), SIGINT);
-    struct gs_result result = gs_process_wait(doctor);
-    assert_int_equal(result.signal, SIGINT);
-    assert_string_equal(result.out, "");
-    assert_the_hung_are_gone();
-    gs_doctor_assert_left_nothing();
+    const char *const *env = gs_list_join(hanging_driver(), GS_LIST("BAD_DRIVER_IF=GPUSPAN"));
+    gs_doctor_interrupt((struct gs_doctor_run){.api = "vulkan", .env = env}, 2);
 }
 
 int main(void)

@@ -95,18 +95,18 @@ void gs_probe_tell_libraries(void)
     dl_iterate_phdr(tell_if_gpuspan, NULL);
 }
 
-int main(int argc, char **argv)
+void gs_probe_begin(bool has_its_arguments)
 {
-    if (argc < 2 || fcntl(GS_PROBE_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0) {
+    if (!has_its_arguments || fcntl(GS_PROBE_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0) {
         fputs("This program is a part of 'gpuspan doctor'. Run that.\n", stderr);
-        return EXIT_FAILURE;
+        exit(EXIT_FAILURE);
     }
     /* One that hangs in a driver must not outlive a launcher that was killed. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (argc == 2)
-        gs_probe_list();
-    else
-        gs_probe_run((unsigned)strtoul(argv[2], NULL, 10), strcmp(argv[1], "measure") == 0);
+}
+
+int gs_probe_end(void)
+{
     gs_probe_tell(GS_FACT_STEP, "exit");
     gs_probe_tell(GS_FACT_DONE, "1");
     return EXIT_SUCCESS;

@@ -6,6 +6,10 @@
 
 #include "cli/doctor/probes/protocol.h"
 
+/* The first and the last call of main(). The last gives its exit status. */
+void gs_probe_begin(bool has_its_arguments);
+int gs_probe_end(void);
+
 /* Each API defines these two. */
 void gs_probe_list(void);
 void gs_probe_run(unsigned number, bool measures);

@@ -5,8 +5,10 @@
  *     PROBE measure N   runs the job on device N, and reads empty pairs
  *     PROBE job N       runs the job alone, to be traced
  *
- * It writes facts to a descriptor of their own, since drivers print on the usual two. Each is
- * "KEY=VALUE" and a zero byte, and is written at once, so that it outlasts a crash. */
+ * frame/rounds.c describes one more, which measures a frame.
+ *
+ * A probe writes facts to a descriptor of their own, since drivers print on the usual two. Each
+ * is "KEY=VALUE" and a zero byte, and is written at once, so that it outlasts a crash. */
 #ifndef GPUSPAN_CLI_DOCTOR_PROBES_PROTOCOL_H
 #define GPUSPAN_CLI_DOCTOR_PROBES_PROTOCOL_H
 
@@ -29,6 +31,9 @@
 #define GS_FACT_UNTIMED "untimed"     /* which of the device's queues have no timestamps */
 #define GS_FACT_PAIR "pair"           /* what an empty pair read, in nanoseconds */
 #define GS_FACT_LIBRARY "library"     /* the path of a library of gpuspan that is loaded */
+#define GS_FACT_NO_FRAME "no_frame"   /* why the device can't run the frame */
+#define GS_FACT_TRACING "tracing"     /* the frame ran untraced, and will now be traced */
+#define GS_FACT_ROUND "round"         /* each variant's nanoseconds, or 0, with spaces between */
 #define GS_FACT_DONE "done"
 
 #endif
