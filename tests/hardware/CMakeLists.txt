@@ -25,7 +25,7 @@ add_custom_target(hardware VERBATIM
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${PROJECT_BINARY_DIR}/hardware
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pack ${PROJECT_BINARY_DIR} ${PROJECT_BINARY_DIR}/hardware
             ${GPUSPAN_OPENCL_LOADER} "${GPUSPAN_NVIDIA_OPENCL_PREFIX}/" ${programs})
-add_dependencies(hardware ${programs} gpuspan_probes gpuspan_nvtx)
+add_dependencies(hardware ${programs} gpuspan_probes gpuspan_nvtx simulated_driver)
 
 gpuspan_add_test(hardware_check SOURCES test_check.c DEPENDS hardware LABELS unsanitized)
 target_compile_definitions(test_hardware_check PRIVATE GS_HAS_CUDA=$<TARGET_EXISTS:gpuspan_cuda>)

@@ -19,11 +19,14 @@ static void a_rehearsal_passes_each_api(void **state)
     gs_assert_contains(table, "| OpenCL benchmark           | pass   |");
     gs_assert_contains(table, "| Vulkan doctor              | pass   | 0 failed");
     gs_assert_contains(table, "an empty timestamp pair reads ");
+    gs_assert_contains(table, "| Vulkan frame and shares    | pass   |");
+    gs_assert_contains(table, "  heavy fragment shader ");
     gs_assert_contains(table, "llvmpipe");
     if (GS_HAS_CUDA) {
         gs_assert_contains(table, "| CUDA pairs against CUPTI   | pass   | 1 passed");
         gs_assert_contains(table, "| CUDA doctor                | pass   | 0 failed");
         gs_assert_contains(table, "a pair adds ");
+        gs_assert_contains(table, "| PyTorch against profiler   | absent |");
     }
     gs_assert_contains(table, " and 0 failed ");
 }
@@ -41,6 +44,23 @@ static void a_damaged_copy_fails(void **state)
                                    "durations_and");
 }
 
+/* Where draws overlap wholly, the first of a pass gets all of its time. */
+static void a_wrong_share_fails(void **state)
+{
+    make_copy();
+    struct gs_result result =
+        GS_RUN(.argv = GS_LIST(CHECK, "--rehearse", "--logs", "logs", "frame"),
+               .env = GS_LIST("GPUSPAN_SIM_OVERLAP_TICKS=100000000"));
+    gs_assert_status(result, 1);
+    gs_assert_contains(result.out, "| Vulkan frame and shares    | FAIL   | a share is not ");
+}
+
+static void pytorchs_results_are_compared(void **state)
+{
+    GS_RUN_OK(.argv = GS_LIST("python3", "-B",
+                              GS_SOURCE_DIR "/tests/hardware/programs/compare_pytorch_test.py"));
+}
+
 /* The commands of tests see lavapipe and PoCL. */
 static void without_a_gpu_it_says_so(void **state)
 {
@@ -55,8 +75,8 @@ static void without_a_gpu_it_says_so(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        GS_TEST(a_rehearsal_passes_each_api),
-        GS_TEST(a_damaged_copy_fails),
+        GS_TEST(a_rehearsal_passes_each_api), GS_TEST(a_damaged_copy_fails),
+        GS_TEST(a_wrong_share_fails),         GS_TEST(pytorchs_results_are_compared),
         GS_TEST(without_a_gpu_it_says_so),
     };
     return GS_RUN_TESTS(tests);
