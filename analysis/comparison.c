@@ -136,7 +136,7 @@ static bool find_median(const struct gs_series *series, size_t member_offset, ui
         succeeded = gs_distribution_add(&values, value);
     }
     if (succeeded)
-        *median = gs_distribution_percentiles(&values).median_ns;
+        *median = gs_distribution_median(&values);
     gs_distribution_finish(&values);
     return succeeded;
 }

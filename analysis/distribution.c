@@ -45,7 +45,8 @@ static struct block *find_or_add_block(struct gs_distribution *distribution, uin
     return block;
 }
 
-static bool count_in_histogram(struct gs_distribution *distribution, uint64_t value)
+__attribute__((noinline)) static bool count_in_histogram(struct gs_distribution *distribution,
+                                                         uint64_t value)
 {
     int octave = value < BUCKETS ? 0 : 64 - BUCKET_BITS - __builtin_clzll(value);
     uint64_t bucket = octave == 0 ? value : (value >> (octave - 1)) - BUCKETS;
@@ -92,6 +93,15 @@ void gs_distribution_each(const struct gs_distribution *distribution, gs_value_c
         take(context, distribution->values.items[i], 1);
 }
 
+__attribute__((noinline)) static bool grow_and_keep(struct gs_distribution *distribution,
+                                                    uint64_t value_ns)
+{
+    uint64_t *value = GS_ARRAY_PUSH(&distribution->values);
+    if (value)
+        *value = value_ns;
+    return value != NULL;
+}
+
 bool gs_distribution_add(struct gs_distribution *distribution, uint64_t value_ns)
 {
     if (distribution->count++ == 0 || value_ns < distribution->min_ns)
@@ -100,11 +110,10 @@ bool gs_distribution_add(struct gs_distribution *distribution, uint64_t value_ns
         distribution->max_ns = value_ns;
     if (distribution->histogram)
         return count_in_histogram(distribution, value_ns);
-
-    uint64_t *value = GS_ARRAY_PUSH(&distribution->values);
-    if (value)
-        *value = value_ns;
-    return value != NULL;
+    if (distribution->values.count == distribution->values.capacity)
+        return grow_and_keep(distribution, value_ns);
+    distribution->values.items[distribution->values.count++] = value_ns;
+    return true;
 }
 
 bool gs_distribution_compact(struct gs_distribution *distribution)
@@ -173,14 +182,41 @@ static uint64_t value_at(struct gs_distribution *distribution, uint64_t rank)
     return search.value_ns;
 }
 
-struct gs_percentiles gs_distribution_percentiles(struct gs_distribution *distribution)
+/* The value of the rank after that of `value`, in one pass where a selection takes several. */
+static uint64_t value_after(struct gs_distribution *distribution, uint64_t rank, uint64_t value)
+{
+    if (distribution->histogram)
+        return value_at(distribution, rank + 1);
+    uint64_t next = distribution->max_ns;
+    size_t larger = 0;
+    GS_ARRAY_FOR_EACH (each, &distribution->values) {
+        if (*each <= value)
+            continue;
+        larger++;
+        next = *each < next ? *each : next;
+    }
+    return distribution->count - larger > rank + 1 ? value : next;
+}
+
+uint64_t gs_distribution_median(struct gs_distribution *distribution)
 {
     uint64_t count = distribution->count;
     uint64_t low = value_at(distribution, (count - 1) / 2);
-    uint64_t high = value_at(distribution, count / 2);
+    uint64_t high = count % 2 ? low : value_after(distribution, (count - 1) / 2, low);
+    return low + (high - low) / 2;
+}
+
+uint64_t gs_distribution_p95(struct gs_distribution *distribution)
+{
+    return value_at(distribution, distribution->count - distribution->count / 20 - 1);
+}
+
+struct gs_percentiles gs_distribution_percentiles(struct gs_distribution *distribution)
+{
+    uint64_t count = distribution->count;
     return (struct gs_percentiles){
-        .median_ns = low + (high - low) / 2,
-        .p95_ns = value_at(distribution, count - count / 20 - 1),
+        .median_ns = gs_distribution_median(distribution),
+        .p95_ns = gs_distribution_p95(distribution),
         .p99_ns = value_at(distribution, count - count / 100 - 1),
     };
 }

@@ -33,6 +33,8 @@ void gs_distribution_each(const struct gs_distribution *distribution, gs_value_c
 
 /* Needs at least one value. */
 struct gs_percentiles gs_distribution_percentiles(struct gs_distribution *distribution);
+uint64_t gs_distribution_median(struct gs_distribution *distribution);
+uint64_t gs_distribution_p95(struct gs_distribution *distribution);
 void gs_distribution_finish(struct gs_distribution *distribution);
 
 #endif

@@ -69,7 +69,8 @@ static bool wants_samples(const struct gs_first_call *first)
            (first->sample_count < SAMPLES || first->distance > 0);
 }
 
-static void offer(struct gs_first_calls *calls, const struct gs_cost *later)
+__attribute__((noinline)) static void offer(struct gs_first_calls *calls,
+                                            const struct gs_cost *later)
 {
     uint64_t key = key_of(later->span);
     struct gs_first_call *latest = gs_map_get(&calls->by_shader, key);
@@ -126,7 +127,7 @@ static void unlist(struct gs_first_calls *calls, const struct gs_first_call *fir
 }
 
 /* Passes on those that came before that many frames had ended. */
-static bool release(struct gs_first_calls *calls, uint64_t frames)
+__attribute__((noinline)) static bool release(struct gs_first_calls *calls, uint64_t frames)
 {
     GS_ARRAY_FOR_EACH (first, &calls->held)
         if (excess_ns(*first) > calls->longest_compile_ns)
@@ -150,7 +151,7 @@ static bool release(struct gs_first_calls *calls, uint64_t frames)
     return succeeded;
 }
 
-static bool hold(struct gs_first_calls *calls, const struct gs_cost *cost)
+__attribute__((noinline)) static bool hold(struct gs_first_calls *calls, const struct gs_cost *cost)
 {
     if (calls->held.count == MAX_HELD && !release(calls, UINT64_MAX))
         return false;
@@ -192,7 +193,8 @@ bool gs_first_calls_init(struct gs_first_calls *calls, gs_cost_callback *callbac
     return calls->costs && gs_map_init(&calls->by_shader, 12);
 }
 
-bool gs_first_calls_add(struct gs_first_calls *calls, const struct gs_event *event)
+__attribute__((noinline)) static bool add_other(struct gs_first_calls *calls,
+                                                const struct gs_event *event)
 {
     if (!gs_costs_add(calls->costs, event))
         return false;
@@ -200,6 +202,11 @@ bool gs_first_calls_add(struct gs_first_calls *calls, const struct gs_event *eve
         return !gs_event_ends_processes(event) || gs_first_calls_close(calls);
     return event->category != GS_CATEGORY_FRAME || ++calls->frames % GS_COST_HELD_FRAMES != 0 ||
            release(calls, calls->frames - GS_COST_HELD_FRAMES);
+}
+
+bool gs_first_calls_add(struct gs_first_calls *calls, const struct gs_event *event)
+{
+    return gs_event_has_work(event) ? gs_costs_add(calls->costs, event) : add_other(calls, event);
 }
 
 bool gs_first_calls_close(struct gs_first_calls *calls)

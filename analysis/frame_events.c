@@ -122,7 +122,8 @@ static struct gs_activity *activity_of_cost(struct gs_frame_events *events,
     return gs_activity_of(activities, GS_ACTIVITY_SHADER, &remainder, NULL);
 }
 
-static bool add_cost_in_detail(struct gs_frame_events *events, const struct gs_cost *cost)
+__attribute__((noinline)) static bool add_cost_in_detail(struct gs_frame_events *events,
+                                                         const struct gs_cost *cost)
 {
     struct gs_frame_window *window = events->window;
     const struct gs_event *span = cost->span;
@@ -137,11 +138,8 @@ static bool add_cost_in_detail(struct gs_frame_events *events, const struct gs_c
     return activity && gs_window_add_cost(window, cost, activity);
 }
 
-bool gs_frame_events_add_cost(struct gs_frame_events *events, const struct gs_cost *cost)
+static bool add_time(struct gs_frame_events *events, const struct gs_cost *cost)
 {
-    if (events->has_detail && cost->is_new &&
-        !gs_window_add_busy(events->window, span_of(cost->span)))
-        return false;
     if (!cost->has_time)
         return true;
     if (cost->span->work.frame == GS_NONE) {
@@ -151,6 +149,18 @@ bool gs_frame_events_add_cost(struct gs_frame_events *events, const struct gs_co
     return events->has_detail && cost->kind != GS_COST_IN_PASS
                ? add_cost_in_detail(events, cost)
                : gs_window_add_cost(events->window, cost, NULL);
+}
+
+__attribute__((noinline)) static bool add_busy_and_time(struct gs_frame_events *events,
+                                                        const struct gs_cost *cost)
+{
+    return gs_window_add_busy(events->window, span_of(cost->span)) && add_time(events, cost);
+}
+
+bool gs_frame_events_add_cost(struct gs_frame_events *events, const struct gs_cost *cost)
+{
+    return events->has_detail && cost->is_new ? add_busy_and_time(events, cost)
+                                              : add_time(events, cost);
 }
 
 static bool add_detail(struct gs_frame_events *events, const struct gs_event *event)

@@ -181,7 +181,9 @@ static struct gs_process_frames *process_of(struct gs_frame_table *table,
 {
     const struct gs_process *identity = event->track->process;
     struct gs_process_frames *process = gs_map_get(&table->by_process, (uintptr_t)identity);
-    return process ? process : add_process(table, identity);
+    table->latest = process ? process : add_process(table, identity);
+    table->latest_identity = identity;
+    return table->latest;
 }
 
 static bool add_record(struct gs_frame_table *table, const struct gs_event *record)
@@ -214,7 +216,8 @@ bool gs_frame_table_add(struct gs_frame_table *table, const struct gs_event *eve
     return true;
 }
 
-bool gs_frame_table_add_cost(struct gs_frame_table *table, const struct gs_cost *cost)
+__attribute__((noinline)) static bool add_cost_of_any(struct gs_frame_table *table,
+                                                      const struct gs_cost *cost)
 {
     struct gs_process_frames *process = process_of(table, cost->span);
     if (!process)
@@ -225,12 +228,21 @@ bool gs_frame_table_add_cost(struct gs_frame_table *table, const struct gs_cost 
     return true;
 }
 
+bool gs_frame_table_add_cost(struct gs_frame_table *table, const struct gs_cost *cost)
+{
+    struct gs_process_frames *latest = table->latest;
+    return latest && latest->tally && cost->span->track->process == table->latest_identity
+               ? gs_frame_events_add_cost(&latest->tally->events, cost)
+               : add_cost_of_any(table, cost);
+}
+
 bool gs_frame_table_close(struct gs_frame_table *table)
 {
     GS_ARRAY_FOR_EACH (process, &table->processes)
         if (!close_process(table, *process))
             return false;
     gs_map_clear(&table->by_process, NULL);
+    table->latest = NULL;
     size_t kept = 0;
     GS_ARRAY_FOR_EACH (process, &table->processes) {
         if ((*process)->count > 0)

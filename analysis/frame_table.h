@@ -63,6 +63,8 @@ struct gs_frame_table {
     bool has_approximate_busy_time;
     bool has_approximate_percentiles;
     struct gs_map by_process;
+    const struct gs_process *latest_identity; /* of the latest event, which saves a look-up */
+    struct gs_process_frames *latest;
 };
 
 /* These four return false if memory ran out; it must still be finished. */

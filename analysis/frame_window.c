@@ -14,10 +14,9 @@ static struct gs_interval span_of(const struct gs_open_frame *open)
     return (struct gs_interval){open->frame.start_ns, open->frame.start_ns + open->frame.time_ns};
 }
 
-/* Adding one moves the others. NULL if memory ran out. */
-static struct gs_open_frame *find_or_add(struct gs_frame_window *window, uint64_t number)
+__attribute__((noinline)) static struct gs_open_frame *search_or_add(struct gs_frame_window *window,
+                                                                     uint64_t number)
 {
-    /* Nearly all work is of the newest frame. */
     size_t count = window->frames.count;
     size_t low =
         count > 0 && window->frames.items[count - 1].frame.number <= number ? count - 1 : 0;
@@ -36,6 +35,16 @@ static struct gs_open_frame *find_or_add(struct gs_frame_window *window, uint64_
     memmove(open + 1, open, (window->frames.count++ - low) * sizeof *open);
     *open = (struct gs_open_frame){.frame.number = number};
     return open;
+}
+
+/* Adding one moves the others. NULL if memory ran out. */
+static struct gs_open_frame *find_or_add(struct gs_frame_window *window, uint64_t number)
+{
+    /* Nearly all work is of the newest frame. */
+    size_t count = window->frames.count;
+    return count > 0 && window->frames.items[count - 1].frame.number == number
+               ? &window->frames.items[count - 1]
+               : search_or_add(window, number);
 }
 
 static bool add_use(struct gs_frame_window *window, struct gs_open_frame *open,
@@ -156,7 +165,7 @@ static void settle_busy_time(struct gs_frame_window *window, size_t frame_count,
     gs_busy_intervals_forget(&window->busy, settled_ns);
 }
 
-static bool close_frames(struct gs_frame_window *window, size_t count)
+__attribute__((noinline)) static bool close_frames(struct gs_frame_window *window, size_t count)
 {
     if (count == 0)
         return true;
@@ -225,8 +234,9 @@ bool gs_window_add_use(struct gs_frame_window *window, uint64_t number,
     return open && add_use(window, open, activity, use) && make_room(window);
 }
 
-bool gs_window_add_cost(struct gs_frame_window *window, const struct gs_cost *cost,
-                        struct gs_activity *activity)
+__attribute__((flatten)) bool gs_window_add_cost(struct gs_frame_window *window,
+                                                 const struct gs_cost *cost,
+                                                 struct gs_activity *activity)
 {
     const struct gs_event *span = cost->span;
     if (span->work.frame < window->first_open) {

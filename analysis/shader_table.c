@@ -33,7 +33,7 @@ bool gs_shader_table_init(struct gs_shader_table *table)
            gs_map_init(&table->members, 15);
 }
 
-static char *copy_text(struct gs_shader_table *table, const char *text)
+__attribute__((noinline)) static char *copy_text(struct gs_shader_table *table, const char *text)
 {
     char clean[GS_TEXT_MAX_BYTES + 1];
     table->text_bytes += gs_text_clean(text, clean);
@@ -48,7 +48,7 @@ static const char *kind_of(const struct gs_event *event)
     return strncmp(category, prefix, length) == 0 ? category + length : category;
 }
 
-static uint64_t name_key(const struct gs_event *event)
+__attribute__((noinline)) static uint64_t name_key(const struct gs_event *event)
 {
     const char *texts[] = {event->track->api, kind_of(event), event->name};
     uint64_t hashes[GS_COUNT_OF(texts)];
@@ -57,8 +57,8 @@ static uint64_t name_key(const struct gs_event *event)
     return gs_hash(hashes, sizeof hashes);
 }
 
-static struct gs_row *add_row(struct gs_shader_table *table, const struct gs_cost *cost,
-                              bool is_part)
+__attribute__((noinline)) static struct gs_row *add_row(struct gs_shader_table *table,
+                                                        const struct gs_cost *cost, bool is_part)
 {
     if (table->all.count == GS_TABLE_MAX_ROWS || !GS_ARRAY_RESERVE(&table->all, 1))
         return NULL;
@@ -116,8 +116,8 @@ bool gs_name_is_made_up(const char *name, const struct gs_shader *shader)
     return quotes_hash(name, shader->hash);
 }
 
-static bool choose_name(struct gs_shader_table *table, struct gs_row *row,
-                        const struct gs_cost *cost)
+__attribute__((noinline)) static bool choose_name(struct gs_shader_table *table, struct gs_row *row,
+                                                  const struct gs_cost *cost)
 {
     char text[GS_COST_NAME_SIZE];
     const char *name = gs_cost_name(cost, text);
@@ -145,17 +145,19 @@ static bool add_method(struct gs_shader_table *table, struct gs_row *row,
     if (*timing == 'e' && strcmp(timing, "event-pair") == 0)
         row->upper_bound_calls += gs_event_number(event, "includes_launch") == 1 ||
                                   gs_event_number(event, "first_launch") == 1;
-    if (strcmp(timing, row->timing) != 0 && strcmp(row->timing, mixed) != 0) {
+    if (event->track != row->latest_queue && strcmp(timing, row->timing) != 0 &&
+        strcmp(row->timing, mixed) != 0) {
         free(row->timing);
         row->timing = strdup(mixed);
     }
+    row->latest_queue = event->track;
     bool learns_hash_of = !row->hash_of && event->shader && event->shader->hash_of;
     if (learns_hash_of)
         row->hash_of = copy_text(table, event->shader->hash_of);
     return row->timing && (!learns_hash_of || row->hash_of);
 }
 
-static void add_bytes(struct gs_row *row, const struct gs_event *event)
+__attribute__((noinline)) static void add_bytes(struct gs_row *row, const struct gs_event *event)
 {
     uint64_t bytes = gs_event_number(event, "bytes");
     if (bytes == GS_NONE)
@@ -178,8 +180,8 @@ static inline struct gs_row *add_to_row(struct gs_shader_table *table, const str
 {
     const struct gs_event *event = cost->span;
     struct gs_row *row = find_or_add_row(table, cost, is_part);
-    if (!row || (row->has_shader && !choose_name(table, row, cost)) ||
-        !add_method(table, row, event))
+    if (!row || !add_method(table, row, event) ||
+        (row->has_shader && strcmp(event->name, row->name) != 0 && !choose_name(table, row, cost)))
         return NULL;
 
     uint64_t duration_ns = gs_self_ns(event->start_ns + cost->compile_ns, event->end_ns, 0);
@@ -200,8 +202,8 @@ static inline struct gs_row *add_to_row(struct gs_shader_table *table, const str
     return gs_distribution_add(&row->self_times, cost->self_ns) ? row : NULL;
 }
 
-static bool add_member(struct gs_shader_table *table, const struct gs_cost *cost,
-                       struct gs_row *row)
+__attribute__((noinline)) static bool add_member(struct gs_shader_table *table,
+                                                 const struct gs_cost *cost, struct gs_row *row)
 {
     struct gs_row *pass =
         find_or_add_row(table, &(struct gs_cost){cost->pass, .kind = GS_COST_PASS}, false);
@@ -230,8 +232,9 @@ static bool add_member(struct gs_shader_table *table, const struct gs_cost *cost
 
 /* The parts of a pass add up to it. What it compiled comes out of its remainder, and only then out
  * of its draws. */
-static bool add_remainder_of_pass(struct gs_shader_table *table, const struct gs_cost *cost,
-                                  const struct gs_row *pass)
+__attribute__((noinline)) static bool add_remainder_of_pass(struct gs_shader_table *table,
+                                                            const struct gs_cost *cost,
+                                                            const struct gs_row *pass)
 {
     uint64_t outside_ns = cost->self_ns + cost->compile_ns - cost->inner_ns;
     struct gs_cost remainder = {cost->span, GS_COST_REMAINDER, .calls = 1};
@@ -249,7 +252,8 @@ static bool add_remainder_of_pass(struct gs_shader_table *table, const struct gs
     return add_to_row(table, &remainder, true) != NULL;
 }
 
-struct gs_row *gs_shader_table_add(struct gs_shader_table *table, const struct gs_cost *cost)
+__attribute__((flatten)) struct gs_row *gs_shader_table_add(struct gs_shader_table *table,
+                                                            const struct gs_cost *cost)
 {
     struct gs_row *row = add_to_row(table, cost, cost->kind == GS_COST_IN_PASS);
     if (!row)
@@ -273,10 +277,9 @@ static void measure_row(struct gs_row *row)
     row->is_exact = !row->self_times.histogram;
     if (row->lacks_per_call)
         return;
-    struct gs_percentiles percentiles = gs_distribution_percentiles(&row->self_times);
     row->measures[GS_MEASURE_MIN] = row->self_times.min_ns;
-    row->measures[GS_MEASURE_MEDIAN] = percentiles.median_ns;
-    row->measures[GS_MEASURE_P95] = percentiles.p95_ns;
+    row->measures[GS_MEASURE_MEDIAN] = gs_distribution_median(&row->self_times);
+    row->measures[GS_MEASURE_P95] = gs_distribution_p95(&row->self_times);
     row->measures[GS_MEASURE_MAX] = row->self_times.max_ns;
 }
 

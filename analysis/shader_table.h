@@ -41,6 +41,7 @@ struct gs_row {
     bool has_other_names; /* given ones */
     char *timing;         /* "event-pair"; "mixed" for several; empty if the queue names none */
     char *hash_of;        /* "spirv"; NULL if no call says */
+    const struct gs_track *latest_queue; /* only compared, so it may be gone */
     uint64_t upper_bound_calls; /* whose time may include their launch, or the loading of code */
     bool has_shader;
     bool is_exact;

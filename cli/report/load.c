@@ -59,18 +59,10 @@ static bool add_cost(void *context, const struct gs_cost *cost)
                    gs_rank_table_add_cost(&report->rank_table, cost, row));
 }
 
-static bool add_event(void *context, const struct gs_event *event)
+__attribute__((noinline)) static bool add_beyond_cost(struct loading *loading,
+                                                      const struct gs_event *event)
 {
-    struct loading *loading = context;
     struct gs_report *report = loading->report;
-    /* These choose their frames themselves: a frame needs the events of its neighbours. */
-    if (!gs_first_calls_add(&loading->costs, event) ||
-        (loading->tree && !gs_tree_add_event(loading->tree, event)))
-        return false;
-    /* Nearly all events are calls, of which the cost has said all. */
-    if (gs_event_has_work(event) && event->work.self_ns != GS_NONE &&
-        report->subject != GS_SUBJECT_EVENTS)
-        return true;
     if (!gs_frame_table_add(&report->frame_table, event))
         return false;
     report->zones += gs_is_zone(event);
@@ -81,6 +73,19 @@ static bool add_event(void *context, const struct gs_event *event)
     if (report->subject == GS_SUBJECT_RANKS && !gs_rank_table_add(&report->rank_table, event))
         return false;
     return !is_wanted || gs_summary_add(&report->summary, event);
+}
+
+static bool add_event(void *context, const struct gs_event *event)
+{
+    struct loading *loading = context;
+    /* These choose their frames themselves: a frame needs the events of its neighbours. */
+    if (!gs_first_calls_add(&loading->costs, event) ||
+        (loading->tree && !gs_tree_add_event(loading->tree, event)))
+        return false;
+    /* Nearly all events are calls, of which the cost has said all. */
+    bool is_call = gs_event_has_work(event) && event->work.self_ns != GS_NONE;
+    return (is_call && loading->report->subject != GS_SUBJECT_EVENTS) ||
+           add_beyond_cost(loading, event);
 }
 
 static bool read_inputs(struct gs_reader *reader, struct loading *loading)

@@ -297,6 +297,7 @@ void gs_report_print_table(FILE *out, const struct gs_report *report)
 
     size_t shown = gs_report_shown_rows(report);
     uint64_t hidden_ns = table->self_ns;
+    uint64_t hidden_compile_ns = table->compile_ns;
     print_heading(out, &layout);
     for (size_t i = 0; i < shown; i++) {
         uint64_t self_ns = table->rows.items[i]->measures[GS_MEASURE_SELF];
@@ -304,6 +305,7 @@ void gs_report_print_table(FILE *out, const struct gs_report *report)
                   gs_shader_table_share(table, self_ns), &layout);
         print_members(out, report, table->rows.items[i], &layout);
         hidden_ns -= self_ns;
+        hidden_compile_ns -= table->rows.items[i]->compile_ns;
     }
     gs_kernel_names_finish(&names);
     if (shown == table->rows.count)
@@ -312,9 +314,13 @@ void gs_report_print_table(FILE *out, const struct gs_report *report)
     char text[GS_UNIT_TEXT_SIZE];
     size_t hidden = table->rows.count - shown;
     fputs(layout.terminal.dim, out);
-    print_right(out, gs_format_share(gs_shader_table_share(table, hidden_ns), text), layout.share);
+    bool has_time = hidden_ns > 0 || hidden_compile_ns == 0;
+    print_right(out,
+                has_time ? gs_format_share(gs_shader_table_share(table, hidden_ns), text) : "-",
+                layout.share);
     print_left(out, "", layout.bar);
-    print_right(out, gs_format_time(hidden_ns, text), layout.measures[GS_MEASURE_SELF]);
+    print_right(out, has_time ? gs_format_time(hidden_ns, text) : "-",
+                layout.measures[GS_MEASURE_SELF]);
     fprintf(out, "in %s more row%s%s\n", gs_format_count(hidden, text), gs_plural(hidden),
             layout.terminal.plain);
 }

@@ -130,8 +130,8 @@ static struct gs_cost cost_of_container(const struct queue *queue, const struct 
                             .may_compile = queue->may_compile && is_whole, .calls = 1};
 }
 
-static bool close_container(const struct sink *sink, struct queue *queue,
-                            struct container *container)
+__attribute__((noinline)) static bool close_container(const struct sink *sink, struct queue *queue,
+                                                      struct container *container)
 {
     const struct gs_event *span = container->span;
     if (!span)
@@ -156,8 +156,9 @@ static bool close_queue(const struct sink *sink, struct queue *queue)
            close_container(sink, queue, &queue->batch);
 }
 
-static bool open_container(struct gs_costs *costs, struct queue *queue, struct container *container,
-                           const struct gs_event *span)
+__attribute__((noinline)) static bool open_container(struct gs_costs *costs, struct queue *queue,
+                                                     struct container *container,
+                                                     const struct gs_event *span)
 {
     struct gs_event bare = *span;
     bare.arg_count = span->category == GS_CATEGORY_GPU_PASS ? span->arg_count : 0;
@@ -204,18 +205,22 @@ static bool leave_containers(const struct sink *sink, struct queue *queue,
            close_container(sink, queue, &queue->pass);
 }
 
+__attribute__((noinline)) static void read_arg(struct gs_cost *cost, const struct gs_arg *arg)
+{
+    if (arg->type == GS_ARG_BOOL && arg->as_bool)
+        cost->is_first_call |=
+            is_text(arg->name, GS_ARG_FIRST_CALL) || is_text(arg->name, "first_launch");
+    else if ((arg->type == GS_ARG_UINT || arg->type == GS_ARG_INT) && arg->as_int > 1 &&
+             is_text(arg->name, GS_ARG_CALLS))
+        cost->calls = arg->as_uint;
+}
+
 static void read_args(struct gs_cost *cost)
 {
-    const struct gs_arg *end = cost->span->args + cost->span->arg_count;
-    for (const struct gs_arg *arg = cost->span->args; arg != end; arg++) {
-        if (*arg->name == *GS_ARG_CALLS && strcmp(arg->name, GS_ARG_CALLS) == 0) {
-            if ((arg->type == GS_ARG_UINT || arg->type == GS_ARG_INT) && arg->as_int > 1)
-                cost->calls = arg->as_uint;
-        } else if (*arg->name == *GS_ARG_FIRST_CALL && arg->type == GS_ARG_BOOL && arg->as_bool) {
-            cost->is_first_call |=
-                is_text(arg->name, GS_ARG_FIRST_CALL) || is_text(arg->name, "first_launch");
-        }
-    }
+    const struct gs_arg *arg = cost->span->args;
+    for (size_t left = cost->span->arg_count; left > 0; left--, arg++)
+        if (*arg->name == *GS_ARG_CALLS || *arg->name == *GS_ARG_FIRST_CALL)
+            read_arg(cost, arg);
 }
 
 static bool add_ranked(struct gs_costs *costs, struct queue *queue, const struct gs_event *span)
@@ -227,16 +232,17 @@ static bool add_ranked(struct gs_costs *costs, struct queue *queue, const struct
                            .may_compile = queue->may_compile,
                            .calls = 1,
                            .self_ns = span->work.self_ns};
-    if (span->arg_count > 0)
-        read_args(&cost);
+    read_args(&cost);
     if (span->start_ns < queue->closed_until_ns && span->end_ns > queue->closed_from_ns) {
         uint64_t left_ns = gs_self_ns(span->start_ns, span->end_ns, queue->closed_until_ns);
         cost.self_ns = left_ns < cost.self_ns ? left_ns : cost.self_ns;
     }
     /* Where its self time begins, which is after any span that the trace left out. */
     uint64_t from_ns = span->end_ns > cost.self_ns ? span->end_ns - cost.self_ns : 0;
-    give(queue, &queue->pass, from_ns);
-    give(queue, &queue->batch, from_ns);
+    if (from_ns > queue->given_until_ns) {
+        give(queue, &queue->pass, from_ns);
+        give(queue, &queue->batch, from_ns);
+    }
     if (queue->given_until_ns < span->end_ns)
         queue->given_until_ns = span->end_ns;
 
@@ -269,7 +275,7 @@ static bool add_span(struct gs_costs *costs, const struct gs_event *span)
 }
 
 /* A batch stands in the file in one piece, so on a queue that has gone quiet it is over. */
-static bool sweep(struct gs_costs *costs, bool spares_recent)
+__attribute__((noinline)) static bool sweep(struct gs_costs *costs, bool spares_recent)
 {
     size_t kept = 0;
     bool succeeded = true;

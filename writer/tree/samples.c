@@ -25,7 +25,8 @@ struct gs_sample *gs_sample_find(const struct gs_frame *frame, const struct gs_n
     return sample && sample->node ? sample : NULL;
 }
 
-static bool grow(struct gs_tree *tree, struct gs_process_state *process, struct gs_frame *frame)
+__attribute__((noinline)) static bool grow(struct gs_tree *tree, struct gs_process_state *process,
+                                           struct gs_frame *frame)
 {
     if (tree->frame_bytes > MAX_FRAME_BYTES) {
         tree->left_out++;
@@ -61,8 +62,8 @@ static void note_appearance(struct gs_node *node)
     TAILQ_INSERT_TAIL(&node->parent->children, node, siblings);
 }
 
-void gs_sample_add(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *node,
-                   uint64_t calls, uint64_t ns)
+__attribute__((flatten)) void gs_sample_add(struct gs_tree *tree, struct gs_frame *frame,
+                                            struct gs_node *node, uint64_t calls, uint64_t ns)
 {
     struct gs_sample *sample = gs_sample_find(frame, node);
     if (!sample) {
