@@ -63,6 +63,7 @@ static struct gs_series *find_or_add_series(struct gs_comparison_side *side,
                                  .name = strdup(row->name),
                                  .has_shader = row->has_shader,
                                  .is_remainder = row->cost_kind == GS_COST_REMAINDER,
+                                 .has_members = row->members.count > 0,
                                  .shader = row->shader,
                                  .usage = usage};
     bool has_texts = series->api && series->kind && series->name;

@@ -49,6 +49,7 @@ struct gs_series {
     char *name;
     bool has_shader;
     bool is_remainder;
+    bool has_members;    /* a pass that is ranked whole, and draws something */
     bool uses_mean;      /* since a run here or on the other side has no median */
     bool has_only_first; /* in some run it ran only once, and may have compiled then */
     struct gs_shader shader;

@@ -15,6 +15,7 @@ enum clue {
     /* These two are for render passes, whose hash has no stages. */
     BY_SIZE = 1 << 6,
     BY_VERTEX_STAGE = 1 << 7,
+    BY_SIZE_IN_NAME = 1 << 8, /* all that is known of a pass with draws but no hash */
 };
 
 static const struct pass {
@@ -34,6 +35,7 @@ static const struct pass {
     {BY_ANY_STAGE, GS_MATCH_STAGES},
     {BY_SIZE | BY_VERTEX_STAGE, GS_MATCH_STAGES},
     {BY_SIZE, GS_MATCH_ELIMINATION},
+    {BY_SIZE_IN_NAME, GS_MATCH_ELIMINATION},
 };
 
 struct candidate {
@@ -79,13 +81,26 @@ static bool is_pass(const struct gs_series *series)
     return strcmp(series->kind, "pass") == 0;
 }
 
-/* A pass with no debug name is called by its size and its first shader, which an edit renames. */
-static bool has_own_name(const struct candidate *candidate)
+/* A pass with no debug name is called by its size and its first shader, which an edit renames. This
+ * is the length of "render pass WxH" in such a name, and 0 for any other. */
+static size_t length_of_size(const struct gs_series *series)
 {
     static const char prefix[] = "render pass ";
-    const struct gs_series *series = candidate->series;
-    return candidate->has_given_name &&
-           !(is_pass(series) && strncmp(series->name, prefix, strlen(prefix)) == 0);
+    size_t length = strlen(prefix);
+    return is_pass(series) && strncmp(series->name, prefix, length) == 0
+               ? length + strspn(series->name + length, "0123456789x")
+               : 0;
+}
+
+static bool has_own_name(const struct candidate *candidate)
+{
+    return candidate->has_given_name && length_of_size(candidate->series) == 0;
+}
+
+/* A pass that only clears has no hash either. */
+static bool may_draw(const struct gs_series *series)
+{
+    return series->has_shader || series->has_members || series->is_remainder;
 }
 
 static bool add_keys(struct matching *matching, struct candidate *candidate, unsigned clues)
@@ -99,12 +114,17 @@ static bool add_keys(struct matching *matching, struct candidate *candidate, uns
         (clues & BY_LABEL && !series->usage.label) ||
         (clues & BY_ALL_STAGES && !shader->stage_mask) ||
         (clues & BY_SIZE && !(series->has_shader && is_pass(series))) ||
+        (clues & BY_SIZE_IN_NAME && !(length_of_size(series) && may_draw(series))) ||
         (clues & BY_VERTEX_STAGE && !series->usage.vertex_stage))
         return true;
 
     uint64_t key = mix_text(series->is_remainder, series->kind);
     key = clues & BY_SIZE ? mix(key, series->usage.size) : key;
     key = clues & BY_VERTEX_STAGE ? mix(key, series->usage.vertex_stage) : key;
+    key = clues & BY_SIZE_IN_NAME ? mix(key, gs_hash(series->name, length_of_size(series))) : key;
+    key = clues & BY_NAME && length_of_size(series) && !series->has_shader && series->has_members
+              ? mix(key, 1)
+              : key;
     key = clues & BY_API ? mix_text(key, series->api) : key;
     key = clues & BY_NAME ? mix_text(key, series->name) : key;
     key = clues & BY_LABEL ? mix(key, series->usage.label) : key;

@@ -7,6 +7,8 @@ target_link_libraries(gpuspan_test_runs PUBLIC gpuspan_test_traces m)
 gpuspan_add_test(compare_statistics SOURCES statistics_test.c LIBRARIES gpuspan_analysis)
 gpuspan_add_test(diff_matching SOURCES matching_test.c LIBRARIES gpuspan_test_runs
                  DEPENDS gpuspan_cli)
+gpuspan_add_test(diff_passes SOURCES passes_test.c LIBRARIES gpuspan_test_runs gpuspan_test_batches
+                 DEPENDS gpuspan_cli)
 gpuspan_add_test(diff SOURCES diff_test.c LIBRARIES gpuspan_test_runs DEPENDS gpuspan_cli)
 gpuspan_add_test(compare SOURCES compare_test.c LIBRARIES gpuspan_test_runs
                  DEPENDS gpuspan_cli VkLayer_gpuspan shaders_load LABELS unsanitized)

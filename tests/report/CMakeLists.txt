@@ -7,4 +7,14 @@ gpuspan_add_test(report_opencl SOURCES opencl_test.c scene.c LIBRARIES gpuspan_t
                  DEPENDS gpuspan_cli)
 gpuspan_add_test(report_cuda SOURCES cuda_test.c scene.c LIBRARIES gpuspan_test_traces
                  DEPENDS gpuspan_cli)
+add_library(gpuspan_test_batches STATIC batches.c)
+target_link_libraries(gpuspan_test_batches PUBLIC gpuspan_test_traces)
+gpuspan_add_test(report_costs SOURCES costs_test.c LIBRARIES gpuspan_test_batches
+                 DEPENDS gpuspan_cli)
+gpuspan_add_test(report_first_calls SOURCES first_calls_test.c LIBRARIES gpuspan_test_batches
+                 DEPENDS gpuspan_cli)
+gpuspan_add_test(report_window SOURCES window_test.c LIBRARIES gpuspan_test_batches
+                 DEPENDS gpuspan_cli)
+gpuspan_add_test(report_programs SOURCES programs_test.c LIBRARIES gpuspan_test_traces
+                 DEPENDS gpuspan_cli VkLayer_gpuspan)
 gpuspan_add_test(short_names SOURCES names_test.c LIBRARIES gpuspan_analysis)
