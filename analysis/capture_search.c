@@ -5,6 +5,7 @@
 
 #include "analysis/capture_fit.h"
 #include "analysis/event_facts.h"
+#include "analysis/first_calls.h"
 #include "writer/hash.h"
 #include "writer/map.h"
 
@@ -36,6 +37,14 @@ struct best {
     uint64_t equals;
 };
 
+/* The part of a first call in which the driver compiled its shader. */
+struct compilation {
+    uint32_t pid;
+    uint64_t submit;
+    uint64_t ordinal;
+    uint64_t time_ns;
+};
+
 struct gs_capture_search {
     struct gs_capture_query query;
     struct gs_capture_pattern pattern;
@@ -45,6 +54,8 @@ struct gs_capture_search {
     struct best best_frame;
     struct best best_stretch;
     struct gs_search_facts facts;
+    struct gs_first_calls first_calls;
+    GS_ARRAY(struct compilation) compilations;
     bool has_vulkan;
     bool has_shader_calls;
     bool has_passes;
@@ -140,6 +151,31 @@ static bool learn_pattern(struct gs_capture_search *search)
     return true;
 }
 
+static bool note_compilation(void *context, const struct gs_cost *cost)
+{
+    struct gs_capture_search *search = context;
+    const struct gs_event *span = cost->span;
+    if (cost->compile_ns == 0 || !gs_category_is_action(span->category))
+        return true;
+    struct compilation *added = GS_ARRAY_PUSH(&search->compilations);
+    if (added)
+        *added = (struct compilation){span->track->process->pid, span->work.submit,
+                                      span->work.ordinal, cost->compile_ns};
+    return added != NULL;
+}
+
+/* RenderDoc's median of several replays has none in it either. */
+static void leave_out_compilations(const struct gs_capture_search *search, const struct best *best)
+{
+    GS_ARRAY_FOR_EACH (compilation, &search->compilations) {
+        if (compilation->pid != best->pid)
+            continue;
+        GS_ARRAY_FOR_EACH (action, &best->fit.traced)
+            if (action->submit == compilation->submit && action->ordinal == compilation->ordinal)
+                action->duration_ns = gs_self_ns(compilation->time_ns, action->duration_ns, 0);
+    }
+}
+
 struct gs_capture_search *gs_capture_search_create(const struct gs_capture_query *query)
 {
     struct gs_capture_search *search = calloc(1, sizeof *search);
@@ -147,7 +183,8 @@ struct gs_capture_search *gs_capture_search_create(const struct gs_capture_query
         return NULL;
     search->query = *query;
     search->facts.first_frame = GS_NONE;
-    if (learn_pattern(search))
+    if (gs_first_calls_init(&search->first_calls, note_compilation, search) &&
+        learn_pattern(search))
         return search;
     gs_capture_search_destroy(search);
     return NULL;
@@ -161,6 +198,8 @@ void gs_capture_search_destroy(struct gs_capture_search *search)
         GS_ARRAY_FINISH(&search->candidates[i].actions);
     gs_fit_finish(&search->best_frame.fit);
     gs_fit_finish(&search->best_stretch.fit);
+    gs_first_calls_finish(&search->first_calls);
+    GS_ARRAY_FINISH(&search->compilations);
     gs_map_finish(&search->types, free);
     gs_map_finish(&search->framed_processes, NULL);
     free((void *)search->pattern.types);
@@ -307,6 +346,8 @@ static bool collect_where_wanted(struct gs_capture_search *search, const struct 
 
 bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_event *event)
 {
+    if (!gs_first_calls_add(&search->first_calls, event))
+        return false;
     if (event->category == GS_CATEGORY_FRAME)
         return gs_map_put(&search->framed_processes, (uintptr_t)event->track->process, search);
     if (!gs_event_has_work(event) || !event->track->api || strcmp(event->track->api, "vulkan") != 0)
@@ -379,6 +420,9 @@ enum gs_search_verdict gs_capture_search_end(struct gs_capture_search *search,
     const struct best *best = choose(search);
     if (!best->fit.is_same_work)
         return why_not_found(search);
+    if (!gs_first_calls_close(&search->first_calls))
+        return GS_SEARCH_NO_MEMORY;
+    leave_out_compilations(search, best);
     join->frame = best->frame;
     join->pid = best->pid;
     join->equal_frames = best->frame == GS_NONE ? 0 : best->equals;

@@ -320,6 +320,36 @@ static void sums_shaders_and_correlates_ranks(void **state)
     assert_true(isnan(join("ab", "ab")->action_correlation));
 }
 
+static void a_first_calls_compilation_is_left_out(void **state)
+{
+    struct trial *trial = start("aaa", GS_NONE, GS_NONE);
+    const struct gs_arg device[] = {GS_TEXT_ARG("api", "vulkan"),
+                                    GS_TEXT_ARG("architecture", "software")};
+    assert_true(gs_capture_search_add(trial->search, &(struct gs_event){.kind = GS_EVENT_RECORD,
+                                                                        .track = queues,
+                                                                        .name = GS_RECORD_DEVICE,
+                                                                        .args = device,
+                                                                        .arg_count = 2}));
+    const uint64_t ends_ns[] = {1000, 50001000, 50002000, 50003000};
+    for (size_t i = 0; i < 3; i++) {
+        struct gs_event event = {
+            .category = GS_CATEGORY_GPU_DISPATCH,
+            .track = queues,
+            .name = "shader",
+            .start_ns = ends_ns[i],
+            .end_ns = ends_ns[i + 1],
+            .shader = &(struct gs_shader){.hash = 'a'},
+            .args = &GS_BOOL_ARG(GS_ARG_FIRST_CALL, true),
+            .arg_count = i == 0,
+            .work = {0, 0, i, ends_ns[i + 1] - ends_ns[i], .command = "vkCmdDispatchBase"},
+        };
+        assert_true(gs_capture_search_add(trial->search, &event));
+    }
+    assert_int_equal(end(trial), GS_SEARCH_FOUND);
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(trial->join.actions.items[i].traced_ns, 1000);
+}
+
 static void equal_times_have_no_correlation(void **state)
 {
     struct trial *trial = start("abc", GS_NONE, GS_NONE);
@@ -390,6 +420,7 @@ int main(void)
         GS_TEST(refuses_other_programs),
         GS_TEST(joins_a_large_frame_around_a_long_insertion),
         GS_TEST(sums_shaders_and_correlates_ranks),
+        GS_TEST(a_first_calls_compilation_is_left_out),
         GS_TEST(equal_times_have_no_correlation),
         GS_TEST(alignment_is_ordered_equal_and_longest),
     };

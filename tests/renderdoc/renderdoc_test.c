@@ -39,15 +39,27 @@ static yajl_val assert_all_matched(const char *json, const char *trace, size_t c
     return result;
 }
 
-/* Each shader has two calls, so each of our times is its least or its greatest. */
+static int64_t sum_for_hash(yajl_val result, const char *hash, const char *key)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < gs_json_count(result, "rows"); i++) {
+        yajl_val row = gs_json_item(result, "rows", i);
+        const char *own = YAJL_GET_STRING(gs_json_get(row, "hash"));
+        if (own && strcmp(own, hash) == 0)
+            sum += gs_json_integer(row, key);
+    }
+    return sum;
+}
+
+/* The capture has every call, and neither view counts a first call's compilation. */
 static void assert_times_are_the_traces(yajl_val result, const char *trace)
 {
-    const char *report =
-        GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "report", "--format", "json", trace)).out;
+    yajl_val report = gs_json_parse(
+        GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "report", "--format", "json", trace)).out);
     for (size_t i = 0; i < gs_json_count(result, "rows"); i++) {
-        long long time_ns = gs_json_integer(gs_json_item(result, "rows", i), "gpuspan_ns");
-        assert_true(strstr(report, gs_test_format("\"min_ns\": %lld,", time_ns)) ||
-                    strstr(report, gs_test_format("\"max_ns\": %lld,", time_ns)));
+        const char *hash = gs_json_string(gs_json_item(result, "rows", i), "hash");
+        assert_int_equal(sum_for_hash(result, hash, "gpuspan_ns"),
+                         sum_for_hash(report, hash, "total_ns"));
     }
 }
 
