@@ -117,7 +117,7 @@ static void replay_label(struct gs_timeline *timeline, struct gs_label_stack *st
     }
 }
 
-static void turn_to_next_chunk(struct results *results)
+__attribute__((noinline)) static void turn_to_next_chunk(struct results *results)
 {
     const struct gs_submission *submission = results->submission;
     const struct gs_segment *segment = results->segment;
@@ -128,6 +128,13 @@ static void turn_to_next_chunk(struct results *results)
     results->first = results->end;
     results->end += chunk->used;
     results->next_chunk = chunk->next;
+}
+
+__attribute__((noinline)) static bool read_stray_time(const struct replay *replay, uint64_t ticks,
+                                                      uint64_t *time_ns)
+{
+    *time_ns = gs_host_ns(&replay->timeline->clock, replay->anchor, ticks);
+    return *time_ns >= replay->plausible.start_ns && *time_ns <= replay->plausible.end_ns;
 }
 
 static inline bool read_time(const struct replay *replay, struct results *results, uint32_t number,
@@ -142,9 +149,7 @@ static inline bool read_time(const struct replay *replay, struct results *result
         *time_ns = replay->anchor.host_ns + gs_ticks_to_ns(clock, ticks_in);
         return result->is_available;
     }
-    *time_ns = gs_host_ns(clock, replay->anchor, result->ticks);
-    return result->is_available && *time_ns >= replay->plausible.start_ns &&
-           *time_ns <= replay->plausible.end_ns;
+    return read_stray_time(replay, result->ticks, time_ns) && result->is_available;
 }
 
 /* A run that follows another starts at the bottom of the pipe, so a later start from the top may

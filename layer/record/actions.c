@@ -133,7 +133,8 @@ begin_action(struct action *action, VkCommandBuffer handle, enum gs_command comm
         .category = category,
     };
     *action = (struct action){buffer->device, {query.pool, query.index + 1, 0}, false};
-    gs_device_write_start(buffer->device, handle, query, false);
+    buffer->device->next.CmdWriteTimestamp(handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, query.pool,
+                                           query.index);
 }
 
 static inline void end_action(const struct action *action, VkCommandBuffer handle)

@@ -13,7 +13,12 @@ size_t gs_query_ranges_merge(struct gs_query_range *ranges, size_t count)
 {
     if (count < 2)
         return count;
-    qsort(ranges, count, sizeof *ranges, compare_starts);
+    /* Chunks are lent in order, so most lists need no sorting. */
+    size_t in_order = 1;
+    while (in_order < count && compare_starts(&ranges[in_order - 1], &ranges[in_order]) <= 0)
+        in_order++;
+    if (in_order < count)
+        qsort(ranges, count, sizeof *ranges, compare_starts);
     struct gs_query_range *last = ranges;
     for (const struct gs_query_range *next = ranges + 1; next < ranges + count; next++) {
         if (next->pool == last->pool && next->first <= last->end) {
