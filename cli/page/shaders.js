@@ -52,6 +52,9 @@ function prepareRow(row) {
         Object.assign(row, {self_ns: null, total_ns: null, share: null});
     if (!row.shaders)
         return;
+    // The list says what such a name says after the size.
+    if (row.shaders.length > 0)
+        row.short_name = row.name.replace(/^(render pass \d+x\d+): .*/, '$1');
     row.remarks = firstOf(row.shaders.map(memberName), row.shaders.length + row.has_other_shaders);
     row.keywords = row.shaders.flatMap(
         member => [member.name, member.hash, ...Object.values(member.stages)]).join(' ');

@@ -73,7 +73,7 @@ function shaderTable({rows, columns: others, sortedBy, details}) {
         cell: row => [
             html('div', {}, detailsToggle(nameOf(row), row, detailsRow, openRows),
                 shortHash(row.hash)),
-            row.remarks && html('div', {class: 'remarks'}, row.remarks),
+            row.remarks && html('div', {class: row.shaders ? 'remarks members' : 'remarks'}, row.remarks),
         ],
     }, ...others];
     const order = {

@@ -108,8 +108,8 @@ static void runs_of_calls_are_compared_by_their_mean(void **state)
 
 static void a_frame_in_four_has_the_same_times(void **state)
 {
-    WRITE_RUNS("base", gs_game_frame, .frames = 8);
-    WRITE_RUNS("new", gs_game_frame, .frames = 8, .every = 4);
+    WRITE_RUNS("base", gs_busy_frame, .frames = 8);
+    WRITE_RUNS("new", gs_busy_frame, .frames = 8, .every = 4);
     yajl_val result = GS_DIFF_JSON("base", "new");
     assert_int_equal(gs_json_integer(result, "total.base_ns"), 700 * GS_US);
     assert_int_equal(gs_json_integer(result, "total.new_ns"), 700 * GS_US);

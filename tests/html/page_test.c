@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "tests/frames/game.h"
+#include "tests/report/batches.h"
 #include "tests/support/files.h"
 
 enum {
@@ -46,6 +47,17 @@ static void write_kernels(void)
     gs_game_save(game);
     save_output("cuda.html", GS_LIST("report", "cuda.pftrace"), "html");
     save_output("cuda-diff.html", GS_LIST("diff", "cuda.pftrace", "cuda.pftrace"), "html");
+}
+
+static void write_passes(void)
+{
+    GS_WRITE_BATCHES(
+        "passes.pftrace",
+        GS_SPANS(GS_PASS("main", 0, 30100, 1), GS_DRAW("sky", 0, 10, 2, .is_first_call = true),
+                 GS_PASS("main", 31000, 31100, 1), GS_DRAW("sky", 31000, 31010, 2),
+                 GS_DISPATCH("blur", 40000, 40010, 3), GS_DISPATCH("blur", 40010, 40020, 3)),
+        .frame_us = 50000, .architecture = "software", .detail = "shader", .window = "--frames 0");
+    save_output("passes.html", GS_LIST("report", "passes.pftrace"), "html");
 }
 
 static void write_foreign(void)
@@ -136,6 +148,7 @@ static void pages_work_in_chromium(void **state)
 {
     write_game();
     write_kernels();
+    write_passes();
     write_foreign();
     write_hostile();
     write_large("large.pftrace", false);

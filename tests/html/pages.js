@@ -120,6 +120,20 @@ const cases = {
         assert.match(await text('#shaders'), /No GPU work was timed/);
     },
 
+    async passesListTheirShadersAndAbsentFiguresStayAbsent() {
+        await open('passes');
+        assert.deepEqual(await names('#shaders'), ['main', 'blur']);
+        assert.deepEqual(await values(column('#shaders', 'self_ns')), [200000, 20000]);
+        assert.deepEqual(await values(column('#shaders', 'median_ns')), [100000]);
+        assert.deepEqual(await values(column('#shaders', 'compile_ns')), [30000000]);
+        assert.match(await text('body'), /window: --frames 0/);
+        assert.deepEqual(await texts('#caveats'), []);
+        await pressOn('#shaders .toggle', 'blur', 'Enter');
+        assert.match(await text('#shaders'), /no times of its single calls/);
+        await assertFitsNarrowWindow();
+        assert.deepEqual(await search('#shaders', 'sky'), ['main']);
+    },
+
     async anotherToolsLossesAreUnknown() {
         await open('foreign');
         assert.match(await text('.tiles'), /losses unknown/);

@@ -48,6 +48,17 @@ static void percentiles_of_a_few_values(void **state)
     }
 }
 
+static void a_median_between_equal_values_is_that_value(void **state)
+{
+    static const uint64_t values[] = {90, 20, 10, 20};
+    struct gs_distribution distribution = {0};
+    for (size_t i = 0; i < GS_COUNT_OF(values); i++)
+        assert_true(gs_distribution_add(&distribution, values[i]));
+    uint64_t median_ns = gs_distribution_median(&distribution);
+    gs_distribution_finish(&distribution);
+    assert_int_equal(median_ns, 20);
+}
+
 static void assert_near(uint64_t actual, uint64_t exact)
 {
     assert_true((actual > exact ? actual - exact : exact - actual) <= exact / 128 + (exact > 127));
@@ -135,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(percentiles_of_a_few_values),
+        GS_TEST(a_median_between_equal_values_is_that_value),
         GS_TEST(a_histogram_keeps_its_stated_error_at_every_scale),
         GS_TEST(only_busy_rows_of_a_large_table_are_approximate),
         GS_TEST(the_name_of_a_hash_does_not_depend_on_order),

@@ -6,7 +6,7 @@
 
 #include "tests/reader/traces.h"
 
-const struct gs_timed gs_game_frame[] = {
+const struct gs_timed gs_busy_frame[] = {
     GS_BATCH(100, 800),
     GS_PASS("render pass 64x64: sky and more", 150, 500, 0xa1a1a1a100000000, .size = 64),
     GS_DRAW("sky", 200, 220, 0x1111111100000000),

@@ -57,7 +57,7 @@ struct gs_batches {
 
 /* It keeps the GPU busy for 700 µs. Of those, the pass spends 150 outside its draws, and the batch
  * 200 outside its commands. */
-extern const struct gs_timed gs_game_frame[];
+extern const struct gs_timed gs_busy_frame[];
 
 #define GS_WRITE_BATCHES(path, ...) gs_write_batches(path, (struct gs_batches){__VA_ARGS__})
 /* It creates the path's folder. */

@@ -25,7 +25,7 @@ static void every_view_has_the_whole_batch(void **state)
     static const char *const details[] = {"draw", "shader", "pass", "submit"};
     const int64_t busy_ns = 700 * GS_US * 3;
     for (size_t i = 0; i < GS_COUNT_OF(architectures) * GS_COUNT_OF(details); i++) {
-        GS_WRITE_BATCHES("a.pftrace", gs_game_frame, .frames = 3, .rank = "0",
+        GS_WRITE_BATCHES("a.pftrace", gs_busy_frame, .frames = 3, .rank = "0",
                          .architecture = architectures[i / GS_COUNT_OF(details)],
                          .detail = details[i % GS_COUNT_OF(details)]);
         yajl_val table = GS_REPORT("a.pftrace");
@@ -49,7 +49,7 @@ static void every_view_has_the_whole_batch(void **state)
 
 static void a_pass_and_a_batch_have_rows_for_what_they_spend_themselves(void **state)
 {
-    GS_WRITE_BATCHES("a.pftrace", gs_game_frame, .frames = 3);
+    GS_WRITE_BATCHES("a.pftrace", gs_busy_frame, .frames = 3);
     yajl_val report = GS_REPORT("--frames=1", "a.pftrace");
     assert_int_equal(self_of(report, BATCH_REMAINDER), 200 * GS_US);
     assert_int_equal(self_of(report, PASS_NAME " (outside its draws)"), 150 * GS_US);
@@ -84,7 +84,7 @@ static void what_drains_from_a_pass_is_not_the_next_shaders(void **state)
 
 static void a_tiling_device_ranks_passes_and_lists_their_shaders(void **state)
 {
-    GS_WRITE_BATCHES("a.pftrace", gs_game_frame, .architecture = "tiling");
+    GS_WRITE_BATCHES("a.pftrace", gs_busy_frame, .architecture = "tiling");
     gs_assert_contains(
         GS_REPORT_TEXT("a.pftrace"),
         " 50.0%   350 µs      1   350 µs   350 µs   350 µs   350 µs  pass      a1a1a1a1  " PASS_NAME
@@ -125,7 +125,7 @@ static void passes_of_one_size_and_name_have_a_row_for_each_hash(void **state)
 
 static void a_run_of_calls_has_their_sum_and_no_median(void **state)
 {
-    GS_WRITE_BATCHES("a.pftrace", gs_game_frame, .detail = "shader");
+    GS_WRITE_BATCHES("a.pftrace", gs_busy_frame, .detail = "shader");
     yajl_val report = GS_REPORT("a.pftrace");
     yajl_val sky = gs_report_row(report, "name", "sky");
     assert_int_equal(gs_json_integer(sky, "calls"), 2);

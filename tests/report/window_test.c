@@ -15,7 +15,7 @@ static const char *said_by(const char *const *argv)
 
 static void write_made(const char *path, const char *window, uint64_t realtime_s)
 {
-    GS_WRITE_BATCHES(path, gs_game_frame, .rank = "0", .window = window, .realtime_s = realtime_s);
+    GS_WRITE_BATCHES(path, gs_busy_frame, .rank = "0", .window = window, .realtime_s = realtime_s);
 }
 
 static void every_view_and_format_says_both(void **state)
