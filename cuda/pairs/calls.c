@@ -32,12 +32,19 @@ static bool is_blocking(const struct gpuspan_cuda_call *call)
     return call->function->kind == GPUSPAN_CUDA_BLOCKING_COPY;
 }
 
-static enum gs_loss start_pair(struct state *state, const struct gs_cuda_place *place)
+static enum gs_loss start_pair(struct state *state, const struct gs_cuda_place *place, bool blocks)
 {
     state->handle = place->stream;
     state->stream = gs_cuda_stream_lock_at(state->trace, place);
     if (!state->stream)
         return GS_LOSS_RESOURCES;
+    /* The lock is held for the whole call, and no other thread may wait for the GPU behind it. */
+    if (blocks && state->stream->is_shared) {
+        gs_cuda_stream_unlock(state->stream);
+        return GS_LOSS_UNSUPPORTED;
+    }
+    if (blocks)
+        state->stream->is_stuck = true;
     struct gs_cuda_pair *pair = gs_cuda_stream_take_pair(state->stream);
     state->called_ns = gs_now_ns();
     if (pair && gs_cuda_driver.record_event(pair->start, place->stream) == CUDA_SUCCESS) {
@@ -69,8 +76,8 @@ static void before_work(const struct gpuspan_cuda_call *call, struct state *stat
     state->trace = trace;
     state->pair = NULL;
     state->loss = call->function->kind == GPUSPAN_CUDA_UNTIMED ? GS_LOSS_UNSUPPORTED
-                  : located == GS_CUDA_LOCATED                 ? start_pair(state, &place)
-                                                               : GS_LOSS_UNAVAILABLE;
+                  : located == GS_CUDA_LOCATED ? start_pair(state, &place, is_blocking(call))
+                                               : GS_LOSS_UNAVAILABLE;
     if (state->loss)
         state->called_ns = gs_now_ns();
 }
@@ -141,6 +148,8 @@ static void after_work(const struct gpuspan_cuda_call *call, const struct state 
     } else if (status == 0) {
         gs_count_loss(state->trace, state->loss, 1);
     }
+    if (pair && is_blocking(call))
+        stream->is_stuck = false;
     if (pair)
         gs_cuda_stream_unlock(stream);
     if (status == 0)

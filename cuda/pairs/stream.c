@@ -84,7 +84,12 @@ struct gs_cuda_stream *gs_cuda_stream_lock_at(struct gs_trace *trace,
     for (;; stream = NULL) {
         if (!stream)
             stream = add(trace, place, key);
-        if (!stream || !gs_cuda_stream_lock(stream))
+        if (!stream)
+            return NULL;
+        pthread_t self = pthread_self();
+        if (stream->user != self && atomic_exchange(&stream->user, self))
+            stream->is_shared = true;
+        if (!gs_cuda_stream_lock(stream))
             return NULL;
         if (stream->key == key)
             return stream;
@@ -164,6 +169,8 @@ void gs_cuda_stream_vacate(struct gs_cuda_stream *stream)
 {
     gs_cuda_context_return_pairs(stream->context, stream->spare);
     stream->spare = NULL;
+    stream->user = 0;
+    stream->is_shared = false;
     stream->open_ranges = 0;
     stream->submit_era = 0;
     stream->last_end_ns = 0;

@@ -16,7 +16,9 @@ struct gs_cuda_stream {
 
     /* Held from a pair's start to its end, or a pair would take in another thread's work. */
     pthread_mutex_t lock;
-    atomic_bool is_stuck; /* the lock has been waited for in vain */
+    atomic_bool is_stuck;   /* the lock's holder is waiting in the driver */
+    _Atomic pthread_t user; /* the last thread that asked for the lock */
+    atomic_bool is_shared;  /* more than one thread has asked for it */
     struct gs_cuda_pair *spare;
     unsigned open_ranges;
     uint64_t flow; /* the last one */

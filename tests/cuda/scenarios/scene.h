@@ -31,6 +31,7 @@
     X(range_first)           \
     X(per_thread_streams)    \
     X(shared_stream)         \
+    X(shared_blocking_copy)  \
     X(reused_streams)        \
     X(two_devices)           \
     X(no_current_context)    \

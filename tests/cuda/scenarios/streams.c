@@ -53,6 +53,23 @@ void gs_scenario_shared_stream(void)
     gs_wait();
 }
 
+static void *launch_on_default_stream(void *unused)
+{
+    gs_launch(GS_BRIEF, NULL, 1);
+    return unused;
+}
+
+void gs_scenario_shared_blocking_copy(void)
+{
+    static char host[100];
+    void *device;
+    GS_CHECK(cudaMalloc(&device, sizeof host));
+    GS_CHECK(cuMemcpyDtoH(host, (CUdeviceptr)device, sizeof host));
+    run_on_threads(launch_on_default_stream, NULL);
+    GS_CHECK(cuMemcpyDtoH(host, (CUdeviceptr)device, sizeof host));
+    GS_CHECK(cudaFree(device));
+}
+
 /* The last two streams are destroyed with their work pending. */
 void gs_scenario_reused_streams(void)
 {
