@@ -39,11 +39,12 @@ bool gs_comparison_init(struct gs_comparison *comparison, bool is_paired)
 
 static uint64_t key_of(const struct gs_row *row)
 {
+    uint64_t role = (row->cost_kind == GS_COST_REMAINDER) + 2U * row->is_part;
     if (row->has_shader)
-        return row->shader.hash + (row->cost_kind == GS_COST_REMAINDER);
+        return row->shader.hash + role;
     uint64_t hashes[] = {gs_hash(row->api, strlen(row->api)), gs_hash(row->kind, strlen(row->kind)),
                          gs_hash(row->name, strlen(row->name))};
-    return gs_hash(hashes, sizeof hashes);
+    return gs_hash(hashes, sizeof hashes) + role;
 }
 
 static struct gs_series *find_or_add_series(struct gs_comparison_side *side,
@@ -63,6 +64,8 @@ static struct gs_series *find_or_add_series(struct gs_comparison_side *side,
                                  .name = strdup(row->name),
                                  .has_shader = row->has_shader,
                                  .is_remainder = row->cost_kind == GS_COST_REMAINDER,
+                                 .is_whole_pass = row->cost_kind == GS_COST_PASS,
+                                 .is_part = row->is_part,
                                  .has_members = row->members.count > 0,
                                  .shader = row->shader,
                                  .usage = usage};
@@ -86,8 +89,10 @@ bool gs_comparison_add_run(struct gs_comparison *comparison, enum gs_side which,
     size_t number = side->run_count++;
     if (run->tick_ns > comparison->tick_ns)
         comparison->tick_ns = run->tick_ns;
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const struct gs_row *row = table->rows.items[i];
+    for (size_t i = 0; i < table->all.count; i++) {
+        const struct gs_row *row = table->all.items[i];
+        if (gs_row_is_empty(row))
+            continue;
         struct gs_usage usage =
             row->has_shader ? gs_usage_of(run->usages, row->shader.hash) : (struct gs_usage){0};
         struct gs_run_value value = {number, row->measures[GS_MEASURE_CALLS],
@@ -211,8 +216,47 @@ static int compare_rows(const void *left, const void *right)
     return 0;
 }
 
+static void destroy_series(struct gs_series *series)
+{
+    free(series->api);
+    free(series->kind);
+    free(series->name);
+    free(series->runs.items);
+    free(series);
+}
+
+static bool has_draws_but_no_passes(const struct gs_comparison_side *side)
+{
+    bool has_draws = false;
+    GS_ARRAY_FOR_EACH (series, &side->shaders) {
+        if ((*series)->is_whole_pass)
+            return false;
+        has_draws |= strcmp((*series)->kind, "draw") == 0;
+    }
+    return has_draws;
+}
+
+/* Whole passes are compared, unless one side has only draws, as a RenderDoc replay does. */
+static void choose_passes_or_parts(struct gs_comparison *comparison)
+{
+    bool keeps_parts = has_draws_but_no_passes(&comparison->sides[GS_SIDE_BASE]) ||
+                       has_draws_but_no_passes(&comparison->sides[GS_SIDE_NEW]);
+    for (enum gs_side which = 0; which < GS_SIDE_COUNT; which++) {
+        struct gs_comparison_side *side = &comparison->sides[which];
+        size_t kept = 0;
+        GS_ARRAY_FOR_EACH (series, &side->shaders) {
+            if (keeps_parts ? (*series)->is_whole_pass : (*series)->is_part)
+                destroy_series(*series);
+            else
+                side->shaders.items[kept++] = *series;
+        }
+        side->shaders.count = kept;
+    }
+}
+
 bool gs_comparison_conclude(struct gs_comparison *comparison)
 {
+    choose_passes_or_parts(comparison);
     choose_total(comparison);
     for (enum gs_side which = 0; which < GS_SIDE_COUNT; which++) {
         struct gs_comparison_side *side = &comparison->sides[which];
@@ -239,14 +283,8 @@ void gs_comparison_finish(struct gs_comparison *comparison)
 {
     for (enum gs_side which = 0; which < GS_SIDE_COUNT; which++) {
         struct gs_comparison_side *side = &comparison->sides[which];
-        for (size_t i = 0; i < side->shaders.count; i++) {
-            struct gs_series *series = side->shaders.items[i];
-            free(series->api);
-            free(series->kind);
-            free(series->name);
-            free(series->runs.items);
-            free(series);
-        }
+        GS_ARRAY_FOR_EACH (series, &side->shaders)
+            destroy_series(*series);
         free(side->shaders.items);
         free(side->total.runs.items);
         free(side->frames.items);

@@ -49,6 +49,8 @@ struct gs_series {
     char *name;
     bool has_shader;
     bool is_remainder;
+    bool is_whole_pass;
+    bool is_part; /* of a whole pass; a concluded comparison keeps either the one or the other */
     bool has_members;    /* a pass that is ranked whole, and draws something */
     bool uses_mean;      /* since a run here or on the other side has no median */
     bool has_only_first; /* in some run it ran only once, and may have compiled then */

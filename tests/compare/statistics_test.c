@@ -41,7 +41,7 @@ static void add_run(struct gs_comparison *comparison, enum gs_side side, const d
 {
     struct gs_row rows[MAX_SHADERS];
     struct gs_row *list[MAX_SHADERS];
-    struct gs_shader_table table = {.rows = {.items = list}};
+    struct gs_shader_table table = {.all = {.items = list}};
     char text[] = "shader";
     for (size_t i = 0; i < count; i++) {
         if (times_ns[i] < 0)
@@ -55,7 +55,7 @@ static void add_run(struct gs_comparison *comparison, enum gs_side side, const d
                                   .measures = {[GS_MEASURE_CALLS] = 1,
                                                [GS_MEASURE_SELF] = time_ns,
                                                [GS_MEASURE_MEDIAN] = time_ns}};
-        list[table.rows.count++] = &rows[i];
+        list[table.all.count++] = &rows[i];
         table.calls++;
         table.self_ns += time_ns;
     }
