@@ -45,6 +45,7 @@ struct gs_utrace_export {
     GS_ARRAY(struct stretch) stretches;
     struct gs_map queues;       /* by track index */
     struct gs_map first_queues; /* by process id */
+    struct gs_devices devices;
     uint64_t process_count;
     uint64_t pair_count;
     const struct queue *last_queue;
@@ -75,8 +76,8 @@ struct gs_utrace_export *gs_utrace_export_create(enum gs_utrace_format format, g
         return NULL;
     *export = (struct gs_utrace_export){
         .format = format, .sink = sink, .context = context, .spool = tmpfile()};
-    if (export->spool && gs_map_init(&export->queues, MAP_BITS) &&
-        gs_map_init(&export->first_queues, MAP_BITS))
+    if (export->spool && gs_devices_init(&export->devices) &&
+        gs_map_init(&export->queues, MAP_BITS) && gs_map_init(&export->first_queues, MAP_BITS))
         return export;
     gs_utrace_export_destroy(export);
     return NULL;
@@ -91,6 +92,7 @@ void gs_utrace_export_destroy(struct gs_utrace_export *export)
     GS_ARRAY_FINISH(&export->stretches);
     gs_map_finish(&export->queues, free);
     gs_map_finish(&export->first_queues, NULL);
+    gs_devices_finish(&export->devices);
     gs_bytes_finish(&export->text);
     gs_bytes_finish(&export->out);
     free(export);
@@ -138,6 +140,8 @@ static struct stretch *stretch_for(struct gs_utrace_export *export, const struct
 
 bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event *event)
 {
+    if (event->kind == GS_EVENT_RECORD && strcmp(event->name, GS_RECORD_DEVICE) == 0)
+        return gs_devices_add(&export->devices, event) || out_of_memory();
     const char *name = gs_utrace_event_name(event);
     if (!name)
         return true;
@@ -158,6 +162,8 @@ bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event
                         event->work.submit != export->last_submit,
         .process_number = queue->process_number,
     };
+    if (pair.starts_batch)
+        pair.architecture = gs_architecture_of(&export->devices, event->track);
     struct gs_bytes *text = &export->text;
     gs_bytes_rewind(text, 0);
     gs_utrace_pair_append(text, export->format, &pair);

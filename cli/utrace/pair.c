@@ -98,6 +98,9 @@ static void add_queue(struct line *line, const struct gs_utrace_pair *pair)
     add_text(line, GS_UTRACE_QUEUE, track->name);
     add_text(line, GS_UTRACE_API, track->api);
     add_text(line, GS_UTRACE_QUEUE_TIMING, track->timing);
+    if (pair->architecture != GS_ARCHITECTURE_IMMEDIATE)
+        add_text(line, GS_UTRACE_ARCHITECTURE,
+                 pair->architecture == GS_ARCHITECTURE_TILING ? "tiling" : "software");
     if (pair->event->work.submit != GS_NONE)
         add_number(line, GS_UTRACE_SUBMIT, pair->event->work.submit);
 }
@@ -118,6 +121,8 @@ static void add_identity(struct line *line, const struct gs_utrace_pair *pair)
         add_number(line, GS_UTRACE_TOTAL, event->end_ns - event->start_ns);
     if (event->work.self_ns == GS_NONE)
         add_number(line, GS_UTRACE_UNRANKED, 1);
+    if (gs_event_find_arg(event, GS_ARG_FIRST_CALL) || gs_event_find_arg(event, "first_launch"))
+        add_number(line, GS_UTRACE_FIRST_CALL, 1);
 }
 
 /* gpu-trace-perf keeps only a start's params, so what is for gpuspan alone goes on the end. */

@@ -4,6 +4,7 @@
 
 #include "cli/utrace/export.h"
 #include "writer/bytes.h"
+#include "writer/tree/devices.h"
 
 struct gs_utrace_pair {
     const struct gs_event *event;
@@ -11,6 +12,7 @@ struct gs_utrace_pair {
     uint64_t length_ns; /* it ends where the span does */
     bool starts_batch;
     uint64_t process_number;
+    enum gs_architecture architecture;
 };
 
 /* Appends two lines, the second with no line end. In CSV they lack their frame and batch. */

@@ -19,6 +19,8 @@
 #define GS_UTRACE_HASH_OF GS_UTRACE_OWN "id_of"
 #define GS_UTRACE_TOTAL GS_UTRACE_OWN "total_ns" /* where it is more than the pair's length */
 #define GS_UTRACE_UNRANKED GS_UTRACE_OWN "unranked"
+#define GS_UTRACE_FIRST_CALL GS_UTRACE_OWN "first_call"
+#define GS_UTRACE_ARCHITECTURE GS_UTRACE_OWN "architecture" /* unless it is immediate */
 #define GS_UTRACE_PROCESS GS_UTRACE_OWN "process"
 #define GS_UTRACE_PID GS_UTRACE_OWN "pid"
 #define GS_UTRACE_PROGRAM GS_UTRACE_OWN "program"

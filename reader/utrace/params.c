@@ -144,6 +144,9 @@ void gs_utrace_apply_params(struct gs_event *event, const struct gs_bytes *param
             own_hash = param.value;
         } else if (strcmp(param.name, GS_UTRACE_HASH_OF) == 0) {
             shader->hash_of = param.value;
+        } else if (strcmp(param.name, GS_UTRACE_FIRST_CALL) == 0) {
+            if (event->arg_count < GS_EVENT_MAX_ARGS)
+                details->args[event->arg_count++] = GS_BOOL_ARG(GS_ARG_FIRST_CALL, true);
         } else if (stage == GS_STAGE_COUNT) {
             add_arg(event, details->args, param);
         }

@@ -53,6 +53,23 @@ static bool start_process(struct gs_utrace_context *context, const struct gs_utr
     return emit_record(context, GS_RECORD_PROCESS, span->start_ns, args, GS_COUNT_OF(args));
 }
 
+/* Reports must know a device whose draws have no times of their own. Its name ends its queue's. */
+static bool emit_device(struct gs_utrace_context *context, const struct gs_utrace_span *span,
+                        const struct gs_track *queue)
+{
+    const char *architecture = gs_utrace_text(&span->params, GS_UTRACE_ARCHITECTURE);
+    if (!architecture || !queue->api)
+        return true;
+    const char *bracket = queue->name ? strchr(queue->name, '(') : NULL;
+    char name[256] = "";
+    if (bracket && bracket[1])
+        snprintf(name, sizeof name, "%.*s", (int)strlen(bracket) - 2, bracket + 1);
+    const struct gs_arg args[] = {GS_TEXT_ARG("api", queue->api), GS_UINT_ARG("device", 0),
+                                  GS_TEXT_ARG("name", name),
+                                  GS_TEXT_ARG("architecture", architecture)};
+    return emit_record(context, GS_RECORD_DEVICE, span->start_ns, args, GS_COUNT_OF(args));
+}
+
 static bool follow_own_queue(struct gs_utrace_context *context, const struct gs_utrace_span *span,
                              uint64_t process)
 {
@@ -68,8 +85,10 @@ static bool follow_own_queue(struct gs_utrace_context *context, const struct gs_
     context->own_process = process;
     context->own_submit = gs_utrace_number(params, GS_UTRACE_SUBMIT);
     context->queue = &context->queues[0];
+    const struct gs_source_track *previous = context->queue->track;
     context->queue->track = gs_source_declare_track(context->source, context->process, &declared);
-    return context->queue->track != NULL;
+    return context->queue->track &&
+           (context->queue->track == previous || emit_device(context, span, &declared));
 }
 
 /* A batch does not say its queue. One that starts before work already seen on a queue can't be of

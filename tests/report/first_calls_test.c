@@ -40,6 +40,13 @@ static void a_compilation_does_not_decide_the_ranking(void **state)
                        "50.0 ms  compile     (in first calls)\n");
 }
 
+static void an_export_for_u_trace_keeps_the_compilation_apart(void **state)
+{
+    GS_WRITE_BATCHES("a.pftrace", cold, .frame_us = 60000, .architecture = "software");
+    GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "convert", "a.pftrace", "-o", "a.utrace.csv"));
+    assert_row(GS_REPORT("a.utrace.csv"), "norm", 30, 50000);
+}
+
 static void a_gpus_own_clock_holds_no_compilation(void **state)
 {
     GS_WRITE_BATCHES("a.pftrace", cold, .frame_us = 60000);
@@ -115,6 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(a_compilation_does_not_decide_the_ranking),
+        GS_TEST(an_export_for_u_trace_keeps_the_compilation_apart),
         GS_TEST(a_gpus_own_clock_holds_no_compilation),
         GS_TEST(a_later_call_is_never_blamed),
         GS_TEST(a_larger_first_call_is_work),
