@@ -99,9 +99,10 @@ struct memory {
     {                                                           \
         base + offsetof(struct memory, member), SIZE_OF(member) \
     }
-#define ARRAY(member)                                                               \
-    {                                                                               \
-        base + offsetof(struct memory, member), SIZE_OF(member), SIZE_OF(member[0]) \
+#define ARRAY(member)                                            \
+    {                                                            \
+        base + offsetof(struct memory, member), SIZE_OF(member), \
+            sizeof *((struct memory *)0)->member                 \
     }
 #define DRAWS(member)                               \
     &(struct draw_info)                             \
