@@ -106,7 +106,11 @@ static uint64_t compile_ns_of(const struct gs_first_calls *calls, const struct g
     bool may_be_compilation = calls->longest_compile_ns >= LEAST_COLD_COMPILE_NS &&
                               time_ns >= LEAST_COLD_COMPILE_NS &&
                               time_ns / MOST_COMPILES <= calls->longest_compile_ns;
-    return may_be_compilation ? time_ns : 0;
+    if (!may_be_compilation)
+        return 0;
+    /* The later calls of a run are work, and nothing says how much. */
+    bool is_capped = first->cost.calls > 1 && time_ns > calls->longest_compile_ns;
+    return is_capped ? calls->longest_compile_ns : time_ns;
 }
 
 static void destroy(struct gs_first_call *first)

@@ -118,6 +118,18 @@ static void a_pass_and_a_run_of_calls_compile_too(void **state)
     assert_row(report, "blur", 30, 20000);
 }
 
+static void an_only_run_keeps_the_time_of_its_later_calls(void **state)
+{
+    GS_WRITE_BATCHES("a.pftrace",
+                     GS_SPANS(GS_DISPATCH("norm", 0, 30010, 1, FIRST),
+                              GS_DISPATCH("solve", 40000, 130000, 2, FIRST),
+                              GS_DISPATCH("solve", 130000, 190000, 2),
+                              GS_DISPATCH("solve", 190000, 250000, 2),
+                              GS_DISPATCH("norm", 250000, 250010, 1)),
+                     .frame_us = 1000000, .architecture = "software", .detail = "shader");
+    assert_row(GS_REPORT("a.pftrace"), "solve", 180000, 30000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +140,7 @@ int main(void)
         GS_TEST(a_larger_first_call_is_work),
         GS_TEST(an_only_call_is_set_apart_where_others_compiled_as_long),
         GS_TEST(a_pass_and_a_run_of_calls_compile_too),
+        GS_TEST(an_only_run_keeps_the_time_of_its_later_calls),
     };
     return GS_RUN_TESTS(tests);
 }
