@@ -20,6 +20,8 @@ enum {
 
 /* A first call holds a compilation if it is this much longer than the longest later one. */
 #define LEAST_RATIO 1.25
+/* A run or an indirect call may be of any size, so it is farther than any call that has one. */
+#define UNKNOWN_SIZE_DISTANCE 1000
 
 struct gs_first_call {
     struct gs_letter *copy;
@@ -47,7 +49,7 @@ static void add_sample(struct gs_first_call *first, const struct gs_cost *later,
     double ratio = (double)first->cost.calls / (double)later->calls;
     if (first->size && size)
         ratio *= (double)first->size / (double)size;
-    double distance = fabs(log(ratio));
+    double distance = fabs(log(ratio)) + (first->size && !size ? UNKNOWN_SIZE_DISTANCE : 0);
     if (first->sample_count == 0 || distance < first->distance) {
         first->distance = distance;
         first->sample_count = 0;

@@ -130,6 +130,18 @@ static void an_only_run_keeps_the_time_of_its_later_calls(void **state)
     assert_row(GS_REPORT("a.pftrace"), "solve", 180000, 30000);
 }
 
+/* A run, like an indirect call, has no size. */
+static void a_first_call_is_held_against_calls_of_known_size(void **state)
+{
+    GS_WRITE_BATCHES("a.pftrace",
+                     GS_SPANS(GS_DISPATCH("prompt", 0, 50000, 1, .size = 100, FIRST),
+                              GS_COPY(50000, 50010), GS_DISPATCH("prompt", 51000, 51500, 1),
+                              GS_DISPATCH("prompt", 51500, 52000, 1), GS_COPY(52000, 52010),
+                              GS_DISPATCH("prompt", 53000, 53500, 1, .size = 1)),
+                     .frame_us = 100000, .architecture = "software", .detail = "shader");
+    assert_row(GS_REPORT("a.pftrace"), "prompt", 51500, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +153,7 @@ int main(void)
         GS_TEST(an_only_call_is_set_apart_where_others_compiled_as_long),
         GS_TEST(a_pass_and_a_run_of_calls_compile_too),
         GS_TEST(an_only_run_keeps_the_time_of_its_later_calls),
+        GS_TEST(a_first_call_is_held_against_calls_of_known_size),
     };
     return GS_RUN_TESTS(tests);
 }
