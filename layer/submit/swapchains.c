@@ -16,6 +16,7 @@ struct window {
     VkSurfaceKHR surface;
     const struct gs_device *device;
     VkSwapchainKHR swapchain; /* the newest */
+    VkSwapchainKHR retired;   /* the one before, whose acquired images may still be presented */
     VkExtent2D extent;
     unsigned swapchain_number; /* from 1, in the order of their making */
     unsigned lead;             /* presents since the last one that was counted */
@@ -41,7 +42,8 @@ static struct window *find_surface(VkSurfaceKHR surface)
 static struct window *find_swapchain(const struct gs_device *device, VkSwapchainKHR swapchain)
 {
     GS_ARRAY_FOR_EACH (window, &windows)
-        if (window->device == device && window->swapchain == swapchain)
+        if (window->device == device &&
+            (window->swapchain == swapchain || window->retired == swapchain))
             return window;
     return NULL;
 }
@@ -56,8 +58,9 @@ static void add_swapchain(const struct gs_device *device, const VkSwapchainCreat
     if (!window)
         window = GS_ARRAY_PUSH(&windows);
     if (window)
-        *window = (struct window){info->surface,     device, swapchain,    info->imageExtent,
-                                  ++swapchain_count, 0,      was_presented};
+        *window = (struct window){
+            info->surface,     device, swapchain,    info->oldSwapchain, info->imageExtent,
+            ++swapchain_count, 0,      was_presented};
     pthread_mutex_unlock(&lock);
 }
 
@@ -79,7 +82,9 @@ VKAPI_ATTR void VKAPI_CALL gs_hook_DestroySwapchainKHR(VkDevice handle, VkSwapch
     const struct gs_device *device = gs_device_of(handle);
     pthread_mutex_lock(&lock);
     struct window *window = find_swapchain(device, swapchain);
-    if (window)
+    if (window && window->retired == swapchain)
+        window->retired = VK_NULL_HANDLE;
+    else if (window)
         *window = windows.items[--windows.count];
     pthread_mutex_unlock(&lock);
     device->next.DestroySwapchainKHR(handle, swapchain, allocator);

@@ -307,6 +307,7 @@ static void frames_are_counted_on_one_window(void **state)
     } cases[] = {
         {"aAAaAA-aA", 5, ""},
         {"aAA-bBB", 4, ""},
+        {"aArrA", 4, ""},
         {"abABABAB", 3, ON(1, "1 (32x16)")},
         {"abBAABAAB", 3, ON(1, "2 (48x16)")},
         {"ab===", 3, ON(0, "1 (32x16)")},

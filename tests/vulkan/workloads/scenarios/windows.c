@@ -1,7 +1,8 @@
 /* Presents to two windows, as the variable PRESENTS says, a letter at a time:
  *
  *   A, B  present that window      =  present both in one call
- *   a, b  make its swapchain, in place of any that it has      -  destroy A's swapchain */
+ *   a, b  make its swapchain, in place of any that it has      -  destroy A's swapchain
+ *   r     make A's swapchain anew between an acquire and its present */
 #include "tests/vulkan/workloads/scenario.h"
 
 struct window {
@@ -10,7 +11,8 @@ struct window {
     uint32_t width;
 };
 
-static void make_swapchain(struct gs_gpu *gpu, struct window *window)
+/* Returns the one that it retires. */
+static VkSwapchainKHR make_swapchain(struct gs_gpu *gpu, struct window *window)
 {
     VkSurfaceCapabilitiesKHR limits;
     GS_VK_CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(gpu->physical, window->surface, &limits));
@@ -28,7 +30,7 @@ static void make_swapchain(struct gs_gpu *gpu, struct window *window)
         .oldSwapchain = window->swapchain,
     };
     GS_VK_CHECK(vkCreateSwapchainKHR(gpu->device, &info, NULL, &window->swapchain));
-    vkDestroySwapchainKHR(gpu->device, info.oldSwapchain, NULL);
+    return info.oldSwapchain;
 }
 
 static uint32_t acquire(struct gs_gpu *gpu, VkSwapchainKHR swapchain)
@@ -54,7 +56,7 @@ static uint32_t acquire(struct gs_gpu *gpu, VkSwapchainKHR swapchain)
     return index;
 }
 
-static void present(struct gs_gpu *gpu, const struct window *windows, uint32_t count)
+static void present(struct gs_gpu *gpu, struct window *windows, uint32_t count, bool retires)
 {
     VkSwapchainKHR swapchains[2];
     uint32_t images[2];
@@ -62,12 +64,15 @@ static void present(struct gs_gpu *gpu, const struct window *windows, uint32_t c
         swapchains[i] = windows[i].swapchain;
         images[i] = acquire(gpu, swapchains[i]);
     }
+    VkSwapchainKHR retired = retires ? make_swapchain(gpu, windows) : VK_NULL_HANDLE;
     const VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                                    .swapchainCount = count,
                                    .pSwapchains = swapchains,
                                    .pImageIndices = images};
-    GS_VK_CHECK(vkQueuePresentKHR(gpu->queue, &info));
+    VkResult result = vkQueuePresentKHR(gpu->queue, &info);
+    GS_VK_CHECK(retires && result == VK_ERROR_OUT_OF_DATE_KHR ? VK_SUCCESS : result);
     GS_VK_CHECK(vkQueueWaitIdle(gpu->queue));
+    vkDestroySwapchainKHR(gpu->device, retired, NULL);
 }
 
 static void two_windows(struct gs_scene *scene)
@@ -84,12 +89,12 @@ static void two_windows(struct gs_scene *scene)
 
     for (const char *step = getenv("PRESENTS"); step && *step; step++) {
         if (*step == 'a' || *step == 'b') {
-            make_swapchain(gpu, &windows[*step - 'a']);
+            vkDestroySwapchainKHR(gpu->device, make_swapchain(gpu, &windows[*step - 'a']), NULL);
         } else if (*step == '-') {
             vkDestroySwapchainKHR(gpu->device, windows->swapchain, NULL);
             windows->swapchain = VK_NULL_HANDLE;
         } else {
-            present(gpu, &windows[*step == 'B'], *step == '=' ? 2 : 1);
+            present(gpu, &windows[*step == 'B'], *step == '=' ? 2 : 1, *step == 'r');
         }
     }
     for (size_t i = 0; i < GS_COUNT_OF(windows); i++) {
