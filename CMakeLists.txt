@@ -66,6 +66,13 @@ add_compile_options($<$<BOOL:${GPUSPAN_HAS_PREFETCHW}>:-mprfchw>)
 include(CheckIPOSupported)
 check_ipo_supported(RESULT has_ipo LANGUAGES C)
 
+function(gpuspan_optimise_at_link target)
+    if(has_ipo AND NOT GPUSPAN_SANITIZE)
+        set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON
+                              INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ON)
+    endif()
+endfunction()
+
 # A library that is loaded into the traced process exports what its version script lists, and is
 # never unloaded: its threads and exit handlers outlive a dlclose.
 function(gpuspan_guest_library target version_script)
@@ -73,13 +80,11 @@ function(gpuspan_guest_library target version_script)
     target_link_options(${target} PRIVATE "LINKER:--version-script=${script}" "LINKER:-z,nodelete"
                         "LINKER:--as-needed")
     set_target_properties(${target} PROPERTIES LINK_DEPENDS ${script} INSTALL_RPATH "$ORIGIN")
-    if(has_ipo AND NOT GPUSPAN_SANITIZE)
-        set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON
-                              INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ON)
-    endif()
+    gpuspan_optimise_at_link(${target})
     install(TARGETS ${target} LIBRARY DESTINATION ${guest_folder})
 endfunction()
 
+add_subdirectory(base)
 add_subdirectory(writer)
 add_subdirectory(layer)
 if(GPUSPAN_OUTER_TREE)

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analysis/cxx_outline.h"
-#include "writer/hash.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 static struct gs_activity *create(enum gs_activity_kind kind, const char *name)
 {

@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_ANALYSIS_ACTIVITIES_H
 #define GPUSPAN_ANALYSIS_ACTIVITIES_H
 
-#include "writer/array.h"
-#include "writer/event.h"
-#include "writer/map.h"
+#include "base/array.h"
+#include "base/map.h"
+#include "model/event.h"
 
 /* Past any of these, further activities of a kind count as one, "(others)". */
 #define GS_MAX_ACTIVITIES_OF_KIND 32768

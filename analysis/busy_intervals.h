@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 #define GS_BUSY_MAX_INTERVALS ((size_t)1 << 18)
 

@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_ANALYSIS_CAPTURE_JOIN_H
 #define GPUSPAN_ANALYSIS_CAPTURE_JOIN_H
 
-#include "writer/array.h"
-#include "writer/event.h"
+#include "base/array.h"
+#include "model/event.h"
 
 /* What two actions must share to be paired, and the name that goes with it. */
 struct gs_action_identity {

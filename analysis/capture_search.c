@@ -6,8 +6,8 @@
 #include "analysis/capture_fit.h"
 #include "analysis/event_facts.h"
 #include "analysis/first_calls.h"
-#include "writer/hash.h"
-#include "writer/map.h"
+#include "base/hash.h"
+#include "base/map.h"
 
 #define MULTI_DRAW "vkCmdDrawMulti"
 

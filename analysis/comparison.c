@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/comparison_steps.h"
-#include "writer/hash.h"
+#include "base/hash.h"
 
 const char *gs_side_name(enum gs_side side)
 {

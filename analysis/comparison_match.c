@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/comparison_steps.h"
-#include "writer/hash.h"
+#include "base/hash.h"
 
 enum clue {
     BY_HASH = 1 << 0,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/event_facts.h"
-#include "writer/hash.h"
+#include "base/hash.h"
 
 /* Outer labels often hold a frame's number. */
 static uint64_t innermost_label(const struct gs_work *work)

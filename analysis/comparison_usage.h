@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_ANALYSIS_COMPARISON_USAGE_H
 #define GPUSPAN_ANALYSIS_COMPARISON_USAGE_H
 
-#include "writer/map.h"
-#include "writer/tree/costs.h"
+#include "analysis/tree/costs.h"
+#include "base/map.h"
 
 struct gs_usage {
     uint64_t label; /* a hash of the innermost label, or else zone; 0 for none, or several */

@@ -5,7 +5,7 @@
 #ifndef GPUSPAN_ANALYSIS_CXX_OUTLINE_H
 #define GPUSPAN_ANALYSIS_CXX_OUTLINE_H
 
-#include "writer/bytes.h"
+#include "base/bytes.h"
 
 bool gs_api_has_cxx_names(const char *api); /* which may be NULL */
 

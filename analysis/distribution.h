@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 /* All zeros is an empty one. */
 struct gs_distribution {

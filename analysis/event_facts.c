@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 bool gs_is_zone(const struct gs_event *event)
 {

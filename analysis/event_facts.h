@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_ANALYSIS_EVENT_FACTS_H
 #define GPUSPAN_ANALYSIS_EVENT_FACTS_H
 
-#include "writer/text.h"
-#include "writer/tree/costs.h"
+#include "analysis/tree/costs.h"
+#include "base/text.h"
 
 /* Whether it is the start of the program's own: a zone, an async span, or a span on its track. */
 bool gs_is_zone(const struct gs_event *event);

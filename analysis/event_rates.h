@@ -3,9 +3,9 @@
 #ifndef GPUSPAN_ANALYSIS_EVENT_RATES_H
 #define GPUSPAN_ANALYSIS_EVENT_RATES_H
 
-#include "writer/array.h"
-#include "writer/event.h"
-#include "writer/map.h"
+#include "base/array.h"
+#include "base/map.h"
+#include "model/event.h"
 
 struct gs_event_frame {
     uint64_t number; /* GS_NONE for all the work that is in no frame */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analysis/event_facts.h"
-#include "writer/hash.h"
-#include "writer/letter.h"
+#include "base/hash.h"
+#include "model/event_copy.h"
 
 enum {
     MAX_HELD = 16384,
@@ -24,7 +24,7 @@ enum {
 #define UNKNOWN_SIZE_DISTANCE 1000
 
 struct gs_first_call {
-    struct gs_letter *copy;
+    struct gs_event_copy *copy;
     struct gs_cost cost;
     uint64_t key;
     uint64_t size;
@@ -164,7 +164,7 @@ __attribute__((noinline)) static bool hold(struct gs_first_calls *calls, const s
     struct gs_first_call *first = GS_ARRAY_RESERVE(&calls->held, 1) ? malloc(sizeof *first) : NULL;
     if (!first)
         return false;
-    *first = (struct gs_first_call){gs_letter_create(cost->span), *cost, key_of(cost->span),
+    *first = (struct gs_first_call){gs_event_copy_create(cost->span), *cost, key_of(cost->span),
                                     gs_call_size(cost->span), .frame = calls->frames};
     first->earlier = gs_map_get(&calls->by_shader, first->key);
     if (!first->copy || !gs_map_put(&calls->by_shader, first->key, first)) {

@@ -6,9 +6,9 @@
 #ifndef GPUSPAN_ANALYSIS_FIRST_CALLS_H
 #define GPUSPAN_ANALYSIS_FIRST_CALLS_H
 
-#include "writer/array.h"
-#include "writer/map.h"
-#include "writer/tree/costs.h"
+#include "analysis/tree/costs.h"
+#include "base/array.h"
+#include "base/map.h"
 
 struct gs_first_calls {
     gs_cost_callback *callback;

@@ -6,7 +6,7 @@
 #include "analysis/distribution.h"
 #include "analysis/frame_series.h"
 #include "analysis/slow_frames.h"
-#include "writer/options.h"
+#include "model/options.h"
 
 /* A process's percentiles are exact up to this many frames. */
 #define GS_EXACT_FRAMES 250000

@@ -6,7 +6,7 @@
 
 #include "analysis/activities.h"
 #include "analysis/busy_intervals.h"
-#include "writer/tree/costs.h"
+#include "analysis/tree/costs.h"
 
 /* At either of these, the older half of the frames is closed. */
 #define GS_WINDOW_MAX_FRAMES 32768

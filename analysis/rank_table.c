@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "analysis/event_facts.h"
-#include "writer/hash.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 struct member {
     struct gs_rank *rank;

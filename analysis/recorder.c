@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/event_facts.h"
-#include "writer/history/records.h"
 
 bool gs_recorder_summary_init(struct gs_recorder_summary *summary)
 {

@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_ANALYSIS_RECORDER_H
 #define GPUSPAN_ANALYSIS_RECORDER_H
 
-#include "writer/event.h"
-#include "writer/map.h"
+#include "base/map.h"
+#include "model/event.h"
 
 enum gs_write_cause {
     GS_WRITE_HITCH,

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analysis/summary.h"
-#include "writer/hash.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 static const struct {
     const char *name;

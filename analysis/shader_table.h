@@ -4,8 +4,8 @@
 #define GPUSPAN_ANALYSIS_SHADER_TABLE_H
 
 #include "analysis/distribution.h"
-#include "writer/map.h"
-#include "writer/tree/costs.h"
+#include "analysis/tree/costs.h"
+#include "base/map.h"
 
 #define GS_TABLE_MAX_ROWS 500000
 #define GS_TABLE_MAX_TEXT_MIB 128

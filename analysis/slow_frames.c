@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 enum {
     MAX_NAMED_DIFFERENCES = 5,

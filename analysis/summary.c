@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "writer/hash.h"
-#include "writer/history/records.h"
+#include "base/hash.h"
 
 #define EVENT_OF(record) \
     ((struct gs_event){.args = (record)->args, .arg_count = (record)->arg_count})

@@ -4,9 +4,9 @@
 
 #include "analysis/event_facts.h"
 #include "analysis/recorder.h"
-#include "writer/array.h"
-#include "writer/losses.h"
-#include "writer/map.h"
+#include "base/array.h"
+#include "base/map.h"
+#include "model/losses.h"
 
 /* The records of one kind are kept up to this size, and only counted beyond it. */
 #define GS_RECORD_LIST_MAX_BYTES ((size_t)8 << 20)

@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_ANALYSIS_TREE_LINES_H
 #define GPUSPAN_ANALYSIS_TREE_LINES_H
 
-#include "writer/array.h"
-#include "writer/tree/tree.h"
+#include "analysis/tree/tree.h"
+#include "base/array.h"
 
 struct gs_tree_choice {
     size_t depth;                   /* levels below a track; 0 for all */

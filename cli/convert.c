@@ -14,7 +14,7 @@
 #include "cli/renderdoc/replay.h"
 #include "cli/stop_signals.h"
 #include "cli/units.h"
-#include "writer/output_path.h"
+#include "model/output_path.h"
 
 struct request {
     struct gs_output_file file;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "cli/terminal.h"
-#include "writer/hash.h"
 
 void gs_csv_print_field(FILE *out, const char *text)
 {

@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_CLI_INSTALLATION_H
 #define GPUSPAN_CLI_INSTALLATION_H
 
-#include "writer/forward/nvtx_abi.h"
-#include "writer/options.h"
+#include "model/nvtx_abi.h"
+#include "model/options.h"
 
 #define GS_VULKAN_LAYER_NAME "VK_LAYER_GPUSPAN_trace"
 #define GS_OPENCL_LAYER_NAME "libgpuspan_opencl.so"

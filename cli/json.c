@@ -1,7 +1,7 @@
 #include "cli/json.h"
 
-#include "writer/hash.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 void gs_json_print_string(struct gs_json *json, const char *before, const char *text)
 {

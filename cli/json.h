@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "writer/bytes.h"
-#include "writer/event.h"
+#include "base/bytes.h"
+#include "model/event.h"
 
 /* Set `out`, and the rest to zero. The view opens the object, and prints its first member. */
 struct gs_json {

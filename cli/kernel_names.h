@@ -3,7 +3,7 @@
 #define GPUSPAN_CLI_KERNEL_NAMES_H
 
 #include "analysis/short_names.h"
-#include "writer/array.h"
+#include "base/array.h"
 
 bool gs_is_cxx_kernel(const char *api, const char *kind);
 

@@ -6,7 +6,7 @@
 
 #include "cli/progress.h"
 #include "cli/terminal.h"
-#include "writer/options.h"
+#include "model/options.h"
 
 void gs_say_list(const char *format, va_list arguments)
 {

@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/os/system.h"
 #include "cli/messages.h"
 #include "cli/paths.h"
-#include "writer/os.h"
-#include "writer/output_path.h"
+#include "model/output_path.h"
 
 bool gs_output_file_check_error(const struct gs_output_file *file, int error)
 {

@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_CLI_OUTPUT_FILE_H
 #define GPUSPAN_CLI_OUTPUT_FILE_H
 
-#include "writer/options.h"
+#include "model/options.h"
 
 struct gs_output_file {
     char path[GS_PATH_SIZE];

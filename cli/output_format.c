@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "writer/output_path.h"
+#include "model/output_path.h"
 
 struct gs_output_format gs_output_format_of(const char *path)
 {

@@ -3,7 +3,7 @@
 #define GPUSPAN_CLI_OUTPUT_FORMAT_H
 
 #include "cli/utrace/export.h"
-#include "writer/format/encoder.h"
+#include "model/format/encoder.h"
 
 struct gs_output_format {
     bool is_utrace;

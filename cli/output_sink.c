@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "writer/format/perfetto_fields.h"
-#include "writer/format/protobuf.h"
+#include "model/format/perfetto_fields.h"
+#include "model/format/protobuf.h"
 
 enum {
     /* With the largest event after it, this stays within the 512 KB that Perfetto allows a

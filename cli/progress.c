@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/os/system.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
-#include "writer/os.h"
 
 enum {
     DELAY_MS = 500,

@@ -12,7 +12,7 @@
 #include "cli/run/join.h"
 #include "cli/stop_signals.h"
 #include "cli/terminal.h"
-#include "writer/output_path.h"
+#include "model/output_path.h"
 
 static void announce(const struct gs_run_output *output)
 {

@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 sigset_t gs_stop_signals_and(int other)
 {

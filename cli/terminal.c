@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "writer/bytes.h"
+#include "base/bytes.h"
 
 struct glyph {
     char text[12];

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 /* Each unit is 1,000 of the one before, and NULL follows the last. */
 static const char *format_scaled(double value, const char *const *units, const char *ending,

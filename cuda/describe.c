@@ -3,10 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "writer/fork.h"
+#include "base/intern.h"
+#include "base/map.h"
 #include "writer/front_end/notices.h"
-#include "writer/kept.h"
-#include "writer/map.h"
 
 GS_LOCK_RESET_BY_FORK(owners_lock);
 GS_STATIC_MAP(owners, 10);
@@ -16,8 +15,8 @@ struct gs_device_record gs_cuda_device_record(int number, const char *name, int 
     char text[32];
     (void)snprintf(text, sizeof text, "CUDA %d.%d", driver_version / 1000,
                    driver_version % 1000 / 10);
-    const char *driver = gs_keep_text(text);
-    const char *kept_name = gs_keep_text(name);
+    const char *driver = gs_intern_text(text);
+    const char *kept_name = gs_intern_text(name);
     return (struct gs_device_record){
         .api = "cuda",
         .number = (uint32_t)number,
@@ -32,7 +31,7 @@ static bool has_own_track(struct gs_trace *trace, unsigned device, uint64_t stre
 {
     static size_t count;
     uint64_t key = stream_id ^ (uint64_t)device << 48;
-    pthread_mutex_lock(&owners_lock);
+    gs_mutex_lock(&owners_lock);
     bool is_owner = gs_map_get(&owners, key);
     if (!is_owner && count < GS_CUDA_OWN_TRACKS) {
         /* If this fails, the stream is counted again, and no more than that. */
@@ -40,7 +39,7 @@ static bool has_own_track(struct gs_trace *trace, unsigned device, uint64_t stre
         count++;
         is_owner = true;
     }
-    pthread_mutex_unlock(&owners_lock);
+    gs_mutex_unlock(&owners_lock);
 
     if (!is_owner)
         GS_ONCE(gs_notice(

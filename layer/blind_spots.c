@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "layer/create_info.h"
-#include "writer/array.h"
 #include "writer/front_end/notices.h"
 
 void gs_warn_of_old_headers(struct gs_trace *trace, const VkDeviceCreateInfo *info)

@@ -1,6 +1,6 @@
 /* The labels of VK_EXT_debug_utils and VK_EXT_debug_marker, in command buffers and on queues. */
+#include "base/text.h"
 #include "layer/submit/queue.h"
-#include "writer/text.h"
 
 static bool append_label(struct gs_bytes *texts, const char *name)
 {
@@ -39,7 +39,7 @@ static const struct gs_device *label_queue(VkQueue handle, enum gs_op_kind kind,
         return device;
 
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&queue->submit_lock);
+    gs_mutex_lock(&queue->submit_lock);
     struct gs_submission *submission = gs_queue_new_submission(queue);
     if (submission) {
         submission->is_label = true;
@@ -51,7 +51,7 @@ static const struct gs_device *label_queue(VkQueue handle, enum gs_op_kind kind,
     } else {
         gs_count_loss(device->trace, GS_LOSS_BACKLOG, 1);
     }
-    pthread_mutex_unlock(&queue->submit_lock);
+    gs_mutex_unlock(&queue->submit_lock);
     return device;
 }
 

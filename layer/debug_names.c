@@ -1,10 +1,10 @@
 /* The names that objects get through VK_EXT_debug_utils and VK_EXT_debug_marker. */
+#include "base/intern.h"
 #include "layer/code/pipeline.h"
 #include "layer/code/shader_module.h"
 #include "layer/code/shader_object.h"
 #include "layer/record/render_pass.h"
 #include "layer/submit/queue.h"
-#include "writer/kept.h"
 
 static void name_object(struct gs_device *device, VkObjectType type, uint64_t handle,
                         const char *name)
@@ -13,14 +13,14 @@ static void name_object(struct gs_device *device, VkObjectType type, uint64_t ha
         return;
     GS_KEEP_ERRNO;
     if (type == VK_OBJECT_TYPE_PIPELINE)
-        gs_pipeline_rename(device, handle, gs_keep_text(name));
+        gs_pipeline_rename(device, handle, gs_intern_text(name));
     else if (type == VK_OBJECT_TYPE_SHADER_MODULE)
-        gs_shader_module_rename(device, handle, gs_keep_text(name));
+        gs_shader_module_rename(device, handle, gs_intern_text(name));
     else if (type == VK_OBJECT_TYPE_RENDER_PASS)
-        gs_render_pass_rename(device, handle, gs_keep_text(name));
+        gs_render_pass_rename(device, handle, gs_intern_text(name));
 #ifdef VK_EXT_shader_object
     else if (type == VK_OBJECT_TYPE_SHADER_EXT)
-        gs_shader_object_rename(device, handle, gs_keep_text(name));
+        gs_shader_object_rename(device, handle, gs_intern_text(name));
 #endif
 
     // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how Vulkan passes it

@@ -2,15 +2,14 @@
 
 #include <string.h>
 
+#include "base/hash.h"
+#include "base/intern.h"
 #include "layer/blind_spots.h"
 #include "layer/collect/collect.h"
 #include "layer/physical_device.h"
 #include "layer/record/command_buffer.h"
 #include "layer/slots.h"
 #include "layer/submit/queue.h"
-#include "writer/fork.h"
-#include "writer/hash.h"
-#include "writer/kept.h"
 
 static struct gs_slots slots;
 static struct gs_device devices[GS_SLOT_COUNT];
@@ -27,7 +26,7 @@ GS_IN_FORKED_CHILD(disown)
     for (size_t slot = 0; slot < GS_SLOT_COUNT; slot++) {
         if (slots.keys[slot] && devices[slot].trace) {
             devices[slot].is_inherited = true;
-            pthread_mutex_init(&devices[slot].lock, NULL);
+            gs_mutex_init(&devices[slot].lock);
         }
     }
 }
@@ -35,9 +34,9 @@ GS_IN_FORKED_CHILD(disown)
 bool gs_device_put(struct gs_device *device, enum gs_object_kind kind, uint64_t key,
                    const void *value)
 {
-    pthread_mutex_lock(&device->lock);
+    gs_mutex_lock(&device->lock);
     bool is_known = gs_map_set(&device->objects[kind], key, value);
-    pthread_mutex_unlock(&device->lock);
+    gs_mutex_unlock(&device->lock);
     if (!is_known && value && kind != GS_OBJECT_COMMAND_POOL)
         gs_warn_of_no_room();
     return is_known;
@@ -45,9 +44,9 @@ bool gs_device_put(struct gs_device *device, enum gs_object_kind kind, uint64_t 
 
 void *gs_device_remove(struct gs_device *device, enum gs_object_kind kind, uint64_t key)
 {
-    pthread_mutex_lock(&device->lock);
+    gs_mutex_lock(&device->lock);
     void *value = gs_map_remove(&device->objects[kind], key);
-    pthread_mutex_unlock(&device->lock);
+    gs_mutex_unlock(&device->lock);
     return value;
 }
 
@@ -90,8 +89,8 @@ static bool create_state(struct gs_device *device, const struct gs_physical_devi
         [GS_OBJECT_PIPELINE] = 14,      [GS_OBJECT_DEFERRED_PIPELINES] = 4,
         [GS_OBJECT_FIRST_CALL] = 13,
     };
-    pthread_mutex_init(&device->lock, NULL);
-    pthread_mutex_init(&device->deferred_lock, NULL);
+    gs_mutex_init(&device->lock);
+    gs_mutex_init(&device->deferred_lock);
     for (size_t kind = 0; kind < GS_OBJECT_KIND_COUNT; kind++)
         if (!gs_map_init(&device->objects[kind], bucket_bits[kind]))
             return false;
@@ -119,7 +118,7 @@ static void start_tracing(struct gs_device *device, const struct gs_physical_dev
         return;
     }
     gs_notice(device->trace, "a Vulkan device is not traced: memory or threads ran out");
-    gs_writer->flush(device->trace);
+    gs_writer->flush_blocking(device->trace);
     release_state(device);
 }
 

@@ -1,6 +1,7 @@
 #ifndef GPUSPAN_LAYER_DEVICE_H
 #define GPUSPAN_LAYER_DEVICE_H
 
+#include "base/map.h"
 #include "layer/collect/gpu_clock.h"
 #include "layer/instance.h"
 #include "layer/record/forecast.h"
@@ -8,7 +9,6 @@
 #include "writer/front_end/calls.h"
 #include "writer/front_end/device_record.h"
 #include "writer/front_end/notices.h"
-#include "writer/map.h"
 
 struct gs_queue;
 struct gs_recording;
@@ -65,16 +65,16 @@ struct gs_device {
     struct gs_map objects[GS_OBJECT_KIND_COUNT];
 
     /* For changes to `objects`, and for the two lists. Never held across a call to the driver. */
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     struct gs_recording *spare_recordings;
     size_t spare_recording_bytes;
     _Atomic(struct gs_recording *) strays;
 
-    pthread_mutex_t deferred_lock;
+    struct gs_mutex deferred_lock;
     struct gs_forecast forecast;
 
     struct gs_source source;
-    pthread_mutex_t collect_lock;
+    struct gs_mutex collect_lock;
     struct gs_calibration calibration;
     atomic_bool is_lost;
     bool is_loss_said;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 struct hook {
     const char *name;

@@ -2,11 +2,9 @@
 
 #include <string.h>
 
+#include "base/intern.h"
+#include "model/nvtx_abi.h"
 #include "nvtx/session.h"
-#include "writer/fork.h"
-#include "writer/forward/nvtx_abi.h"
-#include "writer/kept.h"
-#include "writer/os.h"
 
 enum {
     DEFAULT_DOMAIN,
@@ -20,11 +18,11 @@ static struct gs_nvtx_domain domains[FIRST_FREE_DOMAIN + GS_NVTX_MAX_DOMAINS] = 
     [OVERFLOW_DOMAIN] = {.name = "(other domains)", .index = OVERFLOW_DOMAIN},
 };
 static uint32_t domain_count = FIRST_FREE_DOMAIN;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex lock = GS_MUTEX_INIT;
 
 GS_IN_FORKED_CHILD(forget_tracks)
 {
-    pthread_mutex_init(&lock, NULL);
+    gs_mutex_init(&lock);
     for (uint32_t i = 0; i < domain_count; i++)
         domains[i].track = NULL;
 }
@@ -50,10 +48,10 @@ struct gs_nvtx_domain *gs_nvtx_domain_named(const char *name)
         return &domains[DEFAULT_DOMAIN];
     if (strcmp(name, GS_NVTX_OWN_DOMAIN) == 0)
         return &domains[OWN_DOMAIN];
-    const char *kept_name = gs_keep_text(name);
-    pthread_mutex_lock(&lock);
+    const char *kept_name = gs_intern_text(name);
+    gs_mutex_lock(&lock);
     struct gs_nvtx_domain *domain = find_or_add(kept_name);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return domain;
 }
 
@@ -79,12 +77,12 @@ static uint64_t category_key(const struct gs_nvtx_domain *domain, uint32_t categ
 
 void gs_nvtx_name_category(const struct gs_nvtx_domain *domain, uint32_t category, const char *name)
 {
-    const char *kept_name = gs_keep_text(name);
+    const char *kept_name = gs_intern_text(name);
     if (kept_name != gs_nvtx_category_name(domain, category))
-        gs_kept_remember(category_key(domain, category), kept_name);
+        gs_intern_cache_put(category_key(domain, category), kept_name);
 }
 
 const char *gs_nvtx_category_name(const struct gs_nvtx_domain *domain, uint32_t category)
 {
-    return gs_kept_recall(category_key(domain, category));
+    return gs_intern_cache_get(category_key(domain, category));
 }

@@ -1,10 +1,9 @@
 /* NVTX's functions. Those that we leave out, such as the naming of CUDA's objects, go on doing what
  * they do when no tool listens. */
+#include "base/intern.h"
 #include "nvtx/ranges.h"
 #include "nvtx/session.h"
 #include "nvtx/stacks.h"
-#include "writer/kept.h"
-#include "writer/os.h"
 
 const struct gs_front_end gs_front_end = {
     .api = GS_API_NVTX, .name = "NVTX", .find_writer = gs_linked_writer};
@@ -24,12 +23,13 @@ static void domain_mark(void *handle, const struct gs_nvtx_attributes *attribute
         return;
     if (domain->name)
         message.args[message.arg_count++] = GS_TEXT_ARG("domain", domain->name);
-    gs_writer->tell(trace, &(struct gs_event){.kind = GS_EVENT_INSTANT,
-                                              .category = GS_CATEGORY_CPU_ZONE,
-                                              .track = gs_writer->thread_track(trace),
-                                              .name = message.name,
-                                              .args = message.args,
-                                              .arg_count = message.arg_count});
+    gs_writer->write_marker_nonblocking(trace,
+                                        &(struct gs_event){.kind = GS_EVENT_INSTANT,
+                                                           .category = GS_CATEGORY_CPU_ZONE,
+                                                           .track = gs_writer->thread_track(trace),
+                                                           .name = message.name,
+                                                           .args = message.args,
+                                                           .arg_count = message.arg_count});
 }
 
 static uint64_t domain_start(void *handle, const struct gs_nvtx_attributes *attributes)
@@ -76,7 +76,7 @@ static void domain_name_category_a(void *handle, uint32_t category, const char *
 static const void *domain_register_a(void *handle, const char *text)
 {
     (void)handle;
-    const char *kept = gs_keep_text(text);
+    const char *kept = gs_intern_text(text);
     return kept ? kept : "";
 }
 
@@ -89,7 +89,7 @@ static void name_thread_a(uint32_t tid, const char *name)
 {
     struct gs_trace *trace = name && *name ? gs_session_trace() : NULL;
     /* Many programs pass this in place of the kernel's id. */
-    if (tid == (uint32_t)pthread_self())
+    if (tid == (uint32_t)gs_thread_handle())
         tid = gs_thread_id();
     if (trace)
         gs_writer->name_thread(trace, tid, name);

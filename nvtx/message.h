@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_NVTX_MESSAGE_H
 #define GPUSPAN_NVTX_MESSAGE_H
 
+#include "base/text.h"
+#include "model/nvtx_abi.h"
 #include "nvtx/domains.h"
-#include "writer/forward/nvtx_abi.h"
-#include "writer/text.h"
 
 struct gs_nvtx_text {
     char bytes[GS_TEXT_MAX_BYTES + 1];

@@ -53,13 +53,14 @@ static bool take(uint64_t id, struct range *range)
 static void tell(enum gs_event_kind kind, uint64_t id, const struct range *range,
                  const struct gs_arg *args, size_t arg_count)
 {
-    gs_writer->tell(range->trace, &(struct gs_event){.kind = kind,
-                                                     .category = GS_CATEGORY_CPU_ZONE,
-                                                     .track = range->track,
-                                                     .name = range->name,
-                                                     .async_id = id,
-                                                     .args = args,
-                                                     .arg_count = arg_count});
+    gs_writer->write_marker_nonblocking(range->trace,
+                                        &(struct gs_event){.kind = kind,
+                                                           .category = GS_CATEGORY_CPU_ZONE,
+                                                           .track = range->track,
+                                                           .name = range->name,
+                                                           .async_id = id,
+                                                           .args = args,
+                                                           .arg_count = arg_count});
 }
 
 uint64_t gs_nvtx_start(struct gs_nvtx_domain *domain, const struct gs_nvtx_message *message)

@@ -2,9 +2,8 @@
 
 #include <limits.h>
 
+#include "base/array.h"
 #include "nvtx/session.h"
-#include "writer/array.h"
-#include "writer/os.h"
 
 struct stack {
     GS_ARRAY(uint64_t) zones;
@@ -14,8 +13,7 @@ struct stack {
 /* By domain index. */
 typedef GS_ARRAY(struct stack) thread_stacks;
 
-static pthread_key_t key;
-static bool has_key;
+static struct gs_thread_key key;
 
 /* The writer ends the zones that a thread leaves open. */
 static void free_stacks(void *value)
@@ -29,18 +27,16 @@ static void free_stacks(void *value)
 
 __attribute__((constructor)) static void create_key(void)
 {
-    has_key = pthread_key_create(&key, free_stacks) == 0;
+    gs_thread_key_init(&key, free_stacks);
 }
 
 static thread_stacks *own_stacks(void)
 {
-    if (!has_key)
-        return NULL;
-    thread_stacks *stacks = pthread_getspecific(key);
+    thread_stacks *stacks = gs_thread_key_get(&key);
     if (stacks)
         return stacks;
     stacks = calloc(1, sizeof *stacks);
-    if (stacks && pthread_setspecific(key, stacks) == 0)
+    if (stacks && gs_thread_key_set(&key, stacks))
         return stacks;
     free(stacks);
     return NULL;

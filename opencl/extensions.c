@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "opencl/code/program.h"
 #include "opencl/enqueue/forced_profiling.h"
 #include "opencl/handles.h"
 #include "opencl/unrecorded.h"
 #include "writer/front_end/notices.h"
-#include "writer/hash.h"
 
 #define EXTENSION_ROW(result, name, parameters) {"cl" #name, (gs_cl_function)gs_cl_hook_##name},
 #define TRANSFER_ROW(name, ...) EXTENSION_ROW(cl_int, name, ())

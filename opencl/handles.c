@@ -1,15 +1,14 @@
 #include "opencl/handles.h"
 
-#include "writer/fork.h"
-#include "writer/os.h"
+#include "base/os/thread.h"
 
 GS_LOCK_RESET_BY_FORK(lock);
 
 bool gs_cl_put(struct gs_map *map, uint64_t key, const void *value)
 {
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     bool is_known = gs_map_set(map, key, value);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return is_known;
 }

@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_OPENCL_HANDLES_H
 #define GPUSPAN_OPENCL_HANDLES_H
 
-#include "writer/map.h"
+#include "base/map.h"
 
 /* A NULL value, or a lack of memory, leaves the handle unknown, and gives false. */
 bool gs_cl_put(struct gs_map *map, uint64_t key, const void *value);

@@ -1,12 +1,13 @@
 #include "opencl/hooks.h"
 
-#include <pthread.h>
 #include <string.h>
+
+#include "base/os/thread.h"
 
 cl_icd_dispatch gs_cl_next;
 cl_icd_dispatch gs_cl_hooks;
 
-static pthread_mutex_t attach_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex attach_lock = GS_MUTEX_INIT;
 static bool is_attached;
 
 cl_int gs_cl_answer(const void *answer, size_t answer_size, size_t size, void *value,
@@ -23,7 +24,7 @@ cl_int gs_cl_answer(const void *answer, size_t answer_size, size_t size, void *v
 
 bool gs_cl_hooks_attach(const cl_icd_dispatch *below, size_t entry_count)
 {
-    pthread_mutex_lock(&attach_lock);
+    gs_mutex_lock(&attach_lock);
     bool is_first = !is_attached;
     if (is_first) {
         is_attached = true;
@@ -31,6 +32,6 @@ bool gs_cl_hooks_attach(const cl_icd_dispatch *below, size_t entry_count)
 #define SET_HOOK(name) gs_cl_hooks.cl##name = gs_cl_next.cl##name ? gs_cl_hook_##name : NULL;
         GS_CL_HOOKS(SET_HOOK)
     }
-    pthread_mutex_unlock(&attach_lock);
+    gs_mutex_unlock(&attach_lock);
     return is_first;
 }

@@ -1,6 +1,7 @@
 /* The two ways in: a loader's layer interface, and the shim's. */
 #include <CL/cl_layer.h>
 
+#include "base/os/library.h"
 #include "opencl/attach.h"
 #include "opencl/collect/collect.h"
 #include "opencl/hooks.h"

@@ -1,7 +1,7 @@
 #include "reader/draft.h"
 
-#include "writer/format/encoder.h"
-#include "writer/text.h"
+#include "base/text.h"
+#include "model/format/encoder.h"
 
 const struct gs_event gs_blank_event = {
     .work = {GS_NONE, GS_NONE, GS_NONE, GS_NONE, NULL, NULL, NULL}};

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "model/format/perfetto_fields.h"
+#include "model/options.h"
 #include "reader/source.h"
 #include "reader/utrace/utrace.h"
-#include "writer/format/perfetto_fields.h"
-#include "writer/options.h"
 
 /* Enough to hold the first control byte of a Perfetto file. */
 #define SNIFF_BYTES 64

@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_READER_READER_H
 #define GPUSPAN_READER_READER_H
 
-#include "writer/event.h"
+#include "model/event.h"
 
 /* From best to worst. Events that came before a cut or a failure have been passed on. */
 enum gs_read_status {

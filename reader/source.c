@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "writer/hash.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 enum {
     MAP_BITS = 14,

@@ -2,10 +2,10 @@
 #ifndef GPUSPAN_READER_SOURCE_H
 #define GPUSPAN_READER_SOURCE_H
 
+#include "base/array.h"
+#include "base/map.h"
+#include "model/format/work_context.h"
 #include "reader/input.h"
-#include "writer/array.h"
-#include "writer/format/work_context.h"
-#include "writer/map.h"
 
 /* The most that a reader spends on the processes, tracks and lanes of all its files. */
 #define GS_CATALOG_MAX_BYTES ((size_t)128 << 20)

@@ -14,7 +14,7 @@
 #include "cli/run/parts.h"
 #include "cli/stop_signals.h"
 #include "cli/terminal.h"
-#include "writer/options.h"
+#include "model/options.h"
 
 /* The shell gets the command's stderr as this descriptor, which keeps the launcher's apart. */
 #define COMMAND_ERRORS 9

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/hash.h"
 #include "cli/messages.h"
 #include "cli/renderdoc/replay.h"
-#include "writer/array.h"
-#include "writer/hash.h"
-#include "writer/losses.h"
+#include "model/losses.h"
 
 struct capture_source {
     struct gs_event_source source;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analysis/event_facts.h"
-#include "writer/hash.h"
-#include "writer/os.h"
+#include "base/hash.h"
+#include "base/os/system.h"
 
 /* Two readings of one clock differ by the time between two calls, and by what NTP did since. */
 #define SAME_ZERO_NS GS_NS_PER_S

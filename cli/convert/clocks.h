@@ -3,8 +3,8 @@
 #ifndef GPUSPAN_CLI_CONVERT_CLOCKS_H
 #define GPUSPAN_CLI_CONVERT_CLOCKS_H
 
-#include "writer/array.h"
-#include "writer/event.h"
+#include "base/array.h"
+#include "model/event.h"
 
 #define GS_MAX_CLOCKS 16384
 /* In a process record: what joining has added to the process's times. */

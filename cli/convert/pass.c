@@ -5,7 +5,6 @@
 #include "analysis/event_facts.h"
 #include "cli/messages.h"
 #include "cli/stop_signals.h"
-#include "writer/history/records.h"
 
 #define EVENTS_BETWEEN_LOOKS 65536
 

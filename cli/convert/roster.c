@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "analysis/event_facts.h"
-#include "writer/hash.h"
-#include "writer/history/records.h"
+#include "base/hash.h"
 
 enum {
     MAP_BITS = 14,

@@ -5,9 +5,9 @@
 
 #include <string.h>
 
+#include "base/map.h"
 #include "cli/convert/clocks.h"
-#include "writer/losses.h"
-#include "writer/map.h"
+#include "model/losses.h"
 
 /* Processes count as tracks. */
 #define GS_ROSTER_MAX_TRACKS 250000

@@ -8,7 +8,7 @@
 
 #include "cli/messages.h"
 #include "cli/progress.h"
-#include "writer/output_path.h"
+#include "model/output_path.h"
 
 struct file_source {
     struct gs_event_source source;

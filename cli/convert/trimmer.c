@@ -1,14 +1,14 @@
 #include "cli/convert/trimmer.h"
 
-#include "writer/format/lanes.h"
-#include "writer/letter.h"
+#include "model/event_copy.h"
+#include "model/format/lanes.h"
 
 /* Past this, a begin is passed on at once, and its zone is kept wherever it ends. */
 #define MAX_HELD_BYTES ((size_t)32 << 20)
 #define MAP_BITS 12
 
 struct opening {
-    struct gs_letter *held; /* else it has been passed on or left out */
+    struct gs_event_copy *held; /* else it has been passed on or left out */
     bool is_kept;
     uint64_t async_id;
 };
@@ -115,7 +115,7 @@ static bool begin(struct gs_trimmer *trimmer, openings *list, const struct gs_ev
     if (event->start_ns > window->last_ns)
         return true;
     if (event->start_ns < window->first_ns && trimmer->held_bytes < MAX_HELD_BYTES) {
-        opening->held = gs_letter_create(event);
+        opening->held = gs_event_copy_create(event);
         trimmer->held_bytes += opening->held ? opening->held->size : 0;
         return opening->held != NULL;
     }

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "analysis/event_facts.h"
+#include "base/os/system.h"
 #include "cli/messages.h"
 #include "cli/units.h"
-#include "writer/os.h"
 
 static uint64_t add_saturating(uint64_t a, uint64_t b)
 {

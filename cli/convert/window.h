@@ -3,7 +3,7 @@
 #define GPUSPAN_CLI_CONVERT_WINDOW_H
 
 #include "cli/convert/roster.h"
-#include "writer/window_text.h"
+#include "model/window_text.h"
 
 /* By frames or by time, not both. */
 struct gs_trim {

@@ -1,11 +1,11 @@
 /* The views for programs: JSON and CSV. */
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "cli/csv.h"
 #include "cli/diff/views.h"
 #include "cli/json.h"
 #include "cli/messages.h"
-#include "writer/hash.h"
 
 enum {
     SCHEMA = 1

@@ -3,7 +3,7 @@
 #define GPUSPAN_CLI_DIFF_LOAD_H
 
 #include "cli/diff/views.h"
-#include "writer/options.h"
+#include "model/options.h"
 
 struct gs_run_source {
     const char *path;                    /* a file, or a folder of parts */

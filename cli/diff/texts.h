@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_DIFF_TEXTS_H
 #define GPUSPAN_CLI_DIFF_TEXTS_H
 
-#include "writer/array.h"
+#include "base/array.h"
 
 typedef GS_ARRAY(char *) gs_texts;
 

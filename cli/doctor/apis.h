@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_DOCTOR_APIS_H
 #define GPUSPAN_CLI_DOCTOR_APIS_H
 
-#include "writer/options.h"
+#include "model/options.h"
 
 #define GS_DOCTOR_API_COUNT 3
 #define GS_MAX_WAYS 3

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "writer/kept.h"
+#include "base/intern.h"
 
 const char *gs_checkup_text(const char *format, ...)
 {
@@ -15,7 +15,7 @@ const char *gs_checkup_text(const char *format, ...)
     va_end(arguments);
     if (length < 0)
         return "";
-    const char *kept = gs_keep(text, (size_t)length + 1);
+    const char *kept = gs_intern(text, (size_t)length + 1);
     free(text);
     return kept ? kept : "";
 }

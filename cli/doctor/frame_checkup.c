@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 #define CHANCE_OF_ERROR 0.01
 #define NARROW_SLOWDOWN_RANGE 0.04

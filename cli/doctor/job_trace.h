@@ -3,8 +3,8 @@
 #define GPUSPAN_CLI_DOCTOR_JOB_TRACE_H
 
 #include "cli/doctor/checkup.h"
-#include "writer/event.h"
-#include "writer/losses.h"
+#include "model/event.h"
+#include "model/losses.h"
 
 struct gs_job_trace {
     bool is_complete;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 struct gs_elf_links {
     char *rpath; /* NULL if there is none, or a RUNPATH overrides it */

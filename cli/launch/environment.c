@@ -6,7 +6,7 @@
 #include "cli/installation.h"
 #include "cli/launch/preload.h"
 #include "cli/messages.h"
-#include "writer/forward/nvtx_abi.h"
+#include "model/nvtx_abi.h"
 
 #define SHIM_LINK_NAME "libgpuspan_opencl_shim.so"
 #define CUDA_INJECTION "CUDA_INJECTION64_PATH"

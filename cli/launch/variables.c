@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "cli/installation.h"
 #include "cli/messages.h"
 #include "cli/paths.h"
-#include "writer/bytes.h"
 
 bool gs_launch_set_variable(const char *name, const char *value)
 {

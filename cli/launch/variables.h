@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_LAUNCH_VARIABLES_H
 #define GPUSPAN_CLI_LAUNCH_VARIABLES_H
 
-#include "writer/options.h"
+#include "model/options.h"
 
 /* `value` is NULL for a variable that must not be set. False, with errno, on failure. */
 typedef bool gs_variable_sink(const char *name, const char *value);

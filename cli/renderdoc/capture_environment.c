@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "cli/messages.h"
-#include "writer/array.h"
 
 #define CAPTURE_FOLDER "/lib/gpuspan/capture"
 #define CAPTURE_LAYERS CAPTURE_FOLDER "/vulkan/implicit_layer.d"

@@ -9,12 +9,12 @@
 #include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
+#include "base/os/system.h"
 #include "cli/messages.h"
 #include "cli/renderdoc/capture_environment.h"
 #include "cli/renderdoc/capture_network.h"
 #include "cli/run/descendants.h"
 #include "cli/stop_signals.h"
-#include "writer/os.h"
 
 enum {
     POLL_MS = 20,

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_RENDERDOC_OPTIONS_H
 #define GPUSPAN_CLI_RENDERDOC_OPTIONS_H
 
-#include "writer/event.h"
+#include "model/event.h"
 
 struct gs_renderdoc_options {
     size_t format;  /* its place among the choices */

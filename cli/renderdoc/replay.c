@@ -14,7 +14,7 @@
 #include "cli/messages.h"
 #include "cli/renderdoc/replay_records.h"
 #include "layer/collect/label_stack.h"
-#include "writer/options.h"
+#include "model/options.h"
 
 #define PYTHON_VARIABLE "GPUSPAN_RENDERDOC_PYTHON"
 #define SYSTEM_PYTHON "/usr/bin/python3"

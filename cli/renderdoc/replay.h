@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_RENDERDOC_REPLAY_H
 #define GPUSPAN_CLI_RENDERDOC_REPLAY_H
 
-#include "writer/event.h"
+#include "model/event.h"
 
 #define GS_DEFAULT_REPLAYS 5
 

@@ -1,7 +1,7 @@
 #include "cli/renderdoc/replay_records.h"
 
+#include "base/text.h"
 #include "layer/code/shader_identity.h"
-#include "writer/text.h"
 
 enum record_kind {
     RECORD_FAILURE,
@@ -57,7 +57,7 @@ static const char *keep_clean(const char *text)
 {
     char clean[GS_TEXT_MAX_BYTES + 1];
     gs_text_clean(text, clean);
-    return gs_keep_text(clean);
+    return gs_intern_text(clean);
 }
 
 /* NULL for an empty one. */

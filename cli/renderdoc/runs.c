@@ -14,7 +14,7 @@
 #include "cli/renderdoc/range.h"
 #include "cli/renderdoc/replay.h"
 #include "cli/stop_signals.h"
-#include "writer/output_path.h"
+#include "model/output_path.h"
 
 #define DEFAULT_STEM "gpuspan-renderdoc"
 #define CAPTURE_ENDING ".rdc"

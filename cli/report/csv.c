@@ -1,9 +1,9 @@
 /* The table of shaders as CSV. */
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "cli/csv.h"
 #include "cli/report/views.h"
-#include "writer/hash.h"
 
 /* A member is of `pass`, which is otherwise NULL, and has only its calls there. */
 static void print_row(FILE *out, const struct gs_shader_table *table, struct gs_pass_member line,

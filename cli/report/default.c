@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "cli/messages.h"
-#include "writer/event.h"
+#include "model/event.h"
 
 #define PREFIX "gpuspan."
 #define RANK_PREFIX PREFIX "rank"

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_REPORT_DEFAULT_H
 #define GPUSPAN_CLI_REPORT_DEFAULT_H
 
-#include "writer/array.h"
+#include "base/array.h"
 
 typedef GS_ARRAY(char *) gs_paths;
 

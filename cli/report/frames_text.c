@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/bytes.h"
 #include "cli/kernel_names.h"
 #include "cli/report/views.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
-#include "writer/bytes.h"
 
 enum {
     MAX_PROCESSES = 8,

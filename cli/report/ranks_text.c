@@ -1,11 +1,11 @@
 /* The ranks as text: their totals, then each kernel's slowest. */
 #include <string.h>
 
+#include "base/bytes.h"
 #include "cli/kernel_names.h"
 #include "cli/report/views.h"
 #include "cli/terminal.h"
 #include "cli/units.h"
-#include "writer/bytes.h"
 
 enum {
     MAX_LISTED_RANKS = 16,

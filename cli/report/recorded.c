@@ -3,9 +3,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/os/system.h"
 #include "cli/report/views.h"
 #include "cli/terminal.h"
-#include "writer/os.h"
 
 #define WHOLE_RUN "the whole run"
 #define UNKNOWN "unknown"

@@ -12,7 +12,7 @@
 #include "analysis/tree_lines.h"
 #include "cli/report/event_choice.h"
 #include "cli/report/recorded.h"
-#include "writer/options.h"
+#include "model/options.h"
 
 #define GS_REPORT_MAX_WARNINGS 12
 

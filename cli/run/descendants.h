@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 struct gs_descendant {
     pid_t pid;

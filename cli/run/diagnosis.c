@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include "analysis/event_facts.h"
+#include "base/hash.h"
+#include "base/os/file.h"
 #include "cli/launch/environment.h"
 #include "cli/messages.h"
+#include "model/losses.h"
+#include "model/output_path.h"
 #include "reader/reader.h"
-#include "writer/hash.h"
-#include "writer/losses.h"
-#include "writer/os.h"
-#include "writer/output_path.h"
 
 #define NOTHING "nothing was traced: "
 #define MAX_NOTICES 20

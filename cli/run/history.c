@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/os/system.h"
 #include "cli/launch/variables.h"
 #include "cli/messages.h"
 #include "cli/paths.h"
 #include "cli/stop_signals.h"
 #include "cli/terminal.h"
-#include "writer/format/encoder.h"
-#include "writer/os.h"
+#include "model/format/encoder.h"
 
 #define TRIGGER "GPUSPAN_TRIGGER"
 

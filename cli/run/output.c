@@ -10,7 +10,7 @@
 #include "cli/paths.h"
 #include "cli/run/history.h"
 #include "cli/run/mesa.h"
-#include "writer/output_path.h"
+#include "model/output_path.h"
 
 /* Returns 0 or an errno, which is EEXIST if the folder or a file that must stay is in the way. */
 static int create_folder(struct gs_run_output *output, const char *tag)

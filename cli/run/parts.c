@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "writer/os.h"
+#include "base/os/system.h"
 
 /* A signal to the whole group can end a process a moment before we have taken note of it. */
 #define SIGNAL_LATENCY_MS 20

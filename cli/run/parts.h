@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 enum gs_part_state {
     GS_PART_EMPTY, /* just created, or its process could not write and may have removed it */

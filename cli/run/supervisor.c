@@ -7,11 +7,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/os/system.h"
 #include "cli/messages.h"
 #include "cli/run/descendants.h"
 #include "cli/run/history.h"
 #include "cli/run/witness.h"
-#include "writer/os.h"
 
 enum {
     POLL_MS = 100,

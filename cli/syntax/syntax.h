@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "writer/array.h"
-#include "writer/options.h"
+#include "base/array.h"
+#include "model/options.h"
 
 #define GS_MAX_FLAGS 40
 #define GS_FLAG_TEXT_SIZE 512

@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 #include "analysis/event_facts.h"
+#include "base/map.h"
 #include "cli/messages.h"
 #include "cli/utrace/pair.h"
 #include "reader/utrace/names.h"
-#include "writer/map.h"
 
 enum {
     WRITE_BYTES = 1 << 18,

@@ -4,7 +4,7 @@
 #ifndef GPUSPAN_CLI_UTRACE_EXPORT_H
 #define GPUSPAN_CLI_UTRACE_EXPORT_H
 
-#include "writer/event.h"
+#include "model/event.h"
 
 enum gs_utrace_format {
     GS_UTRACE_JSON,

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/hash.h"
+#include "base/text.h"
 #include "reader/utrace/names.h"
-#include "writer/hash.h"
-#include "writer/text.h"
 
 struct line {
     struct gs_bytes *out;

@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_CLI_UTRACE_PAIR_H
 #define GPUSPAN_CLI_UTRACE_PAIR_H
 
+#include "analysis/tree/devices.h"
+#include "base/bytes.h"
 #include "cli/utrace/export.h"
-#include "writer/bytes.h"
-#include "writer/tree/devices.h"
 
 struct gs_utrace_pair {
     const struct gs_event *event;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "writer/kept.h"
-#include "writer/os.h"
+#include "base/intern.h"
+#include "base/os/thread.h"
 
 #define LIBRARY "libstdc++.so.6"
 /* The demangler takes some 70 bytes of the caller's stack for each byte of a name. Newer ones
@@ -34,17 +34,17 @@ static void load(void)
 
 void gs_demangler_load(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static struct gs_once once = GS_ONCE_INIT;
+    gs_call_once(&once, load);
 }
 
-const char *gs_keep_demangled(const char *name)
+const char *gs_intern_demangled(const char *name)
 {
     /* The demangler also reads types: it would turn a kernel "f" into "float". */
     bool is_mangled = strncmp(name, "_Z", 2) == 0 && strlen(name) <= MAX_MANGLED_BYTES;
     int status = 0;
     char *plain = demangle && is_mangled ? demangle(name, NULL, NULL, &status) : NULL;
-    const char *kept = gs_keep_text(plain ? plain : name);
+    const char *kept = gs_intern_text(plain ? plain : name);
     if (plain)
         release(plain);
     return kept;

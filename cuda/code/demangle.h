@@ -5,8 +5,8 @@
 /* Loads a library. May be called again. */
 void gs_demangler_load(void);
 
-/* As gs_keep_text. A name stays as it is if it is C's, if it is too much for the demangler, or if
+/* As gs_intern_text. A name stays as it is if it is C's, if it is too much for the demangler, or if
  * that is not loaded. */
-const char *gs_keep_demangled(const char *name);
+const char *gs_intern_demangled(const char *name);
 
 #endif

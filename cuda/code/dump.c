@@ -2,11 +2,12 @@
 
 #include <unistd.h>
 
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/os/system.h"
 #include "cuda/code/cubin.h"
+#include "model/output_path.h"
 #include "writer/front_end/shader_dump.h"
-#include "writer/hash.h"
-#include "writer/os.h"
-#include "writer/output_path.h"
 
 #define DRAFT_ENDING ".draft"
 

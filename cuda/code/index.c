@@ -3,12 +3,12 @@
 #include <string.h>
 #include <sys/queue.h>
 
+#include "base/array.h"
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/map.h"
+#include "base/os/thread.h"
 #include "cuda/code/cubin.h"
-#include "writer/array.h"
-#include "writer/fork.h"
-#include "writer/hash.h"
-#include "writer/map.h"
-#include "writer/os.h"
 
 /* A map node, and the allocator's headers for it and the name. */
 #define NAME_OVERHEAD_BYTES 48
@@ -134,11 +134,11 @@ static bool list_module(struct module *module)
 
 static bool is_listed(CUcontext context, uint32_t id, size_t size)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     const struct module *module = LIST_FIRST(&modules[id % MODULE_GROUP_COUNT]);
     while (module && (module->context != context || module->id != id || module->cubin_size != size))
         module = LIST_NEXT(module, group);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return module != NULL;
 }
 
@@ -153,10 +153,10 @@ bool gs_cuda_index_add(CUcontext context, uint32_t module_id, gs_cuda_origin ori
         module->id = module_id;
         module->origin = origin;
     }
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     bool has_room = module && list_module(module);
     has_missed_code |= !has_room;
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     if (!has_room) {
         destroy_module(module);
         GS_WARN_ONCE("no room to remember more CUDA code; some kernels are hashed by name");
@@ -181,17 +181,17 @@ static void remove_from_group(size_t group, CUcontext context, const uint32_t *i
 
 void gs_cuda_index_remove(CUcontext context, uint32_t module_id)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     remove_from_group(module_id % MODULE_GROUP_COUNT, context, &module_id);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 void gs_cuda_index_remove_context(CUcontext context)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     for (size_t group = 0; group < MODULE_GROUP_COUNT; group++)
         remove_from_group(group, context, NULL);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 struct candidates {
@@ -234,7 +234,7 @@ bool gs_cuda_index_find_loaded(CUcontext context, uint64_t name_hash, gs_cuda_or
                                uint64_t *code_hash)
 {
     struct candidates found = {0};
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     if (origin)
         found = find_for_origin(context, name_hash, origin);
     else if (!has_missed_code)
@@ -242,17 +242,17 @@ bool gs_cuda_index_find_loaded(CUcontext context, uint64_t name_hash, gs_cuda_or
     bool is_known = found.last && !found.differ;
     if (is_known)
         *code_hash = found.last->code_hash;
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return is_known;
 }
 
 bool gs_cuda_index_find_past(CUcontext context, uint64_t name_hash, uint64_t *code_hash)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     const struct name *name = gs_map_get(&names, key_of(context, name_hash));
     bool is_known = name && !name->has_varied && !has_missed_code;
     if (is_known)
         *code_hash = name->first_code_hash;
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return is_known;
 }

@@ -2,13 +2,12 @@
 
 #include <string.h>
 
+#include "base/array.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/os/thread.h"
 #include "cuda/code/demangle.h"
 #include "cuda/code/index.h"
-#include "writer/array.h"
-#include "writer/fork.h"
-#include "writer/hash.h"
-#include "writer/map.h"
-#include "writer/os.h"
 
 /* With more, all are forgotten, and identified again as they are launched. */
 #define MAX_RECALLED (1 << 18)
@@ -51,15 +50,15 @@ static void forget_all(void)
 
 void gs_cuda_forget_handles(void)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     forget_all();
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 /* Not if code was unloaded since `forgotten_before`: the handle may be another kernel's by now. */
 static void remember(uint64_t key, const struct gs_named_shader *kernel, uint64_t forgotten_before)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     if (recalled_keys.count == MAX_RECALLED)
         forget_all();
     if (times_forgotten == forgotten_before && GS_ARRAY_RESERVE(&recalled_keys, 1)) {
@@ -67,19 +66,19 @@ static void remember(uint64_t key, const struct gs_named_shader *kernel, uint64_
             recalled_keys.items[recalled_keys.count++] = key;
         gs_map_set(&recalled, key, kernel);
     }
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 static const struct gs_named_shader *describe(const char *mangled_name, uint64_t name_hash,
                                               uint64_t code_hash, const char *hash_of)
 {
     uint64_t hash = gs_hash_words((uint64_t[]){code_hash, name_hash}, 2);
-    const struct gs_named_shader *kernel = gs_kept_recall(hash);
+    const struct gs_named_shader *kernel = gs_intern_cache_get(hash);
     if (kernel)
         return kernel;
 
-    kernel = gs_keep_kernel(gs_keep_demangled(mangled_name), hash_of, hash, code_hash);
-    gs_kept_remember(hash, kernel);
+    kernel = gs_intern_kernel(gs_intern_demangled(mangled_name), hash_of, hash, code_hash);
+    gs_intern_cache_put(hash, kernel);
     return kernel;
 }
 

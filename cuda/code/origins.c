@@ -1,9 +1,8 @@
 #include "cuda/code/origins.h"
 
-#include "writer/array.h"
-#include "writer/fork.h"
-#include "writer/map.h"
-#include "writer/os.h"
+#include "base/array.h"
+#include "base/map.h"
+#include "base/os/thread.h"
 
 #define MAX_TIES (1 << 18)
 #define GROUP_COUNT 1024
@@ -35,7 +34,7 @@ void gs_cuda_tie(const void *handle, CUcontext context, gs_cuda_origin origin)
 {
     if (!handle || gs_cuda_origin_of(handle) == origin)
         return;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     struct tie *tie =
         origin && tie_count < MAX_TIES ? GS_ARRAY_PUSH(&groups[origin % GROUP_COUNT]) : NULL;
     if (tie) {
@@ -43,7 +42,7 @@ void gs_cuda_tie(const void *handle, CUcontext context, gs_cuda_origin origin)
         tie_count++;
     }
     gs_map_set(&origins, (uintptr_t)handle, tie ? (const void *)origin : NULL);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 static void untie(size_t group, gs_cuda_origin origin, CUcontext context)
@@ -65,15 +64,15 @@ void gs_cuda_untie_origin(gs_cuda_origin origin)
 {
     if (!origin)
         return;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     untie(origin % GROUP_COUNT, origin, NULL);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 void gs_cuda_untie_context(CUcontext context)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     for (size_t group = 0; group < GROUP_COUNT; group++)
         untie(group, GS_CUDA_NO_ORIGIN, context);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }

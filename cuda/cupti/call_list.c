@@ -2,7 +2,7 @@
 
 #include <cupti.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 /* Names lack their "cu", since cuda.h has macros that add a version to the whole ones. */
 #define ROW(kind, call, suffix, is_per_thread, stream_at) \

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/os/system.h"
 #include "cuda/cupti/library.h"
-#include "writer/os.h"
 
 #define READINGS 4
 /* An offset that changed with every reading would make neighbours overlap. */

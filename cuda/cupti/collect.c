@@ -28,7 +28,7 @@ static _Atomic(CUresult) new_fault;
 static atomic_bool is_fault_written;
 
 /* Of the ledger, the timeline and these. */
-static pthread_mutex_t collect_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex collect_lock = GS_MUTEX_INIT;
 static bool is_stopped;
 static bool is_abandoned;
 static struct gs_cupti_balance balance;
@@ -36,13 +36,13 @@ static uint64_t flushed_ns;
 static uint64_t flushed_notes;
 
 static struct {
-    pthread_mutex_t lock;
-    pthread_cond_t served_changed;
+    struct gs_mutex lock;
+    struct gs_condition served_changed;
     uint64_t asked;
     uint64_t served;
     uint64_t given_up;     /* the last that was not served in time */
     _Atomic uint64_t mark; /* of the notes, when nothing was left to hand over */
-} hand_over = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} hand_over = {.lock = GS_MUTEX_INIT};
 
 static void flush(bool is_forced)
 {
@@ -102,23 +102,23 @@ static void stop_if_window_is_over(void)
 
 static void *serve(void *unused)
 {
-    pthread_mutex_lock(&hand_over.lock);
+    gs_mutex_lock(&hand_over.lock);
     uint64_t asked = hand_over.asked;
     bool is_asked = asked > hand_over.served;
-    pthread_mutex_unlock(&hand_over.lock);
+    gs_mutex_unlock(&hand_over.lock);
 
-    pthread_mutex_lock(&collect_lock);
+    gs_mutex_lock(&collect_lock);
     if (!is_abandoned) {
         collect(is_asked);
         stop_if_window_is_over();
     }
-    pthread_mutex_unlock(&collect_lock);
+    gs_mutex_unlock(&collect_lock);
 
-    pthread_mutex_lock(&hand_over.lock);
+    gs_mutex_lock(&hand_over.lock);
     if (hand_over.served < asked)
         hand_over.served = asked;
-    pthread_cond_broadcast(&hand_over.served_changed);
-    pthread_mutex_unlock(&hand_over.lock);
+    gs_condition_broadcast(&hand_over.served_changed);
+    gs_mutex_unlock(&hand_over.lock);
     return unused;
 }
 
@@ -132,10 +132,10 @@ static bool poll_source(struct gs_source *source)
 static bool is_settled(struct gs_source *source)
 {
     (void)source;
-    pthread_mutex_lock(&collect_lock);
+    gs_mutex_lock(&collect_lock);
     bool is_awaiting =
         balance.has_open_calls || balance.awaits_kernels || gs_cupti_records_are_pending();
-    pthread_mutex_unlock(&collect_lock);
+    gs_mutex_unlock(&collect_lock);
     return !is_awaiting;
 }
 
@@ -153,7 +153,7 @@ static void drain(struct gs_source *source, uint64_t deadline_ns)
     uint64_t mark = gs_cupti_notes_mark();
     for (bool is_done = false; !is_done;) {
         serve(NULL);
-        pthread_mutex_lock(&collect_lock);
+        gs_mutex_lock(&collect_lock);
         bool is_running = is_work_running();
         is_done = !is_running || gs_now_ns() >= deadline_ns;
         if (is_done) {
@@ -162,7 +162,7 @@ static void drain(struct gs_source *source, uint64_t deadline_ns)
                                        : GS_LOSS_UNAVAILABLE);
             gs_cupti_timeline_record_devices(trace);
         }
-        pthread_mutex_unlock(&collect_lock);
+        gs_mutex_unlock(&collect_lock);
         if (!is_done)
             gs_sleep(GS_NS_PER_MS);
     }
@@ -179,7 +179,7 @@ static void abandon(struct gs_source *source)
         return;
     is_abandoned = true;
     gs_cupti_ledger_settle(trace, GS_LOSS_UNFINISHED);
-    pthread_mutex_unlock(&collect_lock);
+    gs_mutex_unlock(&collect_lock);
 }
 
 const char *gs_cupti_collect_start(struct gs_trace *of_trace)
@@ -203,17 +203,17 @@ const char *gs_cupti_collect_start(struct gs_trace *of_trace)
 /* After a wait in vain there is no other until the collector has caught up. */
 static void wait_for_collector(void)
 {
-    pthread_mutex_lock(&hand_over.lock);
+    gs_mutex_lock(&hand_over.lock);
     bool is_in_time = hand_over.served >= hand_over.given_up;
     uint64_t asked = ++hand_over.asked;
-    pthread_mutex_unlock(&hand_over.lock);
+    gs_mutex_unlock(&hand_over.lock);
     if (is_in_time && is_exiting)
         is_in_time = gs_thread_run_bounded(serve, NULL, HAND_OVER_NS);
     else
         gs_writer->wake(trace);
 
     uint64_t deadline_ns = gs_now_ns() + HAND_OVER_NS;
-    pthread_mutex_lock(&hand_over.lock);
+    gs_mutex_lock(&hand_over.lock);
     while (is_in_time && hand_over.served < asked) {
         uint64_t now_ns = gs_now_ns();
         is_in_time = now_ns < deadline_ns;
@@ -222,9 +222,9 @@ static void wait_for_collector(void)
     }
     if (!is_in_time)
         hand_over.given_up = asked;
-    pthread_mutex_unlock(&hand_over.lock);
+    gs_mutex_unlock(&hand_over.lock);
     if (is_in_time)
-        gs_writer->flush(trace);
+        gs_writer->flush_blocking(trace);
 }
 
 void gs_cupti_hand_over(void)
@@ -233,7 +233,7 @@ void gs_cupti_hand_over(void)
     if (hand_over.mark == mark) {
         /* A flush looks at the trigger, so a program can mark its own window exactly. */
         if (gs_writer->options(trace)->trigger[0])
-            gs_writer->flush(trace);
+            gs_writer->flush_blocking(trace);
         return;
     }
     wait_for_collector();
@@ -279,7 +279,7 @@ bool gs_cupti_collect_stand_down(void)
     }
     gs_cupti_is_taken = is_cupti_gone = true;
     if (is_locked)
-        pthread_mutex_unlock(&collect_lock);
+        gs_mutex_unlock(&collect_lock);
     gs_cupti_records_give_up();
     return true;
 }

@@ -1,7 +1,7 @@
 #include "cuda/cupti/ledger.h"
 
 #include "cuda/cupti/timeline.h"
-#include "writer/front_end/suspects.h"
+#include "writer/front_end/in_flight.h"
 
 /* How long a record waits for its call to return. */
 #define HOLD_NS GS_NS_PER_S
@@ -18,7 +18,7 @@ struct pass {
     enum gs_loss loss; /* of work with no times */
     bool is_last;
     bool has_all_notes;
-    struct gs_suspects suspects; /* of one launch, on one stream */
+    struct gs_in_flight_work suspects; /* of one launch, on one stream */
     const struct gs_cupti_note *suspect_note;
     const struct gs_track *suspect_track;
     unsigned suspect_submits;
@@ -52,8 +52,8 @@ static void record_suspects(struct pass *pass)
 {
     const struct gs_cupti_note *note = pass->suspect_note;
     if (note)
-        gs_suspects_record(&pass->suspects, pass->trace, pass->suspect_track, note->submit,
-                           note->frame);
+        gs_in_flight_record(&pass->suspects, pass->trace, pass->suspect_track, note->submit,
+                            note->frame);
     pass->suspect_submits += note != NULL;
     pass->suspect_note = NULL;
 }
@@ -65,11 +65,11 @@ static void name_suspect(struct pass *pass, const struct gs_track *track,
         return;
     if (note != pass->suspect_note || track != pass->suspect_track)
         record_suspects(pass);
-    if (pass->suspect_submits >= GS_MAX_SUSPECT_SUBMITS)
+    if (pass->suspect_submits >= GS_MAX_IN_FLIGHT_SUBMITS)
         return;
     pass->suspect_note = note;
     pass->suspect_track = track;
-    gs_suspects_add(&pass->suspects, gs_shader_name_or(kernel, note->call), gs_shader_of(kernel));
+    gs_in_flight_add(&pass->suspects, gs_shader_name_or(kernel, note->call), gs_shader_of(kernel));
 }
 
 /* False if it must wait for its note. */

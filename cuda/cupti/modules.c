@@ -2,11 +2,11 @@
 
 #include <cupti.h>
 
+#include "base/array.h"
 #include "cuda/code/dump.h"
 #include "cuda/code/index.h"
 #include "cuda/code/kernels.h"
 #include "cuda/session.h"
-#include "writer/array.h"
 
 #define RESOURCE(name) CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_##name
 #define DRIVER(name) CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name

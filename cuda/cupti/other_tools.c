@@ -17,7 +17,7 @@ enum need {
     SUBSCRIPTION,
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex lock = GS_MUTEX_INIT;
 static pid_t subscribed_pid;
 static void (*set_up_subscription)(void);
 
@@ -33,7 +33,7 @@ static void say(bool was_collecting)
     else
         gs_notice(trace, TAKEN "from now on CUDA work is neither timed nor counted, except in code "
                                "linked with gpuspan" ADVICE);
-    gs_writer->flush(trace);
+    gs_writer->flush_blocking(trace);
 }
 
 static void stand_down(enum need need)
@@ -57,10 +57,10 @@ static void make_way(enum need need)
     if (getpid() != subscribed_pid)
         return;
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     if (gs_cupti.subscriber)
         stand_down(need);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 static CUptiResult subscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,

@@ -33,7 +33,7 @@ static atomic_bool is_lent[BUFFER_COUNT];
 static _Atomic(uint8_t *) large_buffers[LARGE_BUFFER_COUNT]; /* all lent */
 static atomic_uint lent_count;
 
-static pthread_mutex_t delivered_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex delivered_lock = GS_MUTEX_INIT;
 static struct gs_cupti_records delivered;
 
 static uint8_t *take_small_buffer(void)
@@ -103,7 +103,7 @@ static bool read_record(const CUpti_Activity *activity, struct gs_cupti_record *
             GS_CUPTI_KERNEL,
             COMMON_MEMBERS(kernel),
             /* Whole, however long: it is what finds the code. */
-            .name = kernel->name ? gs_keep(kernel->name, strlen(kernel->name) + 1) : NULL,
+            .name = kernel->name ? gs_intern(kernel->name, strlen(kernel->name) + 1) : NULL,
             .bytes = (uint32_t)kernel->staticSharedMemory,
             .shape = {{(uint32_t)kernel->gridX, (uint32_t)kernel->gridY, (uint32_t)kernel->gridZ},
                       {(uint32_t)kernel->blockX, (uint32_t)kernel->blockY,
@@ -134,12 +134,12 @@ static void deliver(const CUpti_Activity *activity, uint64_t now_ns)
     if (!record.start_ns || record.end_ns < record.start_ns || record.end_ns > now_ns + SLACK_NS ||
         record.start_ns + SLACK_NS < started_ns)
         record.end_ns = 0;
-    pthread_mutex_lock(&delivered_lock);
+    gs_mutex_lock(&delivered_lock);
     if (delivered.list.count < MAX_DELIVERED && GS_ARRAY_RESERVE(&delivered.list, 1))
         delivered.list.items[delivered.list.count++] = record;
     else
         dropped++;
-    pthread_mutex_unlock(&delivered_lock);
+    gs_mutex_unlock(&delivered_lock);
 }
 
 static CUptiResult find_next(uint8_t *buffer, size_t used, CUpti_Activity **activity)
@@ -262,7 +262,7 @@ bool gs_cupti_records_are_pending(void)
 
 uint64_t gs_cupti_records_take(struct gs_cupti_records *records)
 {
-    pthread_mutex_lock(&delivered_lock);
+    gs_mutex_lock(&delivered_lock);
     size_t count = delivered.list.count;
     if (count && records->list.count < MAX_DELIVERED && GS_ARRAY_RESERVE(&records->list, count)) {
         memcpy(records->list.items + records->list.count, delivered.list.items,
@@ -272,6 +272,6 @@ uint64_t gs_cupti_records_take(struct gs_cupti_records *records)
         dropped += count;
     }
     delivered.list.count = 0;
-    pthread_mutex_unlock(&delivered_lock);
+    gs_mutex_unlock(&delivered_lock);
     return atomic_exchange(&dropped, 0);
 }

@@ -4,10 +4,10 @@
 
 #include <cupti_result.h>
 
+#include "base/array.h"
 #include "cuda/cupti/notes.h"
 #include "cuda/describe.h"
 #include "cuda/session.h"
-#include "writer/array.h"
 
 struct gs_cupti_record {
     enum gs_cupti_work work; /* a kernel or a copy */

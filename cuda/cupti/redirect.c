@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/os/system.h"
+
 /* The loader's tables hold addresses as numbers. */
 #define AT(type, address) ((type *)(address)) // NOLINT(performance-no-int-to-ptr)
 
@@ -25,7 +27,7 @@ struct word {
 
 static uintptr_t page_of(uintptr_t address)
 {
-    return address & ~((uintptr_t)getpagesize() - 1);
+    return address & ~(gs_page_size() - 1);
 }
 
 /* As the loader left it. PROT_NONE if the address is not in this object. */

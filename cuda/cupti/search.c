@@ -6,8 +6,9 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "writer/array.h"
-#include "writer/options.h"
+#include "base/array.h"
+#include "base/os/system.h"
+#include "model/options.h"
 
 struct paths {
     GS_ARRAY(char *) list;
@@ -109,7 +110,7 @@ static bool offer_from_proton(const struct search *search)
 {
     if (search->proton.list.count == 0)
         return false;
-    const char *chosen = secure_getenv("TRITON_CUPTI_LIB_PATH");
+    const char *chosen = gs_trusted_variable("TRITON_CUPTI_LIB_PATH");
     char path[GS_PATH_SIZE];
     if (chosen && *chosen)
         (void)snprintf(path, sizeof path, "%s/libcupti.so", chosen);
@@ -160,16 +161,16 @@ static bool offer_all(const struct search *search)
 {
     return offer_from_proton(search) || offer_from_loaded(search) ||
            offer_from_own_environment(search) ||
-           offer_below(search, secure_getenv("VIRTUAL_ENV"), "", below_python) ||
-           offer_below(search, secure_getenv("CONDA_PREFIX"), "", below_python) ||
+           offer_below(search, gs_trusted_variable("VIRTUAL_ENV"), "", below_python) ||
+           offer_below(search, gs_trusted_variable("CONDA_PREFIX"), "", below_python) ||
            offer_from_loader(search) ||
-           offer_below(search, secure_getenv("CUDA_HOME"), "", below_toolkit) ||
-           offer_below(search, secure_getenv("CUDA_PATH"), "", below_toolkit) ||
-           offer_below(search, secure_getenv("CONDA_PREFIX"), "", below_toolkit) ||
+           offer_below(search, gs_trusted_variable("CUDA_HOME"), "", below_toolkit) ||
+           offer_below(search, gs_trusted_variable("CUDA_PATH"), "", below_toolkit) ||
+           offer_below(search, gs_trusted_variable("CONDA_PREFIX"), "", below_toolkit) ||
            offer_below(search, "/usr/local/cuda", "", below_toolkit) ||
            offer_below(search, "/usr/local/cuda", "-*", below_toolkit) ||
            offer_below(search, "/opt/cuda", "", below_toolkit) ||
-           offer_below(search, secure_getenv("HOME"), "/.local", below_python);
+           offer_below(search, gs_trusted_variable("HOME"), "/.local", below_python);
 }
 
 void gs_cupti_search(int driver_major, bool (*accept)(const char *name))

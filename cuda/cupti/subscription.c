@@ -93,7 +93,7 @@ static void trace_activity(void)
     begin_watching();
     if (why_not) {
         gs_notice(trace, "CUDA is traced only in code linked with gpuspan: %s", why_not);
-        gs_writer->flush(trace);
+        gs_writer->flush_blocking(trace);
     }
 }
 

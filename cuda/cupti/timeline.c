@@ -1,8 +1,8 @@
 #include "cuda/cupti/timeline.h"
 
+#include "base/map.h"
 #include "cuda/code/kernels.h"
 #include "cuda/cupti/library.h"
-#include "writer/map.h"
 
 #define STREAM_BITS 12
 #define MAX_DEVICES 64
@@ -123,7 +123,7 @@ void gs_cupti_timeline_write(struct gs_trace *trace, const struct gs_cupti_recor
         .category = record->work == GS_CUPTI_COPY ? GS_CATEGORY_GPU_COPY : GS_CATEGORY_GPU_DISPATCH,
         .track = stream->track,
         .name = name ? name : "kernel",
-        .has_lasting_names = true,
+        .has_static_names = true,
         .start_ns = record->start_ns + shift_ns,
         .end_ns = record->end_ns + shift_ns,
         .shader = gs_shader_of(kernel),
@@ -138,7 +138,7 @@ void gs_cupti_timeline_write(struct gs_trace *trace, const struct gs_cupti_recor
             span.flow_in = gs_submit_flow_id(stream->track, note->submit);
     }
     span.work.self_ns = rank(stream, record);
-    gs_writer->write(trace, &span, 1);
+    gs_writer->write_blocking(trace, &span, 1);
 
     if (record->device < MAX_DEVICES) {
         struct device *device = &devices[record->device];

@@ -45,7 +45,7 @@ struct gpuspan_cuda_function {
     bool is_per_thread; /* stream 0 is the thread's own */
     /* Has the program's runtime make its context current. NULL if it has no runtime. */
     void (*make_current)(void);
-    _Atomic(const char *) lasting_name; /* the library's: the program's may be unloaded */
+    _Atomic(const char *) static_name; /* the library's: the program's may be unloaded */
 };
 
 struct gpuspan_cuda_call {

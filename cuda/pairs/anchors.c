@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "writer/os.h"
+#include "base/os/system.h"
 
 /* A clock that drifts by 125 ppm is a microsecond off after this long. */
 #define FRESH_NS (8 * GS_NS_PER_MS)

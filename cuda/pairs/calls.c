@@ -19,11 +19,11 @@ struct __attribute__((may_alias)) state {
 
 _Static_assert(sizeof(struct state) <= sizeof((struct gpuspan_cuda_call *)0)->state, "it must fit");
 
-static const char *lasting_name(struct gpuspan_cuda_function *function)
+static const char *static_name(struct gpuspan_cuda_function *function)
 {
-    const char *name = atomic_load_explicit(&function->lasting_name, memory_order_acquire);
+    const char *name = atomic_load_explicit(&function->static_name, memory_order_acquire);
     if (!name)
-        function->lasting_name = name = gs_keep_text(function->name);
+        function->static_name = name = gs_intern_text(function->name);
     return name ? name : "CUDA call";
 }
 
@@ -105,7 +105,7 @@ static void describe(const struct gpuspan_cuda_call *call, const struct state *s
 {
     CUcontext context = state->stream->context->handle;
     pair->role = GS_CUDA_WORK;
-    pair->name = pair->command = lasting_name(call->function);
+    pair->name = pair->command = static_name(call->function);
     pair->labels = gs_cuda_open_ranges(context, state->handle);
     pair->zone = gs_writer->zone_path();
     pair->shader = NULL;
@@ -126,7 +126,7 @@ static void describe(const struct gpuspan_cuda_call *call, const struct state *s
 static void post_call(const struct gpuspan_cuda_call *call, const struct state *state,
                       struct gs_event *span)
 {
-    span->name = lasting_name(call->function);
+    span->name = static_name(call->function);
     span->start_ns = state->called_ns;
     gs_post_call(state->trace, span);
 }

@@ -45,7 +45,7 @@ static void retire(struct gs_cuda_context *context, enum gs_loss loss)
 
 static void vacate_if_idle(struct gs_cuda_stream *stream)
 {
-    if (!stream->key || stream->pending || pthread_mutex_trylock(&stream->lock) != 0)
+    if (!stream->key || stream->pending || !gs_mutex_try_lock(&stream->lock))
         return;
     if (!stream->posted && stream->open_ranges == 0)
         gs_cuda_stream_vacate(stream);
@@ -129,7 +129,7 @@ static void collect_all(void)
     FOR_EACH_CONTEXT (context) {
         if (context->handle && lock(context)) {
             collect_locked(context);
-            pthread_mutex_unlock(&context->collect_lock);
+            gs_mutex_unlock(&context->collect_lock);
         }
     }
 }
@@ -159,9 +159,9 @@ static bool poll_source(struct gs_source *source)
 {
     (void)source;
     FOR_EACH_CONTEXT (context) {
-        if (pthread_mutex_trylock(&context->collect_lock) == 0) {
+        if (gs_mutex_try_lock(&context->collect_lock)) {
             collect_locked(context);
-            pthread_mutex_unlock(&context->collect_lock);
+            gs_mutex_unlock(&context->collect_lock);
         }
     }
     return true;
@@ -171,7 +171,7 @@ static bool poll_source(struct gs_source *source)
 static bool has_call_under_way(const struct gs_cuda_context *context)
 {
     FOR_EACH_STREAM (stream, context) {
-        if (pthread_mutex_trylock(&stream->lock) != 0)
+        if (!gs_mutex_try_lock(&stream->lock))
             return true;
         gs_cuda_stream_unlock(stream);
     }
@@ -182,10 +182,10 @@ static bool is_settled(struct gs_source *source)
 {
     (void)source;
     FOR_EACH_CONTEXT (context) {
-        if (pthread_mutex_trylock(&context->collect_lock) != 0)
+        if (!gs_mutex_try_lock(&context->collect_lock))
             return false;
         bool is_pending = has_call_under_way(context) || receive(context);
-        pthread_mutex_unlock(&context->collect_lock);
+        gs_mutex_unlock(&context->collect_lock);
         if (is_pending)
             return false;
     }
@@ -199,7 +199,7 @@ static void drain_source(struct gs_source *source, uint64_t deadline_ns)
     FOR_EACH_CONTEXT (context) {
         if (lock(context)) {
             drain_locked(context, deadline_ns);
-            pthread_mutex_unlock(&context->collect_lock);
+            gs_mutex_unlock(&context->collect_lock);
         }
     }
     /* Work from a later exit handler is then a new submit, for which the writer drains again. */
@@ -216,7 +216,7 @@ static void abandon_source(struct gs_source *source)
         FOR_EACH_STREAM (stream, context)
             gs_cuda_timeline_abandon(stream, GS_LOSS_UNFINISHED);
         context->is_parked = true;
-        pthread_mutex_unlock(&context->collect_lock);
+        gs_mutex_unlock(&context->collect_lock);
     }
     gs_count_loss(source_trace, GS_LOSS_RANGE, gs_cuda_timed_open_ranges());
 }
@@ -235,7 +235,7 @@ bool gs_cuda_collect_start(struct gs_trace *trace)
 void gs_cuda_hand_over(struct gs_trace *trace)
 {
     collect_all();
-    gs_writer->flush(trace);
+    gs_writer->flush_blocking(trace);
 }
 
 void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error)
@@ -247,7 +247,7 @@ void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error)
         gs_notice(trace, "a CUDA device failed with %s", gs_cuda_error_name(error));
         gs_writer->note_device_loss(trace);
     }
-    gs_writer->flush(trace);
+    gs_writer->flush_blocking(trace);
 }
 
 void gs_cuda_collect_if_exiting(void)
@@ -278,7 +278,7 @@ void gs_cuda_before_context_ends(struct gpuspan_cuda_call *call)
         if (may_end(context, call) && lock(context)) {
             drain_locked(context, deadline_ns);
             context->is_parked = true;
-            pthread_mutex_unlock(&context->collect_lock);
+            gs_mutex_unlock(&context->collect_lock);
         }
     }
 }
@@ -294,11 +294,11 @@ void gs_cuda_after_context_ends(struct gs_trace *trace, const struct gpuspan_cud
             if (has_ended && context->is_parked)
                 retire(context, GS_LOSS_UNFINISHED);
             context->is_parked = false;
-            pthread_mutex_unlock(&context->collect_lock);
+            gs_mutex_unlock(&context->collect_lock);
         }
     }
     if (has_ended)
-        gs_writer->flush(trace);
+        gs_writer->flush_blocking(trace);
 }
 
 void gs_cuda_context_is_ending(CUcontext handle)
@@ -309,7 +309,7 @@ void gs_cuda_context_is_ending(CUcontext handle)
     FOR_EACH_CONTEXT (context) {
         if (context->handle == handle && lock(context)) {
             retire(context, GS_LOSS_UNFINISHED);
-            pthread_mutex_unlock(&context->collect_lock);
+            gs_mutex_unlock(&context->collect_lock);
         }
     }
 }

@@ -10,7 +10,7 @@
 /* "Around 0.5 microseconds", says cuEventElapsedTime. */
 #define RESOLUTION_NS 500
 
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex list_lock = GS_MUTEX_INIT;
 static _Atomic(struct gs_cuda_context *) first;
 
 struct gs_cuda_context *gs_cuda_first_context(void)
@@ -48,8 +48,8 @@ static struct gs_cuda_context *find_vacant(struct gs_trace *trace)
     context = calloc(1, sizeof *context);
     if (!context)
         return NULL;
-    pthread_mutex_init(&context->pool_lock, NULL);
-    pthread_mutex_init(&context->collect_lock, NULL);
+    gs_mutex_init(&context->pool_lock);
+    gs_mutex_init(&context->collect_lock);
     context->trace = trace;
     context->next = first;
     first = context;
@@ -67,7 +67,7 @@ static struct gs_cuda_context *add(struct gs_trace *trace, CUcontext handle, uin
     gs_record_device(trace, &record);
     context->may_be_primary = gs_cuda_is_primary_active(device);
 
-    pthread_mutex_lock(&context->collect_lock);
+    gs_mutex_lock(&context->collect_lock);
     context->record = record;
     context->anchors = (struct gs_cuda_anchors){0};
     context->is_parked = false;
@@ -75,19 +75,19 @@ static struct gs_cuda_context *add(struct gs_trace *trace, CUcontext handle, uin
     context->id = id;
     context->life++;
     context->handle = handle;
-    pthread_mutex_unlock(&context->collect_lock);
+    gs_mutex_unlock(&context->collect_lock);
     return context;
 }
 
 struct gs_cuda_context *gs_cuda_context_of(struct gs_trace *trace, CUcontext handle, uint64_t id)
 {
-    pthread_mutex_lock(&list_lock);
+    gs_mutex_lock(&list_lock);
     struct gs_cuda_context *context = first;
     while (context && !(context->handle == handle && context->id == id))
         context = context->next;
     if (!context)
         context = add(trace, handle, id);
-    pthread_mutex_unlock(&list_lock);
+    gs_mutex_unlock(&list_lock);
     return context;
 }
 
@@ -106,13 +106,13 @@ static bool grow_pool(struct gs_cuda_context *context)
 
 struct gs_cuda_pair *gs_cuda_context_take_pairs(struct gs_cuda_context *context)
 {
-    pthread_mutex_lock(&context->pool_lock);
+    gs_mutex_lock(&context->pool_lock);
     bool is_piling_up =
         !context->pool && grow_pool(context) && context->pair_count % WAKING_COUNT == 0;
     struct gs_cuda_pair *list = context->pool;
     if (list)
         context->pool = list->next_batch;
-    pthread_mutex_unlock(&context->pool_lock);
+    gs_mutex_unlock(&context->pool_lock);
     if (is_piling_up)
         gs_writer->wake(context->trace);
     return list;
@@ -127,10 +127,10 @@ void gs_cuda_context_return_pairs(struct gs_cuda_context *context, struct gs_cud
             last = last->next;
         list = last->next;
         last->next = NULL;
-        pthread_mutex_lock(&context->pool_lock);
+        gs_mutex_lock(&context->pool_lock);
         batch->next_batch = context->pool;
         context->pool = batch;
-        pthread_mutex_unlock(&context->pool_lock);
+        gs_mutex_unlock(&context->pool_lock);
     }
 }
 

@@ -22,11 +22,11 @@ struct gs_cuda_context {
     _Atomic(struct gs_cuda_stream *) streams; /* only grows, at its front */
     atomic_size_t live_streams;
 
-    pthread_mutex_t pool_lock;
+    struct gs_mutex pool_lock;
     struct gs_cuda_pair *pool; /* in batches, so that a launch need not walk a list */
     size_t pair_count;
 
-    pthread_mutex_t collect_lock;
+    struct gs_mutex collect_lock;
     bool is_parked; /* a call that may end it is under way */
     struct gs_cuda_anchors anchors;
     struct gs_device_record record;

@@ -2,7 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "writer/os.h"
+#include "base/log.h"
+#include "base/os/thread.h"
 
 enum state {
     UNTRIED,
@@ -32,7 +33,7 @@ static bool find_calls(void *library, struct gs_cuda_driver *driver)
 /* No lock is held across the dynamic loader's: a library's constructor may launch a kernel. */
 static void load(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct gs_mutex lock = GS_MUTEX_INIT;
     struct gs_cuda_driver driver;
     void *library = dlopen("libcuda.so.1", RTLD_LAZY);
     bool is_loaded = library && find_calls(library, &driver);
@@ -40,13 +41,13 @@ static void load(void)
         GS_WARN_ONCE("this driver is older than CUDA 12; CUDA is not traced");
     (void)dlerror();
 
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     if (state == UNTRIED) {
         if (is_loaded)
             gs_cuda_driver = driver;
         state = is_loaded ? LOADED : ABSENT;
     }
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 bool gs_cuda_driver_load(void)

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "writer/front_end/suspects.h"
+#include "writer/front_end/in_flight.h"
 
 /* Returns how much work was pending. */
 static uint64_t report_stream(struct gs_cuda_stream *stream)
@@ -10,23 +10,23 @@ static uint64_t report_stream(struct gs_cuda_stream *stream)
     gs_cuda_stream_receive(stream);
     uint64_t count = 0;
     unsigned submits = 0;
-    struct gs_suspects suspects = {0};
+    struct gs_in_flight_work suspects = {0};
     const struct gs_cuda_pair *first = NULL;
     for (const struct gs_cuda_pair *pair = stream->pending;; pair = pair->next) {
         if (pair && pair->role != GS_CUDA_WORK)
             continue;
         if (first && (!pair || pair->submit != first->submit)) {
-            gs_suspects_record(&suspects, stream->context->trace, stream->track, first->submit,
-                               first->frame);
+            gs_in_flight_record(&suspects, stream->context->trace, stream->track, first->submit,
+                                first->frame);
             first = NULL;
             submits++;
         }
         if (!pair)
             return count;
         count++;
-        if (submits < GS_MAX_SUSPECT_SUBMITS) {
+        if (submits < GS_MAX_IN_FLIGHT_SUBMITS) {
             first = first ? first : pair;
-            gs_suspects_add(&suspects, pair->name, pair->shader);
+            gs_in_flight_add(&suspects, pair->name, pair->shader);
         }
     }
 }

@@ -4,10 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/map.h"
+#include "base/os/thread.h"
 #include "cuda/code/kernels.h"
-#include "writer/fork.h"
-#include "writer/map.h"
-#include "writer/os.h"
 
 /* Later ones share a name. */
 #define MAX_GRAPHS 4096
@@ -23,13 +22,13 @@ void gpuspan_cuda_name_stub(const void *stub, const char *mangled_name)
 {
     GS_KEEP_ERRNO;
     char *name = mangled_name ? strdup(mangled_name) : NULL;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     char *former = gs_map_get(&stub_names, (uintptr_t)stub);
     if (!name || !gs_map_put(&stub_names, (uintptr_t)stub, name)) {
         gs_map_remove(&stub_names, (uintptr_t)stub);
         free(name);
     }
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     if (former)
         gs_cuda_forget_handles();
     free(former);
@@ -38,16 +37,16 @@ void gpuspan_cuda_name_stub(const void *stub, const char *mangled_name)
 void gpuspan_cuda_name_kernel(const void *kernel, const void *stub)
 {
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     gs_map_set(&stubs_of_kernels, (uintptr_t)kernel, stub);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 static const char *name_of_stub(const void *stub)
 {
-    pthread_mutex_lock(&lock);
-    const char *name = gs_keep_text(gs_map_get(&stub_names, (uintptr_t)stub));
-    pthread_mutex_unlock(&lock);
+    gs_mutex_lock(&lock);
+    const char *name = gs_intern_text(gs_map_get(&stub_names, (uintptr_t)stub));
+    gs_mutex_unlock(&lock);
     return name;
 }
 
@@ -91,21 +90,21 @@ const char *gs_cuda_graph_name(const void *graph)
     const char *name = gs_map_get(&graph_names, (uintptr_t)graph);
     if (name)
         return name;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     name = gs_map_get(&graph_names, (uintptr_t)graph);
     if (!name && count < MAX_GRAPHS) {
         char text[32];
         (void)snprintf(text, sizeof text, "graph %u", count++);
-        name = gs_keep_text(text);
+        name = gs_intern_text(text);
         gs_map_set(&graph_names, (uintptr_t)graph, name);
     }
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return name ? name : "graph";
 }
 
 void gs_cuda_forget_graph(const void *graph)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     gs_map_remove(&graph_names, (uintptr_t)graph);
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/map.h"
 #include "cuda/pairs/for_cupti.h"
-#include "writer/map.h"
 
 /* Streams with a range open at once. */
 #define MAX_STACKS 4096
@@ -28,7 +28,7 @@ struct stack {
 GS_STATIC_MAP(stacks, 8);
 
 /* Never held across a call to the driver. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex lock = GS_MUTEX_INIT;
 static struct stack *vacant;
 static size_t stack_count;
 static _Atomic uint64_t timed_count;
@@ -36,7 +36,7 @@ static _Atomic uint64_t timed_count;
 static uint64_t key_of(CUcontext context, CUstream stream)
 {
     if (stream == CU_STREAM_PER_THREAD)
-        return (uintptr_t)context * UINT64_C(0x9e3779b97f4a7c15) + (uintptr_t)pthread_self();
+        return (uintptr_t)context * UINT64_C(0x9e3779b97f4a7c15) + gs_thread_handle();
     return stream && stream != CU_STREAM_LEGACY ? (uintptr_t)stream : (uintptr_t)context + 1;
 }
 
@@ -70,21 +70,21 @@ static struct stack *find_or_add(uint64_t key)
 /* False if there is no room for it. */
 static bool push(uint64_t key, const struct range *range, const char *path)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     struct stack *stack = find_or_add(key);
     bool is_kept = stack && stack->depth++ < GS_CUDA_MAX_RANGE_DEPTH;
     if (is_kept) {
         stack->ranges[stack->depth - 1] = *range;
         stack->path = path;
     }
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return is_kept;
 }
 
 /* False if none is open. */
 static bool pop(uint64_t key, struct range *range)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     struct stack *stack = gs_map_get(&stacks, key);
     if (stack && --stack->depth < GS_CUDA_MAX_RANGE_DEPTH) {
         *range = stack->ranges[stack->depth];
@@ -95,7 +95,7 @@ static bool pop(uint64_t key, struct range *range)
         stack->next_vacant = vacant;
         vacant = stack;
     }
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return stack != NULL;
 }
 
@@ -159,10 +159,10 @@ void gs_cuda_begin_range(struct gs_trace *trace, const struct gs_cuda_place *pla
     name = name && *name ? name : "range";
     struct range range = {.outer_path = gs_cuda_open_ranges(place->context, place->stream)};
     if (located != GS_CUDA_CAPTURING && gs_is_recording(trace) &&
-        (located == GS_CUDA_NOWHERE || !open_timed(trace, place, &range, gs_keep_text(name))))
+        (located == GS_CUDA_NOWHERE || !open_timed(trace, place, &range, gs_intern_text(name))))
         gs_count_loss(trace, GS_LOSS_RANGE, 1);
     if (!push(key_of(place->context, place->stream), &range,
-              gs_keep_path(range.outer_path, name)) &&
+              gs_intern_path(range.outer_path, name)) &&
         range.stream)
         close_timed(trace, &range, NULL);
 }

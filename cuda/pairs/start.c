@@ -39,8 +39,8 @@ static void turn_on_if_trace_is_open(void)
 
 bool gpuspan_cuda_is_on(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, turn_on_if_trace_is_open);
+    static struct gs_once once = GS_ONCE_INIT;
+    gs_call_once(&once, turn_on_if_trace_is_open);
     return is_on;
 }
 

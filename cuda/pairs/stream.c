@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "writer/map.h"
+#include "base/array.h"
+#include "base/map.h"
 
 /* A first launch may compile, and a copy from pageable memory waits for its stream. */
 #define STUCK_NS GS_NS_PER_S
@@ -14,7 +15,7 @@
 
 GS_STATIC_MAP(by_key, 10);
 
-static pthread_mutex_t map_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex map_lock = GS_MUTEX_INIT;
 static uint64_t stream_count;
 static _Atomic uint64_t era = 1;
 
@@ -28,7 +29,7 @@ static struct gs_cuda_stream *find_vacant(struct gs_cuda_context *context)
     stream = calloc(1, sizeof *stream);
     if (!stream)
         return NULL;
-    pthread_mutex_init(&stream->lock, NULL);
+    gs_mutex_init(&stream->lock);
     stream->context = context;
     stream->flow = FIRST_FLOW + (stream_count++ << FLOW_BITS);
     stream->next = context->streams;
@@ -44,7 +45,7 @@ static struct gs_cuda_stream *add(struct gs_trace *trace, const struct gs_cuda_p
         return NULL;
     const struct gs_track *track =
         gs_cuda_stream_track(trace, (unsigned)context->device, place->stream_id, "event-pair");
-    pthread_mutex_lock(&map_lock);
+    gs_mutex_lock(&map_lock);
     struct gs_cuda_stream *stream = gs_map_get(&by_key, key);
     if (!stream) {
         stream = find_vacant(context);
@@ -56,13 +57,13 @@ static struct gs_cuda_stream *add(struct gs_trace *trace, const struct gs_cuda_p
             stream = NULL;
         }
     }
-    pthread_mutex_unlock(&map_lock);
+    gs_mutex_unlock(&map_lock);
     return stream;
 }
 
 bool gs_cuda_stream_lock(struct gs_cuda_stream *stream)
 {
-    if (pthread_mutex_trylock(&stream->lock) == 0 ||
+    if (gs_mutex_try_lock(&stream->lock) ||
         (!stream->is_stuck && gs_mutex_lock_within(&stream->lock, STUCK_NS))) {
         atomic_store_explicit(&stream->is_stuck, false, memory_order_relaxed);
         return true;
@@ -73,7 +74,7 @@ bool gs_cuda_stream_lock(struct gs_cuda_stream *stream)
 
 void gs_cuda_stream_unlock(struct gs_cuda_stream *stream)
 {
-    pthread_mutex_unlock(&stream->lock);
+    gs_mutex_unlock(&stream->lock);
 }
 
 struct gs_cuda_stream *gs_cuda_stream_lock_at(struct gs_trace *trace,
@@ -86,7 +87,7 @@ struct gs_cuda_stream *gs_cuda_stream_lock_at(struct gs_trace *trace,
             stream = add(trace, place, key);
         if (!stream)
             return NULL;
-        pthread_t self = pthread_self();
+        uintptr_t self = gs_thread_handle();
         if (stream->user != self && atomic_exchange(&stream->user, self))
             stream->is_shared = true;
         if (!gs_cuda_stream_lock(stream))
@@ -175,11 +176,11 @@ void gs_cuda_stream_vacate(struct gs_cuda_stream *stream)
     stream->submit_era = 0;
     stream->last_end_ns = 0;
     stream->life++;
-    pthread_mutex_lock(&map_lock);
+    gs_mutex_lock(&map_lock);
     gs_map_remove(&by_key, stream->key);
     stream->key = 0;
     stream->context->live_streams--;
-    pthread_mutex_unlock(&map_lock);
+    gs_mutex_unlock(&map_lock);
 }
 
 void gs_cuda_end_submits(void)

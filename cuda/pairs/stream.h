@@ -15,9 +15,9 @@ struct gs_cuda_stream {
     _Atomic(struct gs_cuda_pair *) posted; /* newest first */
 
     /* Held from a pair's start to its end, or a pair would take in another thread's work. */
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     atomic_bool is_stuck;   /* the lock's holder is waiting in the driver */
-    _Atomic pthread_t user; /* the last thread that asked for the lock */
+    _Atomic uintptr_t user; /* the last thread that asked for the lock */
     atomic_bool is_shared;  /* more than one thread has asked for it */
     struct gs_cuda_pair *spare;
     unsigned open_ranges;

@@ -83,7 +83,7 @@ static CUresult read_work(struct gs_cuda_stream *stream, const struct gs_cuda_pa
         .category = pair->category,
         .track = stream->track,
         .name = pair->name,
-        .has_lasting_names = true,
+        .has_static_names = true,
         .start_ns = pair->start_ns,
         .end_ns = stream->last_end_ns,
         .flow_in = gs_submit_flow_id(stream->track, pair->flow),
@@ -157,7 +157,7 @@ static CUresult ask_why_unfinished(const struct gs_cuda_pair *pair)
 static void write_group(const struct gs_cuda_stream *stream, struct group *group)
 {
     if (group->count)
-        gs_writer->write(stream->context->trace, group->spans, group->count);
+        gs_writer->write_blocking(stream->context->trace, group->spans, group->count);
     gs_cuda_context_return_pairs(stream->context, group->spent);
     group->count = 0;
     group->spent = NULL;

@@ -1,9 +1,9 @@
 /* Pipelines: which stages each is made of, its own and its libraries'. */
 #include "layer/code/pipeline.h"
 
+#include "base/intern.h"
 #include "layer/code/shader_module.h"
 #include "layer/record/command_buffer.h"
-#include "writer/kept.h"
 
 /* Kept, as is all that it points to. */
 struct pipeline {
@@ -169,7 +169,7 @@ static const struct pipeline *keep_named(struct pipeline pipeline, const char *k
 {
     pipeline.shader = gs_named_shader_create(pipeline.stages, pipeline.stage_count,
                                              pipeline.group_keys, pipeline.group_count, kept_name);
-    return pipeline.shader ? gs_keep(&pipeline, sizeof pipeline) : NULL;
+    return pipeline.shader ? gs_intern(&pipeline, sizeof pipeline) : NULL;
 }
 
 static const struct pipeline *build(const struct gs_device *device, describe_function *describe,
@@ -182,10 +182,10 @@ static const struct pipeline *build(const struct gs_device *device, describe_fun
         .group_count = (uint32_t)builder.group_keys.count,
     };
     if (pipeline.stage_count)
-        pipeline.stages = gs_keep(builder.stages.items, pipeline.stage_count * sizeof(void *));
+        pipeline.stages = gs_intern(builder.stages.items, pipeline.stage_count * sizeof(void *));
     if (pipeline.group_count)
         pipeline.group_keys =
-            gs_keep(builder.group_keys.items, pipeline.group_count * sizeof(uint64_t));
+            gs_intern(builder.group_keys.items, pipeline.group_count * sizeof(uint64_t));
     GS_ARRAY_FINISH(&builder.stages);
     GS_ARRAY_FINISH(&builder.group_keys);
     if (builder.has_failed || (pipeline.stage_count && !pipeline.stages) ||
@@ -257,14 +257,14 @@ static void finish_deferred(struct gs_device *device, VkDeferredOperationKHR ope
 {
     GS_KEEP_ERRNO;
     /* No other thread may tell the program that it is done while we read the program's array. */
-    pthread_mutex_lock(&device->deferred_lock);
+    gs_mutex_lock(&device->deferred_lock);
     struct deferred *deferred =
         gs_device_remove(device, GS_OBJECT_DEFERRED_PIPELINES, GS_HANDLE_KEY(operation));
     for (uint32_t i = 0; deferred && i < deferred->count; i++)
         if (deferred->handles[i])
             gs_device_put(device, GS_OBJECT_PIPELINE, GS_HANDLE_KEY(deferred->handles[i]),
                           deferred->pipelines[i]);
-    pthread_mutex_unlock(&device->deferred_lock);
+    gs_mutex_unlock(&device->deferred_lock);
     free(deferred);
 }
 

@@ -3,11 +3,11 @@
 #include <endian.h>
 #include <stdio.h>
 
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/os/system.h"
+#include "base/text.h"
 #include "layer/code/spirv.h"
-#include "writer/hash.h"
-#include "writer/kept.h"
-#include "writer/os.h"
-#include "writer/text.h"
 
 /* Enough for any graphics or compute shader, so that combining shader objects allocates nothing. */
 #define INLINE_KEYS 8
@@ -17,7 +17,7 @@ struct gs_code gs_code_identify(const void *spirv, size_t size)
     return (struct gs_code){
         .hash = gs_hash(spirv, size),
         .kind = GS_CODE_SPIRV,
-        .source_name = gs_keep_text(gs_spirv_source_name(spirv, size)),
+        .source_name = gs_intern_text(gs_spirv_source_name(spirv, size)),
     };
 }
 
@@ -106,8 +106,8 @@ const struct gs_stage_code *gs_stage_code_create(enum gs_stage stage, const stru
         stage_code.key = gs_hash(bytes.items, bytes.count);
         stage_code.stage = stage;
         stage_code.entry_point =
-            strcmp(entry_point, "main") == 0 ? NULL : gs_keep_text(entry_point);
-        kept = gs_keep(&stage_code, sizeof stage_code);
+            strcmp(entry_point, "main") == 0 ? NULL : gs_intern_text(entry_point);
+        kept = gs_intern(&stage_code, sizeof stage_code);
     }
     gs_bytes_finish(&bytes);
     return kept;
@@ -207,7 +207,7 @@ static const char *name_after_stages(const struct gs_stage_code *const *stages, 
     else
         (void)snprintf(name, sizeof name, "%s %.8s", gs_stage_name((enum gs_stage)best->stage),
                        gs_hash_format(shader->stage_hashes[best->stage], hash));
-    return gs_keep_text(name);
+    return gs_intern_text(name);
 }
 
 const struct gs_named_shader *gs_named_shader_create(const struct gs_stage_code *const *stages,
@@ -219,5 +219,5 @@ const struct gs_named_shader *gs_named_shader_create(const struct gs_stage_code 
     memset(&named, 0, sizeof named);
     hash_shader(&named.shader, stages, stage_count, group_keys, group_count);
     named.name = kept_name ? kept_name : name_after_stages(stages, stage_count, &named.shader);
-    return gs_keep(&named, sizeof named);
+    return gs_intern(&named, sizeof named);
 }

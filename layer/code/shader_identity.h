@@ -1,5 +1,5 @@
 /* What a stage and a whole shader are called, and their hashes. docs/vulkan.md gives the bytes.
- * All that these functions return is kept (writer/kept.h), and NULL if there was no room. */
+ * All that these functions return is kept (base/intern.h), and NULL if there was no room. */
 #ifndef GPUSPAN_LAYER_CODE_SHADER_IDENTITY_H
 #define GPUSPAN_LAYER_CODE_SHADER_IDENTITY_H
 

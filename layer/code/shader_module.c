@@ -1,8 +1,8 @@
 #include "layer/code/shader_module.h"
 
+#include "base/hash.h"
+#include "base/intern.h"
 #include "writer/front_end/shader_dump.h"
-#include "writer/hash.h"
-#include "writer/kept.h"
 
 struct gs_code gs_code_of_spirv(const struct gs_device *device, const void *spirv, size_t size)
 {
@@ -43,7 +43,7 @@ const struct gs_stage_code *gs_pipeline_stage(const struct gs_device *device,
     const VkDebugUtilsObjectNameInfoEXT *name =
         gs_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
     if (name)
-        code.debug_name = gs_keep_text(name->pObjectName);
+        code.debug_name = gs_intern_text(name->pObjectName);
     return gs_stage_code_create(gs_stage_of(info->stage), &code, info->pName,
                                 info->pSpecializationInfo);
 }
@@ -53,7 +53,7 @@ static void remember(struct gs_device *device, enum gs_object_kind kind, uint64_
 {
     GS_KEEP_ERRNO;
     gs_device_put(device, kind, key,
-                  code.kind == GS_CODE_ABSENT ? NULL : gs_keep(&code, sizeof code));
+                  code.kind == GS_CODE_ABSENT ? NULL : gs_intern(&code, sizeof code));
 }
 
 void gs_shader_module_rename(struct gs_device *device, uint64_t handle, const char *kept_name)

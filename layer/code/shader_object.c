@@ -1,8 +1,8 @@
 #include "layer/code/shader_object.h"
 
+#include "base/hash.h"
+#include "base/intern.h"
 #include "layer/code/shader_module.h"
-#include "writer/hash.h"
-#include "writer/kept.h"
 
 /* For a shader that was created where we couldn't follow. */
 static const struct gs_stage_code unknown_stage = {.code.kind = GS_CODE_ABSENT};
@@ -13,10 +13,10 @@ static const struct gs_named_shader *combine(const struct gs_stage_code *const *
                                              size_t count)
 {
     uint64_t key = gs_hash(stages, count * sizeof(void *));
-    const struct gs_named_shader *shader = gs_kept_recall(key);
+    const struct gs_named_shader *shader = gs_intern_cache_get(key);
     if (!shader) {
         shader = gs_named_shader_create(stages, count, NULL, 0, NULL);
-        gs_kept_remember(key, shader);
+        gs_intern_cache_put(key, shader);
     }
     return shader;
 }
@@ -64,7 +64,7 @@ void gs_shader_object_rename(struct gs_device *device, uint64_t handle, const ch
     struct gs_stage_code renamed;
     memcpy(&renamed, stage, sizeof renamed);
     renamed.code.debug_name = kept_name;
-    stage = gs_keep(&renamed, sizeof renamed);
+    stage = gs_intern(&renamed, sizeof renamed);
     if (stage)
         gs_device_put(device, GS_OBJECT_SHADER, handle, stage);
 }

@@ -156,7 +156,7 @@ static void settle(struct gs_device *device, enum gs_loss loss)
 /* False if the device is lost. */
 static bool collect(struct gs_device *device, struct patience patience)
 {
-    pthread_mutex_lock(&device->collect_lock);
+    gs_mutex_lock(&device->collect_lock);
     collect_finished(device, patience);
     bool is_lost = device->is_lost;
     bool is_news = is_lost && !device->is_loss_said;
@@ -164,7 +164,7 @@ static bool collect(struct gs_device *device, struct patience patience)
         settle(device, GS_LOSS_DEVICE_LOST);
     if (is_news)
         gs_writer->note_device_loss(device->trace);
-    pthread_mutex_unlock(&device->collect_lock);
+    gs_mutex_unlock(&device->collect_lock);
     return !is_lost;
 }
 
@@ -186,9 +186,9 @@ static bool has_unwritten_work(const struct gs_queue *queue)
 static bool is_queue_settled(struct gs_queue *queue)
 {
     /* A submit that is still inside the driver has not been handed to us. */
-    if (pthread_mutex_trylock(&queue->submit_lock) != 0)
+    if (!gs_mutex_try_lock(&queue->submit_lock))
         return false;
-    pthread_mutex_unlock(&queue->submit_lock);
+    gs_mutex_unlock(&queue->submit_lock);
     gs_queue_receive(queue);
     return !has_unwritten_work(queue);
 }
@@ -197,10 +197,10 @@ static bool is_settled(struct gs_source *source)
 {
     struct gs_device *device = device_of_source(source);
     bool are_all = true;
-    pthread_mutex_lock(&device->collect_lock);
+    gs_mutex_lock(&device->collect_lock);
     for (uint32_t i = 0; i < device->queue_count && are_all; i++)
         are_all = is_queue_settled(&device->queues[i]);
-    pthread_mutex_unlock(&device->collect_lock);
+    gs_mutex_unlock(&device->collect_lock);
     return are_all;
 }
 
@@ -226,7 +226,7 @@ static void drain_source(struct gs_source *source, uint64_t deadline_ns)
     /* We can't tell work that is running from work that waits for ever. */
     if (deadline_ns > gs_now_ns() + STOP_WAIT_NS)
         deadline_ns = gs_now_ns() + STOP_WAIT_NS;
-    pthread_mutex_lock(&device->collect_lock);
+    gs_mutex_lock(&device->collect_lock);
     for (uint32_t i = 0; i < device->queue_count; i++) {
         struct gs_queue *queue = &device->queues[i];
         gs_queue_receive(queue);
@@ -241,14 +241,14 @@ static void drain_source(struct gs_source *source, uint64_t deadline_ns)
         gs_submissions_move(&queue->abandoned, &arrived);
         record_clock_error(queue);
     }
-    pthread_mutex_unlock(&device->collect_lock);
+    gs_mutex_unlock(&device->collect_lock);
 }
 
 /* The driver, and the memory that it mapped, may be gone. */
 static void abandon_source(struct gs_source *source)
 {
     struct gs_device *device = device_of_source(source);
-    pthread_mutex_lock(&device->collect_lock);
+    gs_mutex_lock(&device->collect_lock);
     for (uint32_t i = 0; i < device->queue_count; i++) {
         struct gs_queue *queue = &device->queues[i];
         gs_queue_receive(queue);
@@ -259,12 +259,12 @@ static void abandon_source(struct gs_source *source)
         gs_submissions_move(&queue->abandoned, &queue->pending);
         gs_timeline_close_labels(&queue->timeline);
     }
-    pthread_mutex_unlock(&device->collect_lock);
+    gs_mutex_unlock(&device->collect_lock);
 }
 
 bool gs_collect_start(struct gs_device *device)
 {
-    pthread_mutex_init(&device->collect_lock, NULL);
+    gs_mutex_init(&device->collect_lock);
     device->source =
         (struct gs_source){poll_source, drain_source, abandon_source, is_settled, NULL};
     calibrate(device, gs_now_ns());
@@ -275,9 +275,9 @@ bool gs_collect_start(struct gs_device *device)
 void gs_collect_stop(struct gs_device *device)
 {
     if (collect(device, (struct patience){.deadline_ns = gs_now_ns() + STOP_WAIT_NS})) {
-        pthread_mutex_lock(&device->collect_lock);
+        gs_mutex_lock(&device->collect_lock);
         settle(device, GS_LOSS_UNFINISHED);
-        pthread_mutex_unlock(&device->collect_lock);
+        gs_mutex_unlock(&device->collect_lock);
     }
     gs_writer->remove_source(device->trace, &device->source);
 }
@@ -288,7 +288,7 @@ void gs_collect_hand_over(struct gs_device *device)
         return;
     GS_KEEP_ERRNO;
     if (collect(device, (struct patience){0}))
-        gs_writer->flush(device->trace);
+        gs_writer->flush_blocking(device->trace);
     else
         gs_writer->remove_source(device->trace, &device->source);
 }

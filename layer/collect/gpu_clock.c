@@ -1,7 +1,7 @@
 #include "layer/collect/gpu_clock.h"
 
+#include "base/os/system.h"
 #include "writer/front_end/bounded_clock.h"
-#include "writer/os.h"
 
 /* Keeping the overlap of two batches exact may put the second this far from its estimate. */
 #define MAX_CARRIED_ERROR_NS (100 * GS_NS_PER_US)

@@ -5,26 +5,26 @@
 #include "layer/code/shader_identity.h"
 #include "layer/record/actions.h"
 #include "layer/submit/queue.h"
-#include "writer/front_end/suspects.h"
+#include "writer/front_end/in_flight.h"
 
 /* Returns whether every shader is named. */
 static bool record_batch(const struct gs_queue *queue, const struct gs_submission *submission,
                          const struct gs_submitted_batch *batch)
 {
-    struct gs_suspects suspects = {0};
+    struct gs_in_flight_work suspects = {0};
     for (uint32_t execution = batch->first_execution; execution < batch->end_execution;
          execution++) {
         GS_ARRAY_FOR_EACH (op, &submission->executions.items[execution].recording->ops) {
             if (op->kind != GS_OP_ACTION)
                 continue;
             for (uint64_t call = 0; call < gs_op_calls(op); call++)
-                gs_suspects_add(&suspects,
-                                gs_shader_name_or(op->shader, gs_commands[op->command].name),
-                                gs_shader_of(op->shader));
+                gs_in_flight_add(&suspects,
+                                 gs_shader_name_or(op->shader, gs_commands[op->command].name),
+                                 gs_shader_of(op->shader));
         }
     }
-    return gs_suspects_record(&suspects, queue->device->trace, queue->timeline.track, batch->number,
-                              batch->frame);
+    return gs_in_flight_record(&suspects, queue->device->trace, queue->timeline.track,
+                               batch->number, batch->frame);
 }
 
 void gs_report_in_flight(struct gs_device *device)
@@ -38,7 +38,7 @@ void gs_report_in_flight(struct gs_device *device)
             GS_ARRAY_FOR_EACH (batch, &next->batches)
                 if (batch->is_timed && !gs_batch_end(next, batch)->is_available)
                     is_whole &=
-                        ++count <= GS_MAX_SUSPECT_SUBMITS && record_batch(queue, next, batch);
+                        ++count <= GS_MAX_IN_FLIGHT_SUBMITS && record_batch(queue, next, batch);
         total += count;
     }
 

@@ -1,6 +1,6 @@
 #include "layer/collect/label_stack.h"
 
-#include "writer/text.h"
+#include "base/text.h"
 
 void gs_label_stack_push(struct gs_label_stack *stack, const char *name, uint64_t order)
 {

@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_LAYER_COLLECT_LABEL_STACK_H
 #define GPUSPAN_LAYER_COLLECT_LABEL_STACK_H
 
-#include "writer/bytes.h"
+#include "base/bytes.h"
 
 #define GS_MAX_OPEN_LABELS 64
 

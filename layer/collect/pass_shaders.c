@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 void gs_pass_shaders_clear(struct gs_pass_shaders *shaders)
 {

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_LAYER_COLLECT_PASS_SHADERS_H
 #define GPUSPAN_LAYER_COLLECT_PASS_SHADERS_H
 
-#include "writer/bytes.h"
+#include "base/bytes.h"
 #include "writer/front_end/named_shader.h"
 
 /* All zeros is an empty one. */

@@ -33,7 +33,7 @@ static void describe_action(const struct gs_timed_op *timed, struct gs_event *sp
     span->category = op->category;
     span->name = gs_shader_name_or(op->shader, command->name);
     span->shader = gs_shader_of(op->shader);
-    span->has_lasting_names = true;
+    span->has_static_names = true;
     span->work.ordinal = timed->ordinal;
     span->work.self_ns = GS_RANKED;
     span->work.command = op->is_run && op->sizes.second ? NULL : command->name;
@@ -61,7 +61,7 @@ static void describe_pass(const struct gs_timeline *timeline, const struct gs_ti
         parts->pass_shader = (struct gs_shader){.hash = identity->hash, .hash_of = "shaders"};
     span->category = GS_CATEGORY_GPU_PASS;
     span->name = name ? name : "render pass";
-    span->has_lasting_names = false;
+    span->has_static_names = false;
     span->shader = identity->has_hash ? &parts->pass_shader : NULL;
     span->work.ordinal = GS_NONE;
     span->work.self_ns = timeline->device->options->detail == GS_DETAIL_PASS ? GS_RANKED : GS_NONE;
@@ -94,12 +94,12 @@ static void send_timed(struct gs_timeline *timeline)
         if (timed->has_first_call && span->work.self_ns == GS_RANKED)
             parts[count].args[span->arg_count++] = FIRST_CALL;
         if (++count == GS_WRITE_GROUP_SIZE) {
-            gs_writer->write(device->trace, spans, count);
+            gs_writer->write_blocking(device->trace, spans, count);
             count = 0;
         }
     }
     if (count)
-        gs_writer->write(device->trace, spans, count);
+        gs_writer->write_blocking(device->trace, spans, count);
     timeline->timed.count = 0;
     timeline->passes.count = 0;
 }
@@ -117,7 +117,7 @@ void gs_timeline_send_batch(struct gs_timeline *timeline, const struct gs_submit
     span.work.self_ns = device->options->detail == GS_DETAIL_SUBMIT ? GS_RANKED : GS_NONE;
     span.args = args;
     span.arg_count = has_first_call && span.work.self_ns == GS_RANKED ? 2 : 1;
-    gs_writer->write(device->trace, &span, 1);
+    gs_writer->write_blocking(device->trace, &span, 1);
     send_timed(timeline);
 }
 
@@ -141,7 +141,7 @@ void gs_timeline_send_labels(struct gs_timeline *timeline)
         event.start_ns = label->extent.start_ns;
         event.end_ns = label->extent.end_ns;
         event.work.labels = text_at(timeline, label->labels);
-        gs_writer->write(timeline->device->trace, &event, 1);
+        gs_writer->write_blocking(timeline->device->trace, &event, 1);
     }
     timeline->closed_labels.count = 0;
     gs_bytes_rewind(&timeline->texts, 0);

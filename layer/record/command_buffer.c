@@ -3,7 +3,6 @@
 #include "layer/record/first_calls.h"
 #include "layer/record/own_commands.h"
 #include "layer/record/render_pass.h"
-#include "writer/fork.h"
 #include "writer/front_end/notices.h"
 
 #define BUCKET_BITS 14
@@ -44,9 +43,9 @@ static bool add_buffer(struct gs_device *device, struct gs_command_pool *pool,
         .next = pool->buffers,
         .link = &pool->buffers,
     };
-    pthread_mutex_lock(&map_lock);
+    gs_mutex_lock(&map_lock);
     bool is_known = gs_map_put(&gs_command_buffers, (uintptr_t)handle, buffer);
-    pthread_mutex_unlock(&map_lock);
+    gs_mutex_unlock(&map_lock);
     if (!is_known) {
         free(buffer);
         return false;
@@ -66,9 +65,9 @@ static void drop_recording(struct gs_command_buffer *buffer)
 
 static void destroy_buffer(struct gs_command_buffer *buffer)
 {
-    pthread_mutex_lock(&map_lock);
+    gs_mutex_lock(&map_lock);
     gs_map_remove(&gs_command_buffers, (uintptr_t)buffer->handle);
-    pthread_mutex_unlock(&map_lock);
+    gs_mutex_unlock(&map_lock);
     *buffer->link = buffer->next;
     if (buffer->next)
         buffer->next->link = buffer->link;

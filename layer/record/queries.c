@@ -36,7 +36,7 @@ void gs_query_arena_init(struct gs_query_arena *arena, const struct gs_device *d
                          uint32_t family)
 {
     *arena = (struct gs_query_arena){.device = device, .family = family};
-    pthread_mutex_init(&arena->lock, NULL);
+    gs_mutex_init(&arena->lock);
 }
 
 void gs_query_arena_finish(struct gs_query_arena *arena)
@@ -177,10 +177,10 @@ bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena
     /* Queries that go unused are reset and copied too, so a list grows by only a half. */
     uint32_t least = blocks_for(count + SPARE_QUERIES);
     uint32_t most = least + list->count / 2 / GS_BLOCK_QUERIES;
-    pthread_mutex_lock(&arena->lock);
+    gs_mutex_lock(&arena->lock);
     struct gs_query_chunk *chunk =
         lend(arena, least, most < MOST_BLOCKS_AT_ONCE ? most : MOST_BLOCKS_AT_ONCE);
-    pthread_mutex_unlock(&arena->lock);
+    gs_mutex_unlock(&arena->lock);
     list->is_starved = !chunk;
     if (!chunk)
         return false;
@@ -199,7 +199,7 @@ bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena
 void gs_query_list_release(struct gs_query_list *list, struct gs_query_arena *arena)
 {
     if (list->first) {
-        pthread_mutex_lock(&arena->lock);
+        gs_mutex_lock(&arena->lock);
         for (const struct gs_query_chunk *chunk = list->first; chunk; chunk = chunk->next) {
             struct gs_query_pool *pool = chunk->pool;
             for (uint32_t block = blocks_for(chunk->first);
@@ -209,7 +209,7 @@ void gs_query_list_release(struct gs_query_list *list, struct gs_query_arena *ar
             if (pool->free_count == pool->block_count)
                 pool->next_block = 0;
         }
-        pthread_mutex_unlock(&arena->lock);
+        gs_mutex_unlock(&arena->lock);
     }
     *list = (struct gs_query_list){0};
 }

@@ -4,10 +4,9 @@
 #ifndef GPUSPAN_LAYER_RECORD_QUERIES_H
 #define GPUSPAN_LAYER_RECORD_QUERIES_H
 
-#include <pthread.h>
-
+#include "base/array.h"
+#include "base/os/thread.h"
 #include "layer/entry_points.h"
-#include "writer/array.h"
 
 /* A chunk is made of whole blocks of this many queries. */
 #define GS_BLOCK_QUERIES 64
@@ -31,7 +30,7 @@ struct gs_query_chunk {
 struct gs_query_arena {
     const struct gs_device *device;
     uint32_t family;
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     VkCommandPool command_pool;
     struct gs_query_pool *pools; /* the newest first */
     struct gs_query_pool *current;

@@ -11,13 +11,13 @@ static size_t size_of(const struct gs_recording *recording)
 
 struct gs_recording *gs_recording_create(struct gs_device *device, struct gs_query_arena *arena)
 {
-    pthread_mutex_lock(&device->lock);
+    gs_mutex_lock(&device->lock);
     struct gs_recording *recording = device->spare_recordings;
     if (recording) {
         device->spare_recordings = recording->next;
         device->spare_recording_bytes -= size_of(recording);
     }
-    pthread_mutex_unlock(&device->lock);
+    gs_mutex_unlock(&device->lock);
 
     if (!recording)
         recording = calloc(1, sizeof *recording);
@@ -32,7 +32,7 @@ struct gs_recording *gs_recording_create(struct gs_device *device, struct gs_que
 static void set_stray_owner(struct gs_recording *recording, VkCommandBuffer owner)
 {
     struct gs_device *device = recording->device;
-    pthread_mutex_lock(&device->lock);
+    gs_mutex_lock(&device->lock);
     if (owner && !recording->stray_owner) {
         recording->next = device->strays;
         device->strays = recording;
@@ -44,7 +44,7 @@ static void set_stray_owner(struct gs_recording *recording, VkCommandBuffer owne
                 before->next = recording->next;
     }
     recording->stray_owner = owner;
-    pthread_mutex_unlock(&device->lock);
+    gs_mutex_unlock(&device->lock);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the program nests its command buffers
@@ -82,14 +82,14 @@ void gs_recording_release(struct gs_recording *recording)
     gs_query_list_release(&recording->queries, recording->arena);
 
     struct gs_device *device = recording->device;
-    pthread_mutex_lock(&device->lock);
+    gs_mutex_lock(&device->lock);
     bool is_spare = device->spare_recording_bytes + size_of(recording) <= MAX_SPARE_BYTES;
     if (is_spare) {
         device->spare_recording_bytes += size_of(recording);
         recording->next = device->spare_recordings;
         device->spare_recordings = recording;
     }
-    pthread_mutex_unlock(&device->lock);
+    gs_mutex_unlock(&device->lock);
     if (!is_spare)
         destroy(recording);
 }
@@ -139,11 +139,11 @@ bool gs_recording_adopt(struct gs_recording *parent, VkCommandBuffer owner,
 static const struct gs_recording *nth_stray(struct gs_device *device, VkCommandBuffer owner,
                                             size_t n)
 {
-    pthread_mutex_lock(&device->lock);
+    gs_mutex_lock(&device->lock);
     const struct gs_recording *stray = device->strays;
     while (stray && (stray->stray_owner != owner || n-- > 0))
         stray = stray->next;
-    pthread_mutex_unlock(&device->lock);
+    gs_mutex_unlock(&device->lock);
     return stray;
 }
 

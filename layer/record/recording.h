@@ -3,8 +3,8 @@
 #ifndef GPUSPAN_LAYER_RECORD_RECORDING_H
 #define GPUSPAN_LAYER_RECORD_RECORDING_H
 
+#include "base/bytes.h"
 #include "layer/device.h"
-#include "writer/bytes.h"
 
 #define GS_NO_RESULT UINT32_MAX
 

@@ -1,7 +1,7 @@
 #include "layer/record/render_pass.h"
 
+#include "base/intern.h"
 #include "layer/record/own_commands.h"
-#include "writer/kept.h"
 
 /* Kept. */
 struct gs_render_pass {
@@ -25,18 +25,18 @@ static void remember(struct gs_device *device, VkRenderPass handle, const uint32
     if (view_counts) {
         for (uint32_t i = 0; i < subpass_count; i++)
             view_counts[i] = count_views(view_masks[i * (stride / sizeof *view_masks)]);
-        pass.view_counts = gs_keep(view_counts, subpass_count);
+        pass.view_counts = gs_intern(view_counts, subpass_count);
         free(view_counts);
     }
     gs_device_put(device, GS_OBJECT_RENDER_PASS, GS_HANDLE_KEY(handle),
-                  is_multiview && !pass.view_counts ? NULL : gs_keep(&pass, sizeof pass));
+                  is_multiview && !pass.view_counts ? NULL : gs_intern(&pass, sizeof pass));
 }
 
 void gs_render_pass_rename(struct gs_device *device, uint64_t handle, const char *kept_name)
 {
     const struct gs_render_pass *pass = gs_device_get(device, GS_OBJECT_RENDER_PASS, handle);
     if (pass)
-        pass = gs_keep(&(struct gs_render_pass){kept_name, pass->view_counts}, sizeof *pass);
+        pass = gs_intern(&(struct gs_render_pass){kept_name, pass->view_counts}, sizeof *pass);
     if (pass)
         gs_device_put(device, GS_OBJECT_RENDER_PASS, handle, pass);
 }

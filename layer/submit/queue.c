@@ -33,8 +33,8 @@ bool gs_queues_init(struct gs_device *device, const VkDeviceCreateInfo *info)
             queue->timeline.frame = queue->timeline.submit = GS_NONE;
             gs_gpu_clock_init(&queue->timeline.clock, device->facts.period_ns,
                               queue->family->valid_bits);
-            pthread_mutex_init(&queue->submit_lock, NULL);
-            pthread_mutex_init(&queue->exchange_lock, NULL);
+            gs_mutex_init(&queue->submit_lock);
+            gs_mutex_init(&queue->exchange_lock);
         }
     }
     return true;
@@ -117,11 +117,11 @@ static void adopt(struct gs_device *device, uint32_t family_index, uint32_t inde
         struct gs_queue *queue = &device->queues[i];
         if (queue->family_index != family_index || queue->index != index || queue->flags != flags)
             continue;
-        pthread_mutex_lock(&device->lock);
+        gs_mutex_lock(&device->lock);
         if (!queue->handle)
             name_track(queue);
         queue->handle = handle;
-        pthread_mutex_unlock(&device->lock);
+        gs_mutex_unlock(&device->lock);
     }
 }
 
@@ -149,7 +149,7 @@ void gs_queue_rename(struct gs_queue *queue, const char *name)
         .name = name ? name : queue->timeline.track->name,
         .start_ns = gs_now_ns(),
     };
-    gs_writer->post(queue->device->trace, &rename);
+    gs_writer->write_nonblocking(queue->device->trace, &rename);
 }
 
 /* The collector's core has touched a spare last, so fetch it a submit ahead. */
@@ -168,10 +168,10 @@ static void prefetch(const struct gs_submission *spare)
 struct gs_submission *gs_queue_new_submission(struct gs_queue *queue)
 {
     if (!queue->spare) {
-        pthread_mutex_lock(&queue->exchange_lock);
+        gs_mutex_lock(&queue->exchange_lock);
         queue->spare = queue->retired.first;
         queue->retired = (struct gs_submission_list){0};
-        pthread_mutex_unlock(&queue->exchange_lock);
+        gs_mutex_unlock(&queue->exchange_lock);
     }
     struct gs_submission *submission = queue->spare;
     if (submission) {
@@ -195,11 +195,11 @@ void gs_queue_enqueue(struct gs_queue *queue, struct gs_submission *submission)
 {
     size_t weight = SUBMISSION_WEIGHT + submission->results.count;
 
-    pthread_mutex_lock(&queue->exchange_lock);
+    gs_mutex_lock(&queue->exchange_lock);
     gs_submissions_push(&queue->submitted, submission);
     size_t before = queue->submitted_weight;
     queue->submitted_weight += weight;
-    pthread_mutex_unlock(&queue->exchange_lock);
+    gs_mutex_unlock(&queue->exchange_lock);
 
     if (before < WAKING_WEIGHT && before + weight >= WAKING_WEIGHT)
         gs_writer->wake(queue->device->trace);
@@ -207,10 +207,10 @@ void gs_queue_enqueue(struct gs_queue *queue, struct gs_submission *submission)
 
 void gs_queue_receive(struct gs_queue *queue)
 {
-    pthread_mutex_lock(&queue->exchange_lock);
+    gs_mutex_lock(&queue->exchange_lock);
     gs_submissions_move(&queue->pending, &queue->submitted);
     queue->submitted_weight = 0;
-    pthread_mutex_unlock(&queue->exchange_lock);
+    gs_mutex_unlock(&queue->exchange_lock);
 }
 
 void gs_queue_retire(struct gs_queue *queue, struct gs_submission *submission,
@@ -224,7 +224,7 @@ void gs_queue_return(struct gs_queue *queue, struct gs_submission_list *done)
 {
     if (!done->first)
         return;
-    pthread_mutex_lock(&queue->exchange_lock);
+    gs_mutex_lock(&queue->exchange_lock);
     gs_submissions_move(&queue->retired, done);
-    pthread_mutex_unlock(&queue->exchange_lock);
+    gs_mutex_unlock(&queue->exchange_lock);
 }

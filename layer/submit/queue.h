@@ -18,7 +18,7 @@ struct gs_queue {
 
     /* The submitting side. The program keeps its calls apart, except on an internally synchronised
      * queue, so this lock is all but never contended. */
-    pthread_mutex_t submit_lock;
+    struct gs_mutex submit_lock;
     VkCommandPool command_pool;
     struct gs_result_memory result_memory;
     struct gs_splice_room splice_room;
@@ -26,7 +26,7 @@ struct gs_queue {
     size_t submission_count;
     uint64_t segment_count;
 
-    pthread_mutex_t exchange_lock;
+    struct gs_mutex exchange_lock;
     struct gs_submission_list submitted;
     size_t submitted_weight;
     struct gs_submission_list retired;

@@ -135,7 +135,7 @@ bool gs_results_take(struct gs_results *results, struct gs_result_memory *memory
         return false;
     /* A capture layer below us may give us a shadow copy of the memory. It fetches a page when we
      * first read it, and writes all of it back at the next submit. So no two share a page. */
-    size_t page_mask = (size_t)getpagesize() - 1;
+    size_t page_mask = gs_page_size() - 1;
     size_t size = (count * sizeof(struct gs_query_result) + page_mask) & ~page_mask;
     struct gs_result_block *block = memory->current;
     if (!block || !has_room(block, size))

@@ -146,9 +146,9 @@ static VkResult submit(struct gs_device *device, const struct gs_submit_call *ca
     uint64_t start_ns;
     VkResult result;
     if (!loss && needs_us && survey.batch_count) {
-        pthread_mutex_lock(&queue->submit_lock);
+        gs_mutex_lock(&queue->submit_lock);
         result = submit_locked(queue, call, numbers, &start_ns, &loss);
-        pthread_mutex_unlock(&queue->submit_lock);
+        gs_mutex_unlock(&queue->submit_lock);
     } else {
         start_ns = gs_now_ns();
         result = gs_call_forward(call, call->batch_count, call->batches, call->fence);

@@ -3,8 +3,8 @@
 #ifndef GPUSPAN_LAYER_SUBMIT_SUBMIT_CHAIN_H
 #define GPUSPAN_LAYER_SUBMIT_SUBMIT_CHAIN_H
 
+#include "base/bytes.h"
 #include "layer/entry_points.h"
-#include "writer/bytes.h"
 
 /* Room for a copy of any one chain. */
 #define GS_SUBMIT_CHAIN_BYTES 512

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "writer/fork.h"
 
 /* Another window takes over once it has been presented this often and the counted one has not: that
  * one is hidden, or is drawn only when it changes. */
@@ -52,7 +51,7 @@ static void add_swapchain(const struct gs_device *device, const VkSwapchainCreat
                           VkSwapchainKHR swapchain)
 {
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     struct window *window = find_surface(info->surface);
     bool was_presented = window && window->was_presented;
     if (!window)
@@ -61,7 +60,7 @@ static void add_swapchain(const struct gs_device *device, const VkSwapchainCreat
         *window = (struct window){
             info->surface,     device, swapchain,    info->oldSwapchain, info->imageExtent,
             ++swapchain_count, 0,      was_presented};
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL gs_hook_CreateSwapchainKHR(VkDevice handle,
@@ -80,13 +79,13 @@ VKAPI_ATTR void VKAPI_CALL gs_hook_DestroySwapchainKHR(VkDevice handle, VkSwapch
                                                        const VkAllocationCallbacks *allocator)
 {
     const struct gs_device *device = gs_device_of(handle);
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     struct window *window = find_swapchain(device, swapchain);
     if (window && window->retired == swapchain)
         window->retired = VK_NULL_HANDLE;
     else if (window)
         *window = windows.items[--windows.count];
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     device->next.DestroySwapchainKHR(handle, swapchain, allocator);
 }
 
@@ -141,14 +140,14 @@ static bool should_name_counted(void)
 
 bool gs_present_ends_frame(const struct gs_device *device, const VkPresentInfoKHR *info)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     /* With no window known, as when memory ran out, every present counts. */
     bool ends_frame = count_present(device, info) || count_presented() == 0;
     struct window named = {0};
     if (gs_writer->ends_frames(device->trace, GS_FRAME_MARK_PRESENT) && should_name_counted())
         named = *find_surface(counted);
     bool is_last_notice = notice_count == MAX_NOTICES;
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 
     GS_KEEP_ERRNO;
     if (named.swapchain)

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 /* PoCL's grid_width_specialization_limit. */
 #define WIDE_GRID 65535

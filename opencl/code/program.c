@@ -1,12 +1,12 @@
 #include "opencl/code/program.h"
 
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "opencl/enqueue/queue.h"
 #include "opencl/handles.h"
-#include "writer/bytes.h"
 #include "writer/front_end/calls.h"
 #include "writer/front_end/session.h"
 #include "writer/front_end/shader_dump.h"
-#include "writer/hash.h"
 
 typedef void(CL_CALLBACK *build_callback)(cl_program program, void *context);
 
@@ -131,7 +131,7 @@ static void note_binaries(cl_program handle, unsigned char *const *binaries, siz
 static void flush_unless_collected(void)
 {
     if (gs_session_trace() && !gs_cl_queues_are_collected())
-        gs_writer->flush(gs_session_trace());
+        gs_writer->flush_blocking(gs_session_trace());
 }
 
 struct compile {
@@ -260,7 +260,7 @@ cl_program CL_API_CALL gs_cl_hook_LinkProgram(cl_context context, cl_uint count,
                               callback, callback_context};
     free(inputs);
     /* Kept: we can't know whether the driver will call back after a failure. */
-    const struct link *kept = callback && gs_session_trace() ? gs_keep(&link, sizeof link) : NULL;
+    const struct link *kept = callback && gs_session_trace() ? gs_intern(&link, sizeof link) : NULL;
 
     struct compile compile = begin_compile();
     cl_program linked = gs_cl_next.clLinkProgram(

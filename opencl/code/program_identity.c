@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 static uint64_t hash_text(const char *text)
 {
@@ -25,7 +25,7 @@ static struct gs_cl_program *draft_of(const struct gs_cl_program *program)
 
 static const struct gs_cl_program *keep_draft(struct gs_cl_program *draft)
 {
-    const struct gs_cl_program *kept = gs_keep(draft, size_of(draft));
+    const struct gs_cl_program *kept = gs_intern(draft, size_of(draft));
     free(draft);
     return kept;
 }
@@ -33,7 +33,7 @@ static const struct gs_cl_program *keep_draft(struct gs_cl_program *draft)
 const struct gs_cl_program *gs_cl_program_of_code(enum gs_cl_code_kind kind, uint64_t code_hash)
 {
     const struct gs_cl_program program = {.code_hash = code_hash, .kind = kind};
-    return gs_keep(&program, sizeof program);
+    return gs_intern(&program, sizeof program);
 }
 
 const struct gs_cl_program *gs_cl_program_with_constant(const struct gs_cl_program *program,
@@ -105,7 +105,7 @@ const struct gs_cl_program *gs_cl_program_linked(const char *options,
     }
     linked.code_hash = count == 1 ? hashes[0] : gs_hash_words(hashes, count);
     free(hashes);
-    return gs_keep(&linked, sizeof linked);
+    return gs_intern(&linked, sizeof linked);
 }
 
 const struct gs_cl_program *gs_cl_program_settled(const struct gs_cl_program *program)
@@ -122,9 +122,9 @@ const struct gs_named_shader *gs_cl_kernel_identity(const struct gs_cl_program *
 {
     static const char *const kind_names[] = {"source", "il", "built-in", "binary"};
     if (!program)
-        return gs_keep_kernel(gs_keep_text(name), NULL, 0, 0);
+        return gs_intern_kernel(gs_intern_text(name), NULL, 0, 0);
     uint64_t code_hash =
         program->kind == GS_CL_BUILT_IN && name ? hash_text(name) : program->code_hash;
     uint64_t hash = gs_hash_words((uint64_t[]){code_hash, program->recipe, hash_text(name)}, 3);
-    return gs_keep_kernel(gs_keep_text(name), kind_names[program->kind], hash, code_hash);
+    return gs_intern_kernel(gs_intern_text(name), kind_names[program->kind], hash, code_hash);
 }

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 #define GS_MAX_BUSY_STRETCHES 1024
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "writer/fork.h"
 #include "writer/front_end/notices.h"
 
 /* Threads that share an in-order queue may hand us its commands a little out of order. Only a
@@ -64,7 +63,7 @@ static void receive(struct gs_cl_queue *queue)
         queue->first_pending = 0;
     }
 
-    pthread_mutex_lock(&queue->lock);
+    gs_mutex_lock(&queue->lock);
     gs_cl_commands *enqueued = &queue->enqueued;
     if (pending->count == 0) {
         gs_cl_commands empty = *pending;
@@ -76,7 +75,7 @@ static void receive(struct gs_cl_queue *queue)
         pending->count += enqueued->count;
         enqueued->count = 0;
     }
-    pthread_mutex_unlock(&queue->lock);
+    gs_mutex_unlock(&queue->lock);
 }
 
 static bool read_time(cl_event event, cl_profiling_info which, cl_ulong *time)
@@ -164,8 +163,7 @@ static bool lock_unless_stuck(struct gs_cl_queue *queue)
 static struct scan collect(struct gs_cl_queue *queue, enum occasion occasion)
 {
     struct scan scan = {queue, occasion, .unfinished_since_ns = UINT64_MAX};
-    if (!(occasion == POLL ? pthread_mutex_trylock(&queue->collect_lock) == 0
-                           : lock_unless_stuck(queue)))
+    if (!(occasion == POLL ? gs_mutex_try_lock(&queue->collect_lock) : lock_unless_stuck(queue)))
         return scan;
     if (!is_shut_down && (occasion != POLL || gs_now_ns() >= queue->next_scan_ns)) {
         receive(queue);
@@ -178,7 +176,7 @@ static struct scan collect(struct gs_cl_queue *queue, enum occasion occasion)
         queue->has_failed = true;
         gs_writer->note_device_loss(queue->timeline.trace);
     }
-    pthread_mutex_unlock(&queue->collect_lock);
+    gs_mutex_unlock(&queue->collect_lock);
 
     /* Without the lock: a release may run the program's destructor callbacks. */
     GS_ARRAY_FOR_EACH (event, &scan.spent)
@@ -219,11 +217,11 @@ static bool is_settled(struct gs_source *source)
 {
     (void)source;
     for (struct gs_cl_queue *queue = gs_cl_first_queue(); queue; queue = queue->next) {
-        if (pthread_mutex_trylock(&queue->collect_lock) != 0)
+        if (!gs_mutex_try_lock(&queue->collect_lock))
             return false;
         bool is_pending =
             queue->calls_under_way || queue->event_count || queue->timeline.finished.count;
-        pthread_mutex_unlock(&queue->collect_lock);
+        gs_mutex_unlock(&queue->collect_lock);
         if (is_pending)
             return false;
     }
@@ -260,11 +258,11 @@ static void abandon_queue(struct gs_cl_queue *queue)
     gs_cl_timeline_write(&queue->timeline, UINT64_MAX);
     for (size_t i = queue->first_pending; i < queue->pending.count; i++)
         count_loss(queue, GS_LOSS_UNFINISHED, &queue->pending.items[i]);
-    pthread_mutex_lock(&queue->lock);
+    gs_mutex_lock(&queue->lock);
     GS_ARRAY_FOR_EACH (command, &queue->enqueued)
         count_loss(queue, GS_LOSS_UNFINISHED, command);
-    pthread_mutex_unlock(&queue->lock);
-    pthread_mutex_unlock(&queue->collect_lock);
+    gs_mutex_unlock(&queue->lock);
+    gs_mutex_unlock(&queue->collect_lock);
 }
 
 /* The driver may be gone, so the events are left as they are. */

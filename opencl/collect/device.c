@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "writer/kept.h"
+#include "base/intern.h"
 
 static const char *text_of(cl_device_id device, cl_device_info query)
 {
     char text[1024] = "";
     gs_cl_next.clGetDeviceInfo(device, query, sizeof text - 1, text, NULL);
-    return gs_keep_text(text);
+    return gs_intern_text(text);
 }
 
 static bool is_of_pocl(cl_device_id device)
@@ -53,7 +53,7 @@ struct gs_cl_device *gs_cl_device_find(struct gs_cl_device **list, struct gs_tra
     device->handle = handle;
     device->compiler =
         (struct gs_cl_compiler){number, type & CL_DEVICE_TYPE_CPU && is_of_pocl(handle)};
-    pthread_mutex_init(&device->lock, NULL);
+    gs_mutex_init(&device->lock);
     device->record = (struct gs_device_record){
         .api = "opencl",
         .number = number,

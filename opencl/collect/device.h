@@ -1,8 +1,7 @@
 #ifndef GPUSPAN_OPENCL_COLLECT_DEVICE_H
 #define GPUSPAN_OPENCL_COLLECT_DEVICE_H
 
-#include <pthread.h>
-
+#include "base/os/thread.h"
 #include "opencl/code/first_call.h"
 #include "opencl/hooks.h"
 #include "writer/front_end/bounded_clock.h"
@@ -12,7 +11,7 @@
 struct gs_cl_device {
     cl_device_id handle;
     struct gs_cl_compiler compiler;
-    pthread_mutex_t lock; /* for these two, which its queues share */
+    struct gs_mutex lock; /* for these two, which its queues share */
     struct gs_device_record record;
     struct gs_bounded_clock clock;
     struct gs_cl_device *next;

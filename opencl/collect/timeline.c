@@ -32,9 +32,9 @@ void gs_cl_timeline_add(struct gs_cl_timeline *timeline, const struct gs_cl_comm
     *added = (struct gs_cl_finished){*command, times, seen_ns};
     timeline->is_out_of_order |=
         timeline->finished.count > 1 && times.start < added[-1].times.start;
-    pthread_mutex_lock(&timeline->device->lock);
+    gs_mutex_lock(&timeline->device->lock);
     sample_clock(&timeline->device->clock, command, times, seen_ns);
-    pthread_mutex_unlock(&timeline->device->lock);
+    gs_mutex_unlock(&timeline->device->lock);
 }
 
 static struct gs_event event_of(const struct gs_cl_timeline *timeline,
@@ -48,7 +48,7 @@ static struct gs_event event_of(const struct gs_cl_timeline *timeline,
         .name = name        ? name
                 : is_buffer ? "command buffer"
                             : command->call,
-        .has_lasting_names = true,
+        .has_static_names = true,
         .flow_in = gs_cl_flow_id(timeline->track, command->serial),
         .shader = gs_shader_of(command->shader),
         .work = {command->frame, command->submit, is_buffer ? GS_NONE : command->ordinal, GS_NONE,
@@ -69,7 +69,7 @@ void gs_cl_timeline_add_failure(struct gs_cl_timeline *timeline,
     failure.start_ns = seen_ns;
     failure.args = args;
     failure.arg_count = GS_COUNT_OF(args);
-    gs_writer->write(timeline->trace, &failure, 1);
+    gs_writer->write_blocking(timeline->trace, &failure, 1);
     gs_count_loss(timeline->trace, GS_LOSS_FAILED, gs_cl_action_count(command));
 }
 
@@ -170,9 +170,9 @@ void gs_cl_timeline_write(struct gs_cl_timeline *timeline, uint64_t unfinished_s
     if (timeline->is_out_of_order)
         qsort(items, timeline->finished.count, sizeof *items, compare_starts);
     timeline->is_out_of_order = false;
-    pthread_mutex_lock(&timeline->device->lock);
+    gs_mutex_lock(&timeline->device->lock);
     size_t ready = count_ready(timeline, unfinished_since_ns);
-    pthread_mutex_unlock(&timeline->device->lock);
+    gs_mutex_unlock(&timeline->device->lock);
     if (ready == 0)
         return;
 
@@ -180,11 +180,11 @@ void gs_cl_timeline_write(struct gs_cl_timeline *timeline, uint64_t unfinished_s
     struct gs_arg args[GS_WRITE_GROUP_SIZE][MAX_ARGS];
     for (size_t done = 0; done < ready;) {
         size_t count = 0;
-        pthread_mutex_lock(&timeline->device->lock);
+        gs_mutex_lock(&timeline->device->lock);
         for (; count < GS_WRITE_GROUP_SIZE && done < ready; count++)
             spans[count] = span_of(timeline, &items[done++], args[count]);
-        pthread_mutex_unlock(&timeline->device->lock);
-        gs_writer->write(timeline->trace, spans, count);
+        gs_mutex_unlock(&timeline->device->lock);
+        gs_writer->write_blocking(timeline->trace, spans, count);
     }
     timeline->finished.count -= ready;
     memmove(items, items + ready, timeline->finished.count * sizeof *items);

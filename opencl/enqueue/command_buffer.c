@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "opencl/code/kernel.h"
 #include "opencl/extensions.h"
 #include "opencl/handles.h"
 #include "writer/front_end/session.h"
-#include "writer/text.h"
 
 /* More than their names could fit in a text. */
 #define MAX_LISTED_KERNELS 1024
@@ -20,7 +20,7 @@ struct listed_kernel {
 struct command_buffer {
     cl_platform_id platform;
     cl_command_queue queue;
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     GS_ARRAY(struct listed_kernel) kernels;
     uint64_t kernel_count;
     const struct gs_named_shader *summary; /* once it is finalised */
@@ -45,7 +45,7 @@ static struct command_buffer *add_buffer(void *handle, cl_command_queue queue)
     if (buffer) {
         *buffer = (struct command_buffer){
             .platform = gs_cl_platform_of((struct gs_cl_owner){.queue = queue}), .queue = queue};
-        pthread_mutex_init(&buffer->lock, NULL);
+        gs_mutex_init(&buffer->lock);
     }
     if (gs_cl_put(&buffers, (uintptr_t)handle, buffer))
         return buffer;
@@ -83,14 +83,14 @@ void *CL_API_CALL gs_cl_hook_RemapCommandBufferKHR(void *original, cl_bool is_au
         return handle;
 
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&from->lock);
+    gs_mutex_lock(&from->lock);
     to->kernel_count = from->kernel_count;
     to->summary = from->summary;
     if (GS_ARRAY_RESERVE(&to->kernels, from->kernels.count)) {
         GS_ARRAY_FOR_EACH (listed, &from->kernels)
             to->kernels.items[to->kernels.count++] = *listed;
     }
-    pthread_mutex_unlock(&from->lock);
+    gs_mutex_unlock(&from->lock);
     return handle;
 }
 
@@ -128,9 +128,9 @@ cl_int CL_API_CALL gs_cl_hook_CommandNDRangeKernelKHR(void *handle, cl_command_q
         /* Its first call will be in the buffer, where it has no span. */
         gs_cl_queue_note_launch(gs_cl_queue_find(queue ? queue : buffer->queue), named,
                                 &(struct gs_cl_range){dimensions, offset, global, local});
-        pthread_mutex_lock(&buffer->lock);
+        gs_mutex_lock(&buffer->lock);
         list_kernel(buffer, named);
-        pthread_mutex_unlock(&buffer->lock);
+        gs_mutex_unlock(&buffer->lock);
     }
     return status;
 }
@@ -148,9 +148,9 @@ static const struct gs_named_shader *summarise(const struct command_buffer *buff
         gs_bytes_append_text(&text, calls);
     }
     gs_bytes_append(&text, "", 1);
-    const char *name = text.failed ? NULL : gs_keep_text((const char *)text.items);
+    const char *name = text.failed ? NULL : gs_intern_text((const char *)text.items);
     gs_bytes_finish(&text);
-    return gs_keep_kernel(name, NULL, 0, 0);
+    return gs_intern_kernel(name, NULL, 0, 0);
 }
 
 cl_int CL_API_CALL gs_cl_hook_FinalizeCommandBufferKHR(void *handle)

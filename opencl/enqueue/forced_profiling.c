@@ -25,8 +25,8 @@ static const struct request *request_of(cl_command_queue queue)
 
 static const struct request *keep_request(const struct request *request)
 {
-    return gs_keep(request,
-                   offsetof(struct request, list) + request->count * sizeof *request->list);
+    return gs_intern(request,
+                     offsetof(struct request, list) + request->count * sizeof *request->list);
 }
 
 /* Keeps a forced queue only if we can hide that. Else the caller makes it as the program asked. */

@@ -3,10 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "opencl/collect/collect.h"
-#include "writer/fork.h"
 #include "writer/front_end/session.h"
-#include "writer/map.h"
 
 /* Worth waking the collector for: the fewer events we hold, the less memory the driver does. */
 #define WAKING_COUNT 4096
@@ -14,12 +13,12 @@
 GS_STATIC_MAP(by_handle, 8);
 
 static struct {
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     _Atomic(struct gs_cl_queue *) first;
     struct gs_cl_device *devices;
     unsigned count;
     atomic_bool is_collected;
-} queues = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} queues = {.lock = GS_MUTEX_INIT};
 
 /* Kept, so that a leak checker does not blame the child for it. */
 static void *volatile inherited[2];
@@ -30,7 +29,7 @@ GS_IN_FORKED_CHILD(drop)
     inherited[1] = queues.devices;
     gs_map_clear(&by_handle, NULL);
     memset(&queues, 0, sizeof queues);
-    pthread_mutex_init(&queues.lock, NULL);
+    gs_mutex_init(&queues.lock);
 }
 
 struct gs_cl_queue *gs_cl_first_queue(void)
@@ -53,8 +52,8 @@ static struct gs_cl_queue *create(struct gs_trace *trace, struct gs_cl_device *d
                    device->record.name ? device->record.name : "");
     const struct gs_track description = {
         .kind = GS_TRACK_QUEUE, .name = name, .api = "opencl", .timing = "event-profiling"};
-    pthread_mutex_init(&queue->lock, NULL);
-    pthread_mutex_init(&queue->collect_lock, NULL);
+    gs_mutex_init(&queue->lock);
+    gs_mutex_init(&queue->collect_lock);
     queue->submit = GS_NONE;
     queue->timeline.trace = trace;
     queue->timeline.track = gs_writer->track(trace, &description);
@@ -112,14 +111,14 @@ static struct gs_cl_queue *find_or_add(cl_command_queue handle, bool is_new)
     if (!trace || !handle)
         return NULL;
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&queues.lock);
+    gs_mutex_lock(&queues.lock);
     struct gs_cl_queue *stale = is_new ? gs_map_remove(&by_handle, (uintptr_t)handle) : NULL;
     if (stale)
         stale->references = 0;
     struct gs_cl_queue *queue = gs_cl_queue_find(handle);
     if (!queue)
         queue = add(trace, handle);
-    pthread_mutex_unlock(&queues.lock);
+    gs_mutex_unlock(&queues.lock);
     return queue;
 }
 
@@ -137,7 +136,7 @@ struct gs_cl_queue *gs_cl_queue_of(cl_command_queue handle)
 bool gs_cl_queue_push(struct gs_cl_queue *queue, struct gs_cl_command *command)
 {
     struct gs_trace *trace = queue->timeline.trace;
-    pthread_mutex_lock(&queue->lock);
+    gs_mutex_lock(&queue->lock);
     struct gs_cl_command *added = GS_ARRAY_PUSH(&queue->enqueued);
     if (added) {
         if (queue->submit == GS_NONE) {
@@ -153,7 +152,7 @@ bool gs_cl_queue_push(struct gs_cl_queue *queue, struct gs_cl_command *command)
     if (command->is_blocking || queue->ordinal == UINT32_MAX)
         queue->submit = GS_NONE;
     bool is_piling_up = queue->enqueued.count == WAKING_COUNT;
-    pthread_mutex_unlock(&queue->lock);
+    gs_mutex_unlock(&queue->lock);
     if (is_piling_up)
         gs_writer->wake(trace);
     return added != NULL;
@@ -161,10 +160,10 @@ bool gs_cl_queue_push(struct gs_cl_queue *queue, struct gs_cl_command *command)
 
 uint64_t gs_cl_queue_end_submit(struct gs_cl_queue *queue)
 {
-    pthread_mutex_lock(&queue->lock);
+    gs_mutex_lock(&queue->lock);
     queue->submit = GS_NONE;
     uint64_t serial = queue->serial;
-    pthread_mutex_unlock(&queue->lock);
+    gs_mutex_unlock(&queue->lock);
     return serial;
 }
 
@@ -188,10 +187,10 @@ static bool end_collection_if_idle(void)
 bool gs_cl_queues_end_collection(void)
 {
     /* Its holder may be waiting for this very poll. */
-    if (pthread_mutex_trylock(&queues.lock) != 0)
+    if (!gs_mutex_try_lock(&queues.lock))
         return false;
     bool has_ended = end_collection_if_idle();
-    pthread_mutex_unlock(&queues.lock);
+    gs_mutex_unlock(&queues.lock);
     return has_ended;
 }
 
@@ -205,14 +204,14 @@ bool gs_cl_queues_are_collected(void)
 static void let_go(struct gs_cl_queue *queue, cl_command_queue handle)
 {
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&queues.lock);
+    gs_mutex_lock(&queues.lock);
     gs_map_remove(&by_handle, (uintptr_t)handle);
     queue->references = 0;
     if (end_collection_if_idle())
         gs_cl_collect_stop();
     else if (queue->event_count)
         gs_writer->wake(queue->timeline.trace);
-    pthread_mutex_unlock(&queues.lock);
+    gs_mutex_unlock(&queues.lock);
 }
 
 cl_int CL_API_CALL gs_cl_hook_ReleaseCommandQueue(cl_command_queue handle)

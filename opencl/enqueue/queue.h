@@ -19,7 +19,7 @@ struct gs_cl_queue {
     atomic_bool is_out_of_order;
 
     /* The enqueuing side. */
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     gs_cl_commands enqueued;
     uint64_t serial;
     uint64_t submit; /* GS_NONE after a flush */
@@ -28,7 +28,7 @@ struct gs_cl_queue {
     atomic_uint calls_under_way; /* whose commands the collector does not know of yet */
 
     /* The collecting side. */
-    pthread_mutex_t collect_lock;
+    struct gs_mutex collect_lock;
     atomic_size_t progress;        /* changes while the lock's holder gets on */
     _Atomic uint64_t drain_serial; /* exit waits for the commands before it */
     gs_cl_commands pending;

@@ -22,7 +22,7 @@ cl_int CL_API_CALL gs_cl_hook_Finish(cl_command_queue handle)
         GS_KEEP_ERRNO;
         gs_cl_queue_end_submit(queue);
         gs_cl_collect_queue(queue);
-        gs_writer->flush(queue->timeline.trace);
+        gs_writer->flush_blocking(queue->timeline.trace);
     }
     return status;
 }

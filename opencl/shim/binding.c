@@ -4,10 +4,11 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/log.h"
+#include "base/os/thread.h"
+#include "model/options.h"
 #include "opencl/attach.h"
 #include "opencl/shim/loader.h"
-#include "writer/options.h"
-#include "writer/os.h"
 
 typedef __typeof__(gpuspan_opencl_attach) attach_function;
 
@@ -82,8 +83,8 @@ const struct gs_shim_table *gs_shim_bind(const void *caller)
         findings.loader.dispatch.clGetPlatformIDs(0, NULL, &platform_count);
         findings.attach = load_hooks();
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, publish);
+    static struct gs_once once = GS_ONCE_INIT;
+    gs_call_once(&once, publish);
     findings_of_thread = NULL;
     dlerror(); /* our failed look-ups are not the program's */
     return atomic_load_explicit(&gs_shim_bound, memory_order_acquire);

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/os/system.h"
 #include "opencl/shim/library_cache.h"
 #include "opencl/shim/loaded_objects.h"
 #include "opencl/shim/mapped_file.h"
-#include "writer/os.h"
 
 static char start_folder[PATH_MAX] = ".";
 

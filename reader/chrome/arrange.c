@@ -1,6 +1,6 @@
 /* Gives the items of another tool's file the order and structure that ours have. */
+#include "model/format/lanes.h"
 #include "reader/chrome/foreign.h"
-#include "writer/format/lanes.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "reader/chrome/event.h"
 #include "reader/chrome/foreign.h"
-#include "writer/text.h"
 
 enum author {
     UNKNOWN,

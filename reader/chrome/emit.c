@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/hash.h"
+#include "base/text.h"
+#include "model/losses.h"
 #include "reader/chrome/foreign.h"
-#include "writer/hash.h"
-#include "writer/losses.h"
-#include "writer/text.h"
 
 /* Above any pid or tid of Linux, and below the encoder's lanes. */
 #define FIRST_MADE_UP_ID 5000000

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 static bool parse_id(const char *text, uint32_t *id)
 {

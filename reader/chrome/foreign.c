@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "writer/hash.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 enum {
     /* The allocator's and the map's share of each allocation. */

@@ -1,7 +1,7 @@
 #include "reader/perfetto/state.h"
 
-#include "writer/hash.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 #define MAX_INTERNED_BYTES ((size_t)32 << 20)
 

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "writer/format/perfetto_fields.h"
+#include "model/format/perfetto_fields.h"
 
 /* A field's number and type, so that a known number of another type counts as unknown. */
 #define GS_VARINT(field) ((uint64_t)(field) << 3 | GS_WIRE_VARINT)

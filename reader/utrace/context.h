@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_READER_UTRACE_CONTEXT_H
 #define GPUSPAN_READER_UTRACE_CONTEXT_H
 
+#include "model/losses.h"
 #include "reader/utrace/utrace.h"
-#include "writer/losses.h"
 
 #define GS_UTRACE_MAX_OPEN 256
 #define GS_UTRACE_MAX_QUEUES 16

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "reader/utrace/names.h"
 #include "reader/utrace/utrace.h"
-#include "writer/hash.h"
 
 #define HEADER "frame,batch,time_ns,event"
 #define BLANKS " \t\r\n"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 static const struct {
     const char *prefix;

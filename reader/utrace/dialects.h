@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_READER_UTRACE_DIALECTS_H
 #define GPUSPAN_READER_UTRACE_DIALECTS_H
 
-#include "writer/event.h"
+#include "model/event.h"
 
 enum gs_utrace_edge {
     GS_UTRACE_START,

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_READER_UTRACE_NAMES_H
 #define GPUSPAN_READER_UTRACE_NAMES_H
 
-#include "writer/event.h"
+#include "model/event.h"
 
 /* The `timing` of a queue whose spans a Mesa driver wrote. Their `command` is the tracepoint. */
 #define GS_UTRACE_TIMING "u_trace"

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "reader/utrace/names.h"
 #include "reader/utrace/utrace.h"
-#include "writer/hash.h"
 
 struct param {
     const char *name;

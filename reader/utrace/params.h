@@ -3,8 +3,8 @@
 #ifndef GPUSPAN_READER_UTRACE_PARAMS_H
 #define GPUSPAN_READER_UTRACE_PARAMS_H
 
-#include "writer/bytes.h"
-#include "writer/event.h"
+#include "base/bytes.h"
+#include "model/event.h"
 
 /* The hash_of of a driver's hashes. */
 #define GS_UTRACE_HASH_OF_DRIVER "mesa-driver"

@@ -1,8 +1,8 @@
 /* Paired spans to events: which of them reports rank, and under which labels. */
+#include "base/text.h"
 #include "reader/utrace/context.h"
 #include "reader/utrace/names.h"
 #include "reader/utrace/params.h"
-#include "writer/text.h"
 
 /* What is not work in its own right: a tile's load, a stall, a copy's inner dispatch. */
 #define INNER_CATEGORY "gpu.driver"

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "reader/utrace/context.h"
 #include "reader/utrace/names.h"
 #include "reader/utrace/params.h"
-#include "writer/hash.h"
 
 static bool emit_record(struct gs_utrace_context *context, const char *name, uint64_t time_ns,
                         const struct gs_arg *args, size_t arg_count)

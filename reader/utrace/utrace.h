@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_READER_UTRACE_UTRACE_H
 #define GPUSPAN_READER_UTRACE_UTRACE_H
 
+#include "base/bytes.h"
 #include "reader/source.h"
-#include "writer/bytes.h"
 
 /* These look at the unread bytes, of which there should be this many. */
 #define GS_UTRACE_SNIFF_BYTES 4096

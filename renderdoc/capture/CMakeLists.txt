@@ -2,8 +2,7 @@
 set(folder lib/gpuspan/capture)
 
 add_library(VkLayer_gpuspan_capture MODULE layer.c trigger.c)
-target_link_libraries(VkLayer_gpuspan_capture PRIVATE gpuspan_vulkan_headers Threads::Threads
-                      ${CMAKE_DL_LIBS})
+target_link_libraries(VkLayer_gpuspan_capture PRIVATE gpuspan_vulkan_headers gpuspan_core)
 # Its exit handler and its counts outlive an instance.
 target_link_options(VkLayer_gpuspan_capture PRIVATE "LINKER:-z,nodelete")
 set_target_properties(VkLayer_gpuspan_capture PROPERTIES

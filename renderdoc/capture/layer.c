@@ -1,8 +1,8 @@
 /* A Vulkan layer above RenderDoc's. It forwards every call, and tells the trigger of some. */
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os/thread.h"
 #include "renderdoc/capture/trigger.h"
 
 #define INSTANCE_HOOKS(X) \
@@ -23,7 +23,7 @@ struct object {
 #undef MEMBER
 };
 
-static pthread_mutex_t objects_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex objects_lock = GS_MUTEX_INIT;
 static struct object *objects;
 
 /* An instance shares it with its physical devices, and a device with its queues. */
@@ -35,22 +35,22 @@ static void *key_of(const void *handle)
 static void add_object(struct object *object, const void *handle)
 {
     object->key = key_of(handle);
-    pthread_mutex_lock(&objects_lock);
+    gs_mutex_lock(&objects_lock);
     object->next = objects;
     objects = object;
-    pthread_mutex_unlock(&objects_lock);
+    gs_mutex_unlock(&objects_lock);
 }
 
 static struct object *look_up(const void *handle, bool removes)
 {
-    pthread_mutex_lock(&objects_lock);
+    gs_mutex_lock(&objects_lock);
     struct object **link = &objects;
     while (*link && (*link)->key != key_of(handle))
         link = &(*link)->next;
     struct object *object = *link;
     if (object && removes)
         *link = object->next;
-    pthread_mutex_unlock(&objects_lock);
+    gs_mutex_unlock(&objects_lock);
     return object;
 }
 

@@ -4,17 +4,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/os/thread.h"
 #include "renderdoc/capture/app_api.h"
 #include "renderdoc/capture/exchange.h"
 
 /* Recursive, since RenderDoc or the driver may call exit() while we hold it. */
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static struct gs_mutex lock = GS_RECURSIVE_MUTEX_INIT;
 static char folder[PATH_MAX / 2];
 static struct gs_capture_exchange *exchange;
 static const struct gs_renderdoc_api *renderdoc; /* only with an exchange */
@@ -25,13 +25,13 @@ static atomic_int capturing_pid;
 static int enter(void)
 {
     int saved_errno = errno;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     return saved_errno;
 }
 
 static void leave(int saved_errno)
 {
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     errno = saved_errno;
 }
 
@@ -43,7 +43,7 @@ static const char *in_folder(const char *name, char path[PATH_MAX])
 
 static struct gs_capture_exchange *map_exchange(void)
 {
-    const char *given = secure_getenv(GS_CAPTURE_FOLDER_VARIABLE);
+    const char *given = gs_trusted_variable(GS_CAPTURE_FOLDER_VARIABLE);
     if (!given || snprintf(folder, sizeof folder, "%s", given) >= (int)sizeof folder)
         return NULL;
     char path[PATH_MAX];

@@ -35,7 +35,7 @@ endif()
 
 add_custom_target(bench COMMAND gpuspan_bench USES_TERMINAL)
 
-gpuspan_add_test(bench SOURCES test_bench.c DEPENDS gpuspan_bench LABELS unsanitized)
+gpuspan_add_test(bench SOURCES bench_test.c DEPENDS gpuspan_bench LABELS unsanitized)
 foreach(target gpuspan_bench test_bench)
     target_compile_definitions(${target} PRIVATE GS_HAS_CUDA=$<TARGET_EXISTS:gpuspan_cuda>)
 endforeach()

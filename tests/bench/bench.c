@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "tests/bench/sample.h"
-#include "writer/array.h"
 
 #define MAX_ROUNDS 99
 #define QUICK_DIVISOR 500

@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "model/format/encoder.h"
 #include "tests/support/moved.h"
 #include "tests/support/random.h"
-#include "writer/format/encoder.h"
 
 #define TRACE_NAME "load.trace"
 #define REPORT_NAME "report.txt"

@@ -12,12 +12,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/array.h"
+#include "model/losses.h"
+#include "model/options.h"
 #include "reader/reader.h"
 #include "tests/bench/span_bytes.h"
 #include "tests/support/moved.h"
-#include "writer/array.h"
-#include "writer/losses.h"
-#include "writer/options.h"
 
 #define TRACE_NAME "bench.pftrace"
 #define FIGURE_NAME "figure.txt"

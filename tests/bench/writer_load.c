@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/array.h"
+#include "base/os/system.h"
 #include "tests/support/random.h"
-#include "writer/api.h"
-#include "writer/array.h"
-#include "writer/os.h"
+#include "writer/front_end/api.h"
 
 #define MAX_SHADERS 1000
 #define EVENTS_PER_WRITE 100
@@ -35,7 +35,7 @@ static void prepare(const struct gs_track *queue, struct gs_random *random)
         events[i] = (struct gs_event){.kind = GS_EVENT_SPAN,
                                       .category = GS_CATEGORY_GPU_DRAW,
                                       .track = queue,
-                                      .has_lasting_names = true,
+                                      .has_static_names = true,
                                       .args = sizes[i],
                                       .arg_count = GS_COUNT_OF(sizes[i])};
     }
@@ -82,9 +82,9 @@ int main(int argc, char **argv)
         sizes[number % EVENTS_PER_WRITE][0].as_uint = 3 + 3 * (bits >> 13 & 0xfff);
         now_ns += step_ns;
         if ((number + 1) % EVENTS_PER_WRITE == 0)
-            writer->write(trace, events, EVENTS_PER_WRITE);
+            writer->write_blocking(trace, events, EVENTS_PER_WRITE);
     }
-    writer->flush(trace);
+    writer->flush_blocking(trace);
     printf("%f\n", (double)(clock() - start) * 1e9 / CLOCKS_PER_SEC / (double)count);
     return 0;
 }

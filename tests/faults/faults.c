@@ -1,6 +1,6 @@
 #include "tests/faults/faults.h"
 
-#include "writer/array.h"
+#include "base/array.h"
 
 #define FILL_DISK "! cat /dev/zero 2>/dev/null >out/filler"
 #define WRITTEN "$(find out -type f -exec cat {} + | wc -c)"

@@ -1,8 +1,8 @@
 /* Each fault of faults.c, on each API. */
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "tests/faults/trial.h"
-#include "writer/array.h"
 
 struct variant {
     enum gs_tracing tracing;

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "tests/faults/account.h"
 #include "tests/faults/program/steps.h"
 #include "tests/support/files.h"
-#include "writer/array.h"
 
 #define ROUNDS_BEFORE 2
 #define ROUNDS 40

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 struct gs_game *gs_game_start(const char *path, const char *name, uint32_t pid)
 {

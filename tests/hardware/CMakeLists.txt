@@ -4,7 +4,7 @@ set(programs workload test_vulkan_commands test_vulkan_submits test_vulkan_threa
 
 if(TARGET gpuspan_cuda)
     # Not for ctest: without a GPU it has nothing to do.
-    add_executable(test_hardware_libraries test_libraries.c)
+    add_executable(test_hardware_libraries libraries_test.c)
     target_link_libraries(test_hardware_libraries PRIVATE gpuspan_cuda_checks)
     target_compile_options(test_hardware_libraries PRIVATE -Wno-unused-parameter)
 
@@ -27,5 +27,5 @@ add_custom_target(hardware VERBATIM
             ${GPUSPAN_OPENCL_LOADER} "${GPUSPAN_NVIDIA_OPENCL_PREFIX}/" ${programs})
 add_dependencies(hardware ${programs} gpuspan_probes gpuspan_nvtx simulated_driver)
 
-gpuspan_add_test(hardware_check SOURCES test_check.c DEPENDS hardware LABELS unsanitized)
+gpuspan_add_test(hardware_check SOURCES check_test.c DEPENDS hardware LABELS unsanitized)
 target_compile_definitions(test_hardware_check PRIVATE GS_HAS_CUDA=$<TARGET_EXISTS:gpuspan_cuda>)

@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_TESTS_HISTORY_CONTENTS_H
 #define GPUSPAN_TESTS_HISTORY_CONTENTS_H
 
+#include "base/array.h"
 #include "reader/reader.h"
 #include "tests/support/test.h"
-#include "writer/array.h"
 
 struct gs_seen_event {
     enum gs_event_kind kind;

@@ -188,7 +188,7 @@ static void make_random_event(struct gs_random *random, struct random_event *mad
     *event = (struct gs_event){
         .kind = kinds[gs_random_below(random, GS_COUNT_OF(kinds))],
         .track = bits & 1 ? &gs_rig_queue : &gs_rig_thread,
-        .has_lasting_names = bits & 2,
+        .has_static_names = bits & 2,
         .is_global = (bits & 12) == 0,
         .shader = bits & 16 ? &made->shader : NULL,
         .work = GS_NO_WORK,
@@ -236,7 +236,7 @@ static void assert_same_event(const struct gs_event *got, const struct gs_event 
 {
     assert_non_null(got);
 #define SAME(member) assert_true(got->member == given->member)
-    SAME(kind), SAME(category), SAME(track), SAME(has_lasting_names), SAME(is_global);
+    SAME(kind), SAME(category), SAME(track), SAME(has_static_names), SAME(is_global);
     SAME(start_ns), SAME(end_ns), SAME(async_id), SAME(value), SAME(arg_count);
     SAME(flow_in), SAME(flow_out), SAME(more_flows_out);
     SAME(work.frame), SAME(work.submit), SAME(work.ordinal), SAME(work.self_ns);

@@ -86,7 +86,7 @@ static void deliver_gpu_frame(struct gs_rig *rig)
             .category = GS_CATEGORY_GPU_DRAW,
             .track = &gs_rig_queue,
             .name = names[i % 3],
-            .has_lasting_names = true,
+            .has_static_names = true,
             .start_ns = rig->now_ns + UINT64_C(100) * i,
             .end_ns = rig->now_ns + UINT64_C(100) * i + 90,
             .flow_in = i == 0 ? process.id + frame + 1 : 0,

@@ -50,7 +50,7 @@ static void add_runs(struct gs_rig *rig, bool is_first)
         .category = GS_CATEGORY_GPU_PASS,
         .track = &gs_rig_queue,
         .name = "render pass",
-        .has_lasting_names = true,
+        .has_static_names = true,
         .start_ns = rig->now_ns,
         .end_ns = rig->now_ns + 500,
         .shader = &pass_shaders,

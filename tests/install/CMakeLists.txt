@@ -4,5 +4,5 @@ target_compile_definitions(gpuspan_test_interfaces INTERFACE GS_CMAKE="${CMAKE_C
                            GS_CMAKE_GENERATOR="${CMAKE_GENERATOR}"
                            GS_HAS_CUDA=$<TARGET_EXISTS:gpuspan_cuda>)
 
-gpuspan_add_test(install SOURCES install.c LIBRARIES gpuspan_test_interfaces
+gpuspan_add_test(install SOURCES install_test.c LIBRARIES gpuspan_test_interfaces
                  DEPENDS reach_linked reach_rpath LABELS unsanitized)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "writer/api.h"
+#include "writer/front_end/api.h"
 
 enum {
     DRAW_NS = 1000,
@@ -40,7 +40,7 @@ static struct gs_trace *open_trace(void)
     static struct gs_trace *trace;
     if (!trace && (trace = writer->open(GS_API_VULKAN))) {
         writer->add_source(trace, &source);
-        writer->flush(trace);
+        writer->flush_blocking(trace);
     }
     return trace;
 }
@@ -65,9 +65,9 @@ static void draw(const char *name, unsigned long count)
                                  .end_ns = clock_ns + DRAW_NS,
                                  .shader = &shader,
                                  .work = {GS_NONE, submit, i, GS_RANKED, "vkCmdDraw", NULL}};
-        writer->write(trace, &event, 1);
+        writer->write_blocking(trace, &event, 1);
     }
-    writer->flush(trace);
+    writer->flush_blocking(trace);
 }
 
 /* A submit whose work never finishes. */
@@ -78,14 +78,14 @@ static void submit(void)
                              .name = "vkQueueSubmit",
                              .start_ns = DRAW_NS,
                              .end_ns = DRAW_NS + 1};
-    writer->write(open_trace(), &event, 1);
-    writer->flush(open_trace());
+    writer->write_blocking(open_trace(), &event, 1);
+    writer->flush_blocking(open_trace());
 }
 
 static void count_untimed(unsigned long count)
 {
     writer->count_loss(open_trace(), GS_LOSS_PROTECTED, count);
-    writer->flush(open_trace());
+    writer->flush_blocking(open_trace());
 }
 
 static void count_signal(int number)

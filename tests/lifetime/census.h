@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_TESTS_LIFETIME_CENSUS_H
 #define GPUSPAN_TESTS_LIFETIME_CENSUS_H
 
+#include "model/losses.h"
 #include "reader/reader.h"
 #include "tests/support/command.h"
-#include "writer/losses.h"
 
 #define GS_CENSUS_MAX_KINDS 64
 

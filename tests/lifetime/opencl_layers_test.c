@@ -1,5 +1,6 @@
 /* Another OpenCL layer, above our hooks and below them. It launches each kernel twice, so the trace
  * shows the order; and it counts the events that only we ask for, so it does too. */
+#include "base/os/system.h"
 #include "tests/lifetime/ways.h"
 
 #define OURS GS_OPENCL_LAYER_FILE

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/os/system.h"
 #include "tests/lifetime/ways.h"
 #include "tests/support/environment.h"
 #include "tests/support/files.h"
@@ -68,7 +69,7 @@ static struct gs_result run_workload(struct stacking stacking, struct gs_command
     return result;
 }
 
-/* test_process.c in tests/vulkan has the control that validation speaks up. */
+/* process_test.c in tests/vulkan has the control that validation speaks up. */
 static void validation_above(void **state)
 {
     const struct stacking stacking = {"VK_LAYER_KHRONOS_validation",

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "cli/commands.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
-#include "writer/array.h"
 
 #define ALL "\033*" /* inserts every completion */
 

@@ -1,8 +1,8 @@
 /* A stranger's first tries. */
 
+#include "base/array.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
-#include "writer/array.h"
 
 #define GPUSPAN(...) GS_RUN(.argv = GS_LIST(GS_GPUSPAN, __VA_ARGS__))
 

@@ -14,7 +14,7 @@ endforeach()
 target_compile_definitions(roctx_sdk PRIVATE NAMES_THREADS)
 
 set(launcher gpuspan_cli gpuspan_nvtx)
-gpuspan_add_test(nvtx_launch SOURCES test_launch.c LIBRARIES nvtx_listing
+gpuspan_add_test(nvtx_launch SOURCES launch_test.c LIBRARIES nvtx_listing
                  DEPENDS ${launcher} nvtx_zones_program)
 
 find_path(GPUSPAN_NVTX_HEADERS nvtx3/nvtx3.hpp HINTS ${CUDAToolkit_INCLUDE_DIRS})
@@ -44,11 +44,11 @@ target_link_libraries(nvtx_program PRIVATE nvtx_plugin)
 target_link_libraries(nvtx_linked_tool_program PRIVATE gpuspan::gpuspan)
 
 add_dependencies(test_nvtx_launch nvtx_program)
-gpuspan_add_test(nvtx_abi SOURCES test_abi.c LIBRARIES nvtx_headers)
-gpuspan_add_test(nvtx_receive SOURCES test_receive.c LIBRARIES nvtx_listing
+gpuspan_add_test(nvtx_abi SOURCES abi_test.c LIBRARIES nvtx_headers)
+gpuspan_add_test(nvtx_receive SOURCES receive_test.c LIBRARIES nvtx_listing
                  DEPENDS ${launcher} nvtx_program nvtx_cpp_program)
-gpuspan_add_test(nvtx_forward SOURCES test_forward.c LIBRARIES nvtx_listing
+gpuspan_add_test(nvtx_forward SOURCES forward_test.c LIBRARIES nvtx_listing
                  DEPENDS ${launcher} nvtx_zones_program nvtx_linked_tool_program nvtx_tool
                          roctx_sdk roctx_64)
-gpuspan_add_test(nvtx_threads SOURCES test_threads.c LIBRARIES nvtx_listing LABELS threads
+gpuspan_add_test(nvtx_threads SOURCES threads_test.c LIBRARIES nvtx_listing LABELS threads
                  DEPENDS ${launcher} nvtx_program nvtx_zones_program nvtx_tool)

@@ -36,15 +36,15 @@ target_link_libraries(gpuspan_opencl_checks PUBLIC gpuspan_vulkan_checks)
 
 set(needed cl_workload gpuspan_opencl gpuspan_opencl_shim)
 foreach(topic counts events hashes options programs simulated)
-    gpuspan_add_test(opencl_${topic} SOURCES test_${topic}.c LIBRARIES gpuspan_opencl_checks
+    gpuspan_add_test(opencl_${topic} SOURCES ${topic}_test.c LIBRARIES gpuspan_opencl_checks
                      DEPENDS ${needed} cl_plugin_host cl_simulated_driver cl_simulated_loader
                              VkLayer_gpuspan gpuspan_cli)
 endforeach()
 add_dependencies(test_opencl_options zoned_opencl)
-gpuspan_add_test(opencl_headers SOURCES test_headers.c LIBRARIES gpuspan_opencl_headers
+gpuspan_add_test(opencl_headers SOURCES headers_test.c LIBRARIES gpuspan_opencl_headers
                  DEPENDS gpuspan_opencl_shim)
 target_compile_definitions(test_opencl_headers PRIVATE BUILD_HEADERS="${GPUSPAN_OPENCL_HEADERS}"
                            NEW_PREFIX="${GPUSPAN_NEW_OPENCL_PREFIX}")
-gpuspan_add_test(opencl_threads SOURCES test_threads.c LIBRARIES gpuspan_opencl_checks
+gpuspan_add_test(opencl_threads SOURCES threads_test.c LIBRARIES gpuspan_opencl_checks
                  DEPENDS ${needed} LABELS threads)
 set_tests_properties(opencl_programs PROPERTIES LABELS unsanitized)

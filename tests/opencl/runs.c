@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/os/system.h"
+
 static struct gs_process *start(struct gs_command command, const char *output)
 {
     remove(output);

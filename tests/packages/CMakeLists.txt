@@ -9,7 +9,7 @@ target_link_libraries(consumer PRIVATE gpuspan::gpuspan)
 # These need what scripts/package makes, so only `scripts/package --test` builds and runs them.
 add_custom_target(package_tests)
 function(gpuspan_add_package_test name)
-    gpuspan_add_test(${name} SOURCES ${name}.c LIBRARIES gpuspan_test_user CONFIGURATION packages
+    gpuspan_add_test(${name} SOURCES ${name}_test.c LIBRARIES gpuspan_test_user CONFIGURATION packages
                      LABELS packages ${ARGN})
     set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
     add_dependencies(package_tests test_${name})

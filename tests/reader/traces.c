@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "tests/support/files.h"
-#include "writer/text.h"
 
 static void put_number(struct gs_bytes *out, const char *label, uint64_t value, uint64_t absent)
 {

@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_TESTS_READER_TRACES_H
 #define GPUSPAN_TESTS_READER_TRACES_H
 
+#include "model/format/encoder.h"
 #include "reader/reader.h"
 #include "tests/support/test.h"
-#include "writer/format/encoder.h"
 
 /* Lasts until the test ends. */
 struct gs_trace {

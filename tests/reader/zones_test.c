@@ -33,15 +33,15 @@ static void add_instants(struct gs_trace *trace)
     ADD(trace, GS_EVENT_INSTANT, .track = &thread, .name = "thread", .start_ns = 220);
 }
 
-static void add_draws(struct gs_trace *trace, uint64_t start_ns, bool has_lasting_names)
+static void add_draws(struct gs_trace *trace, uint64_t start_ns, bool has_static_names)
 {
     static const char *const zones[] = {"a/b", "a/b", "a/b", "a/c", NULL, NULL, "a/b"};
     /* A zone's text is only borrowed, even where names last. */
     char zone[8];
     for (uint64_t i = 0; i < GS_COUNT_OF(zones); i++)
         ADD(trace, GS_EVENT_SPAN, GS_CATEGORY_GPU_DRAW, .track = &queue, .name = "draw",
-            .has_lasting_names = has_lasting_names, .shader = &shader,
-            .start_ns = start_ns + 10 * i, .end_ns = start_ns + 10 * i + 5,
+            .has_static_names = has_static_names, .shader = &shader, .start_ns = start_ns + 10 * i,
+            .end_ns = start_ns + 10 * i + 5,
             .work = {3, 0, i, 5,
                      .zone = zones[i] ? memcpy(zone, zones[i], strlen(zones[i]) + 1) : NULL});
 }
@@ -99,9 +99,9 @@ static void perfetto_shows_scopes_and_zones(void **state)
 static void repeated_actions_keep_their_zones(void **state)
 {
     struct gs_trace *traces[2];
-    for (size_t is_lasting = 0; is_lasting < 2; is_lasting++) {
-        traces[is_lasting] = gs_trace_create(GS_FORMAT_PERFETTO);
-        add_draws(traces[is_lasting], UINT64_C(1) << 40, is_lasting);
+    for (size_t is_static = 0; is_static < 2; is_static++) {
+        traces[is_static] = gs_trace_create(GS_FORMAT_PERFETTO);
+        add_draws(traces[is_static], UINT64_C(1) << 40, is_static);
     }
     assert_int_equal(traces[1]->bytes.count, traces[0]->bytes.count);
     assert_memory_equal(traces[1]->bytes.items, traces[0]->bytes.items, traces[0]->bytes.count);

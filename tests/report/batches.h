@@ -2,10 +2,10 @@
 #ifndef GPUSPAN_TESTS_REPORT_BATCHES_H
 #define GPUSPAN_TESTS_REPORT_BATCHES_H
 
+#include "base/array.h"
+#include "model/event.h"
 #include "tests/support/command.h"
 #include "tests/support/report.h"
-#include "writer/array.h"
-#include "writer/event.h"
 
 #define GS_US INT64_C(1000)
 

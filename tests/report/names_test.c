@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "analysis/short_names.h"
+#include "base/array.h"
+#include "base/text.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
-#include "writer/array.h"
-#include "writer/text.h"
 
 /* One on each line. A width of 0 is no limit. */
 static const char *shorten(size_t width, const char *const *full)

@@ -32,7 +32,7 @@ target_compile_definitions(gpuspan_test_folders INTERFACE GS_SOURCE_DIR="${PROJE
                            GS_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
 add_library(gpuspan_test_support STATIC command.c environment.c files.c json.c perfetto.c report.c
-            test.c ${PROJECT_SOURCE_DIR}/writer/array.c)
+            test.c ${PROJECT_SOURCE_DIR}/base/array.c)
 target_link_libraries(gpuspan_test_support PUBLIC gpuspan_test_folders PkgConfig::CMOCKA
                       PkgConfig::TEST_YAJL)
 target_compile_definitions(gpuspan_test_support

@@ -12,10 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/array.h"
+#include "base/os/system.h"
 #include "tests/support/environment.h"
 #include "tests/support/files.h"
 #include "tests/support/moved.h"
-#include "writer/array.h"
 
 #define DEFAULT_TIMEOUT_S 120
 #define STREAM_COUNT 3

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/bytes.h"
 #include "tests/support/moved.h"
-#include "writer/bytes.h"
 
 char *gs_file_read(const char *path, size_t *size)
 {

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 struct deferred {
     struct deferred *earlier;

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "tests/support/random.h"
 #include "tests/tree/trees.h"
-#include "writer/array.h"
 
 enum {
     SEEDS = 150,

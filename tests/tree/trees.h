@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_TESTS_TREE_TREES_H
 #define GPUSPAN_TESTS_TREE_TREES_H
 
+#include "analysis/tree/tree.h"
 #include "tests/support/test.h"
 #include "writer/include/gpuspan.h"
-#include "writer/tree/tree.h"
 
 extern const struct gs_track frames_track, main_thread, worker_thread, device_queue, own_cpu,
     own_gpu, async_track;

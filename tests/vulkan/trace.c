@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "writer/bytes.h"
+#include "base/bytes.h"
 
 struct loaded {
     struct gs_reader *reader; /* owns the tracks */

@@ -2,10 +2,10 @@
 #ifndef GPUSPAN_TESTS_VULKAN_TRACE_H
 #define GPUSPAN_TESTS_VULKAN_TRACE_H
 
+#include "base/array.h"
+#include "model/losses.h"
 #include "reader/reader.h"
 #include "tests/support/test.h"
-#include "writer/array.h"
-#include "writer/losses.h"
 
 /* In file order. Walk it with GS_ARRAY_FOR_EACH. */
 struct gs_events {

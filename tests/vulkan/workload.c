@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "tests/support/environment.h"
 #include "tests/support/files.h"
-#include "writer/hash.h"
 
 const char *const *gs_layer_installed(const char *const *more)
 {

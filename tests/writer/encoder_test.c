@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "model/format/encoder.h"
+#include "model/format/lanes.h"
 #include "tests/support/files.h"
 #include "tests/support/perfetto.h"
 #include "tests/support/random.h"
-#include "writer/format/encoder.h"
-#include "writer/format/lanes.h"
 
 #define FORMAT_COUNT 2
 #define OURS "category != 'gpuspan'"
@@ -243,7 +243,7 @@ static void a_cut_file_opens_with_all_before_the_cut(void **state)
 }
 
 /* Lasting names let the encoder take its quick way, for all that repeats the action before. */
-static void lasting_names_change_no_byte(void **state)
+static void static_names_change_no_byte(void **state)
 {
     static const char *const texts[] = {"a", "b", "", NULL};
     static const struct gs_track other = {4, GS_TRACK_QUEUE, &process, .name = "other"};
@@ -278,9 +278,9 @@ static void lasting_names_change_no_byte(void **state)
         span.work.self_ns = gs_self_ns(span.start_ns, span.end_ns, busy_until_ns) + (change == 14);
         busy_until_ns = span.end_ns > busy_until_ns ? span.end_ns : busy_until_ns;
 
-        span.has_lasting_names = false;
+        span.has_static_names = false;
         assert_int_equal(gs_encoder_write(plain->encoders[0], &span, &plain->bytes[0]), 0);
-        span.has_lasting_names = change != 15;
+        span.has_static_names = change != 15;
         assert_int_equal(gs_encoder_write(lasting->encoders[0], &span, &lasting->bytes[0]), 0);
     }
     assert_int_equal(lasting->bytes[0].count, plain->bytes[0].count);
@@ -313,7 +313,7 @@ int main(void)
         GS_TEST(spans_past_the_last_lane_keep_their_length),
         GS_TEST(a_lost_begin_or_end_mispairs_no_other),
         GS_TEST(a_cut_file_opens_with_all_before_the_cut),
-        GS_TEST(lasting_names_change_no_byte),
+        GS_TEST(static_names_change_no_byte),
         GS_TEST(the_tail_fits_its_room_whatever_the_counts),
     };
     return GS_RUN_TESTS(tests);

@@ -1,7 +1,9 @@
 /* A program that writes through libgpuspan as a front end would: guest SCENARIO COUNT.
  * It prints "done" last, to show that it ran on. */
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,9 +12,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "writer/api.h"
-#include "writer/array.h"
-#include "writer/os.h"
+#include "base/array.h"
+#include "base/os/system.h"
+#include "writer/front_end/api.h"
 
 #define THREAD_COUNT 8
 #define NOBODY 65534
@@ -89,7 +91,7 @@ static void draw(const char *queue, const char *name, uint64_t draw_count)
             .end_ns = next_ns + 1000,
             .work = {.ordinal = i, .self_ns = GS_RANKED},
         };
-        writer->write(trace, &span, 1);
+        writer->write_blocking(trace, &span, 1);
     }
 }
 
@@ -129,11 +131,11 @@ static void under_size_limit(void)
 static void on_stalled_disk(void)
 {
     start();
-    writer->flush(trace);
+    writer->flush_blocking(trace);
     is_disk_stalled = true;
     for (uint64_t i = 0; i < count / 100; i++) {
         draw("queue", "draw", 100);
-        writer->flush(trace);
+        writer->flush_blocking(trace);
     }
     is_disk_stalled = false;
     usleep(500000);
@@ -144,7 +146,7 @@ static void on_slow_disk(void)
 {
     disk_delay_us = 700000;
     plain();
-    writer->flush(trace);
+    writer->flush_blocking(trace);
     require(write_count < 10);
     disk_delay_us = 0;
     usleep(1000000);
@@ -153,7 +155,7 @@ static void on_slow_disk(void)
 static void killed_after_flush(void)
 {
     plain();
-    writer->flush(trace);
+    writer->flush_blocking(trace);
     (void)raise(SIGKILL);
 }
 
@@ -194,7 +196,7 @@ static void forking(void)
 static void closing_descriptors(void)
 {
     plain();
-    writer->flush(trace);
+    writer->flush_blocking(trace);
     closefrom(STDERR_FILENO + 1);
     for (int i = 0; i < 8; i++)
         require(open("own.txt", O_WRONLY | O_CREAT, 0600) >= 0);
@@ -213,7 +215,7 @@ static void with_short_and_long_spans(void)
         {GS_EVENT_SPAN, GS_CATEGORY_GPU_DRAW, .track = queue, .name = "long", .start_ns = 1100,
          .end_ns = 2100, .work.self_ns = GS_RANKED},
     };
-    writer->write(trace, spans, GS_COUNT_OF(spans));
+    writer->write_blocking(trace, spans, GS_COUNT_OF(spans));
 }
 
 static void with_long_name(void)
@@ -223,7 +225,8 @@ static void with_long_name(void)
         memcpy(name + i, (char[]){'\xe6', '\xb0', '\xb4'}, 3);
     start();
     draw("queue", name, 1);
-    writer->post(trace, &(struct gs_event){.track = writer->thread_track(trace), .name = name});
+    writer->write_nonblocking(
+        trace, &(struct gs_event){.track = writer->thread_track(trace), .name = name});
 }
 
 static void *run_thread(void *queue)
@@ -238,13 +241,13 @@ static void *run_thread(void *queue)
             .name = name,
             .start_ns = gs_now_ns(),
         };
-        writer->post(trace, &zone);
+        writer->write_nonblocking(trace, &zone);
         draw(queue, queue, 1);
-        writer->post(
+        writer->write_nonblocking(
             trace, &(struct gs_event){GS_EVENT_END, .track = zone.track, .start_ns = gs_now_ns()});
         if (i % 500 == 0) {
             writer->end_frame(trace, GS_FRAME_MARK_PRESENT);
-            writer->flush(trace);
+            writer->flush_blocking(trace);
         }
     }
     return NULL;

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
+#include "base/text.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/perfetto.h"
 #include "tests/support/report.h"
-#include "writer/array.h"
-#include "writer/text.h"
 
 #define GUEST GS_TEST_BIN_DIR "/writer_guest"
 

@@ -2,13 +2,13 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/os/thread.h"
+#include "base/text.h"
+#include "model/output_path.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
-#include "writer/hash.h"
-#include "writer/map.h"
-#include "writer/os.h"
-#include "writer/output_path.h"
-#include "writer/text.h"
 
 static struct gs_options options;
 
@@ -188,17 +188,18 @@ static void a_growing_map_keeps_its_chains_short(void **state)
 static void a_tied_thread_gets_its_cores_back(void **state)
 {
     (void)state;
-    struct gs_thread_place place = {.thread = pthread_self()};
+    struct gs_affinity place;
+    gs_affinity_init(&place);
     cpu_set_t before;
     cpu_set_t cores;
     assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
-    gs_thread_tie_here(&place);
+    gs_affinity_pin_here(&place);
     assert_int_equal(sched_getaffinity(0, sizeof cores, &cores), 0);
     assert_int_equal(CPU_COUNT(&cores), 1);
 
     place.core = -1; /* as if the caller had moved */
-    gs_thread_tie_here(&place);
-    gs_thread_untie(&place);
+    gs_affinity_pin_here(&place);
+    gs_affinity_unpin(&place);
     assert_int_equal(sched_getaffinity(0, sizeof cores, &cores), 0);
     assert_true(CPU_EQUAL(&cores, &before));
 }

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_TESTS_ZONES_FRONT_END_H
 #define GPUSPAN_TESTS_ZONES_FRONT_END_H
 
-#include "writer/api.h"
+#include "writer/front_end/api.h"
 
 static inline const struct gs_writer_api *writer(void)
 {

@@ -113,11 +113,12 @@ static void watch_is_replaced(void)
 
 static void post_wait(uint64_t start_ns)
 {
-    writer()->post(main_trace(), &(struct gs_event){.category = GS_CATEGORY_CPU_WAIT,
-                                                    .track = writer()->thread_track(main_trace()),
-                                                    .name = "wait",
-                                                    .start_ns = start_ns,
-                                                    .end_ns = gpuspan_now_ns()});
+    writer()->write_nonblocking(main_trace(),
+                                &(struct gs_event){.category = GS_CATEGORY_CPU_WAIT,
+                                                   .track = writer()->thread_track(main_trace()),
+                                                   .name = "wait",
+                                                   .start_ns = start_ns,
+                                                   .end_ns = gpuspan_now_ns()});
 }
 
 /* Each frame begins a zone and an async span, which the next one ends. */
@@ -168,7 +169,7 @@ static void short_run(void)
                            .work = GS_NO_WORK,
                            .args = &GS_UINT_ARG(GS_ARG_CALLS, 40),
                            .arg_count = 1};
-    writer()->write(main_trace(), &run, 1);
+    writer()->write_blocking(main_trace(), &run, 1);
 }
 
 const struct scenario window_scenarios[] = {

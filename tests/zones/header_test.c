@@ -1,6 +1,6 @@
 /* gpuspan.h in the languages and compilers that it is for, and compiled out. */
+#include "base/array.h"
 #include "tests/support/command.h"
-#include "writer/array.h"
 
 #define PROGRAM GS_SOURCE_DIR "/tests/zones/every_call.c"
 #define STRICT                                                                         \

@@ -8,11 +8,11 @@
 #ifndef GPUSPAN_TESTS_ZONES_STORY_H
 #define GPUSPAN_TESTS_ZONES_STORY_H
 
+#include "base/bytes.h"
+#include "model/losses.h"
 #include "reader/reader.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
-#include "writer/bytes.h"
-#include "writer/losses.h"
 
 #define GUEST GS_TEST_BIN_DIR "/zones_guest"
 #define FOR_EACH_FORMAT(path) \

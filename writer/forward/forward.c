@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "writer/fork.h"
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/map.h"
+#include "base/os/thread.h"
+#include "model/options.h"
 #include "writer/forward/tool.h"
-#include "writer/hash.h"
-#include "writer/map.h"
-#include "writer/options.h"
-#include "writer/os.h"
 
 #define TOOL_COUNT 2
 #define MAX_OPEN_SPANS 65536
@@ -38,10 +38,10 @@ static atomic_size_t open_span_count;
 static const char *connect_once(unsigned tool, bool is_asked_for)
 {
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&connect_lock);
+    gs_mutex_lock(&connect_lock);
     const char *problem = is_connected[tool] ? NULL : all_tools[tool]->connect(is_asked_for);
     is_connected[tool] = !problem;
-    pthread_mutex_unlock(&connect_lock);
+    gs_mutex_unlock(&connect_lock);
     return problem;
 }
 
@@ -142,10 +142,10 @@ void gs_forward_async_begin(unsigned tools, const char *name, uint64_t id)
         span->ranges[i] = all_tools[i]->start(name);
 
     uint64_t key = span_key(name, id);
-    pthread_mutex_lock(&spans_lock);
+    gs_mutex_lock(&spans_lock);
     struct open_span *replaced = gs_map_remove(&open_spans, key);
     bool is_kept = gs_map_put(&open_spans, key, span);
-    pthread_mutex_unlock(&spans_lock);
+    gs_mutex_unlock(&spans_lock);
     end_span(replaced);
     end_span(is_kept ? NULL : span);
 }
@@ -156,8 +156,8 @@ void gs_forward_async_end(const char *name, uint64_t id)
         return;
     GS_KEEP_ERRNO;
     uint64_t key = span_key(name, id);
-    pthread_mutex_lock(&spans_lock);
+    gs_mutex_lock(&spans_lock);
     struct open_span *span = gs_map_remove(&open_spans, key);
-    pthread_mutex_unlock(&spans_lock);
+    gs_mutex_unlock(&spans_lock);
     end_span(span);
 }

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "writer/forward/nvtx_abi.h"
+#include "base/os/thread.h"
+#include "model/nvtx_abi.h"
 #include "writer/forward/tool.h"
-#include "writer/os.h"
 
 /* A tool that is linked into the program defines this. */
 extern gs_nvtx_initialize *InitializeInjectionNvtx2_fnptr
@@ -46,7 +46,7 @@ static const void *get_export(uint32_t export_id)
 
 static const char *find_tool(gs_nvtx_initialize **initialize)
 {
-    const char *path = secure_getenv(GS_NVTX_TOOL_VARIABLE);
+    const char *path = gs_trusted_variable(GS_NVTX_TOOL_VARIABLE);
     if (!path || !*path || strstr(path, GS_NVTX_OWN_LIBRARY)) {
         *initialize = &InitializeInjectionNvtx2_fnptr ? InitializeInjectionNvtx2_fnptr : NULL;
         return *initialize ? NULL : GS_NVTX_TOOL_VARIABLE " names no other tool";

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "writer/array.h"
+#include "base/array.h"
+#include "model/options.h"
 #include "writer/forward/tool.h"
-#include "writer/options.h"
 
 /* rocprofv3's, then that of the older roctracer. */
 static const char *const sonames[] = {"librocprofiler-sdk-roctx.so.1", "libroctx64.so.4"};

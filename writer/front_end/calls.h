@@ -17,9 +17,9 @@ static inline void gs_post_call(struct gs_trace *trace, struct gs_event *span)
         return;
     if (!span->end_ns)
         span->end_ns = gs_now_ns();
-    span->has_lasting_names = true;
+    span->has_static_names = true;
     span->track = gs_writer->thread_track(trace);
-    gs_writer->post(trace, span);
+    gs_writer->write_nonblocking(trace, span);
 }
 
 static inline void gs_post_wait(struct gs_trace *trace, const char *name, uint64_t start_ns)

@@ -1,6 +1,6 @@
 #include "writer/front_end/device_record.h"
 
-#include "writer/array.h"
+#include "base/array.h"
 #include "writer/front_end/session.h"
 
 void gs_record_device(struct gs_trace *trace, const struct gs_device_record *device)
@@ -16,5 +16,6 @@ void gs_record_device(struct gs_trace *trace, const struct gs_device_record *dev
         GS_BOOL_ARG("isolated", device->is_isolated),
         GS_UINT_ARG("clock_error_ns", device->clock_error_ns),
     };
-    gs_writer->record(trace, GS_RECORD_DEVICE, args, GS_COUNT_OF(args) - !device->clock_error_ns);
+    gs_writer->write_record_nonblocking(trace, GS_RECORD_DEVICE, args,
+                                        GS_COUNT_OF(args) - !device->clock_error_ns);
 }

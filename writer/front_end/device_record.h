@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_WRITER_FRONT_END_DEVICE_RECORD_H
 #define GPUSPAN_WRITER_FRONT_END_DEVICE_RECORD_H
 
-#include "writer/api.h"
+#include "writer/front_end/api.h"
 
 struct gs_device_record {
     const char *api;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-const struct gs_named_shader *gs_keep_kernel(const char *name, const char *hash_of, uint64_t hash,
-                                             uint64_t code_hash)
+const struct gs_named_shader *gs_intern_kernel(const char *name, const char *hash_of, uint64_t hash,
+                                               uint64_t code_hash)
 {
     struct gs_named_shader named;
     memset(&named, 0, sizeof named);
@@ -14,5 +14,5 @@ const struct gs_named_shader *gs_keep_kernel(const char *name, const char *hash_
         named.shader.stage_mask = 1U << GS_STAGE_COMPUTE;
         named.shader.stage_hashes[GS_STAGE_COMPUTE] = code_hash;
     }
-    return gs_keep(&named, sizeof named);
+    return gs_intern(&named, sizeof named);
 }

@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_WRITER_FRONT_END_NAMED_SHADER_H
 #define GPUSPAN_WRITER_FRONT_END_NAMED_SHADER_H
 
-#include "writer/event.h"
-#include "writer/kept.h"
+#include "base/intern.h"
+#include "model/event.h"
 
 struct gs_named_shader {
     const char *name;        /* may be NULL */
@@ -23,7 +23,7 @@ static inline const char *gs_shader_name_or(const struct gs_named_shader *named,
 
 /* A shader whose only stage is compute; with a NULL `hash_of`, a name alone. Both texts must last.
  * NULL if there is no room. */
-const struct gs_named_shader *gs_keep_kernel(const char *name, const char *hash_of, uint64_t hash,
-                                             uint64_t code_hash);
+const struct gs_named_shader *gs_intern_kernel(const char *name, const char *hash_of, uint64_t hash,
+                                               uint64_t code_hash);
 
 #endif

@@ -16,5 +16,5 @@ void gs_notice(struct gs_trace *trace, const char *format, ...)
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     gs_warn("%s", text);
-    gs_writer->record(trace, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
+    gs_writer->write_record_nonblocking(trace, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
 }

@@ -1,15 +1,13 @@
 #include "writer/front_end/session.h"
 
-#include "writer/fork.h"
-
 const struct gs_writer_api *gs_writer;
 struct gs_session gs_session;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex lock = GS_MUTEX_INIT;
 
 GS_IN_FORKED_CHILD(leave_parents_trace)
 {
-    pthread_mutex_init(&lock, NULL);
+    gs_mutex_init(&lock);
     if (!gs_front_end.stops_at_fork)
         gs_session.state = GS_SESSION_UNOPENED;
     else if (gs_session.state == GS_SESSION_OPEN)
@@ -29,11 +27,11 @@ bool gs_session_is_allowed(void)
     GS_KEEP_ERRNO;
     if (gs_options_disabled())
         return false;
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     gs_options_init(&options);
     gs_options_read_environment(&options, ignore_bad_value);
     bool is_allowed = options.apis & gs_front_end.api;
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
     return is_allowed;
 }
 
@@ -50,8 +48,8 @@ static void find_writer(void)
 
 bool gs_session_connect(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_writer);
+    static struct gs_once once = GS_ONCE_INIT;
+    gs_call_once(&once, find_writer);
     return gs_writer != NULL;
 }
 
@@ -62,12 +60,12 @@ struct gs_trace *gs_session_open(void)
 
 void gs_session_open_once(void)
 {
-    pthread_mutex_lock(&lock);
+    gs_mutex_lock(&lock);
     if (gs_session.state == GS_SESSION_UNOPENED) {
         gs_session.trace = gs_session_open();
         gs_session.state = gs_session.trace ? GS_SESSION_OPEN : GS_SESSION_OFF;
     }
-    pthread_mutex_unlock(&lock);
+    gs_mutex_unlock(&lock);
 }
 
 void gs_session_stop(void)

@@ -2,8 +2,9 @@
 #ifndef GPUSPAN_WRITER_FRONT_END_SESSION_H
 #define GPUSPAN_WRITER_FRONT_END_SESSION_H
 
-#include "writer/api.h"
-#include "writer/os.h"
+#include "base/log.h"
+#include "base/os/thread.h"
+#include "writer/front_end/api.h"
 
 typedef const struct gs_writer_api *gs_writer_entry(uint32_t version);
 

@@ -7,9 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "writer/hash.h"
-#include "writer/os.h"
-#include "writer/output_path.h"
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/os/file.h"
+#include "base/os/system.h"
+#include "model/output_path.h"
 
 void gs_dump_path(const struct gs_options *options, uint64_t hash, const char *ending,
                   char path[GS_DUMP_PATH_SIZE])

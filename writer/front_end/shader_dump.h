@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_WRITER_FRONT_END_SHADER_DUMP_H
 #define GPUSPAN_WRITER_FRONT_END_SHADER_DUMP_H
 
-#include "writer/options.h"
+#include "model/options.h"
 
 #define GS_DUMP_PATH_SIZE (GS_PATH_SIZE + 64)
 

@@ -1,6 +1,6 @@
 #include "writer/history/horizon.h"
 
-#include "writer/os.h"
+#include "base/os/system.h"
 
 /* A program may give its own span any frame. One so far ahead must not hold its block for good. */
 #define MAX_FRAMES_AHEAD 65536

@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_WRITER_HISTORY_HORIZON_H
 #define GPUSPAN_WRITER_HISTORY_HORIZON_H
 
+#include "model/options.h"
 #include "writer/history/packing.h"
 #include "writer/history/stretches.h"
-#include "writer/options.h"
 
 struct gs_ended_frame {
     uint64_t frame;

@@ -1,8 +1,8 @@
 #include "writer/history/packing.h"
 
-#include "writer/hash.h"
-#include "writer/map.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/text.h"
 
 #define BLOCK_BYTES (256 << 10)
 /* An event that starts with less room left, and is large, makes the block grow. */
@@ -103,9 +103,9 @@ static inline const void *get_pointer(struct gs_unpacker *from)
     return pointer;
 }
 
-static inline void put_text(struct packer to, const char *text, bool is_lasting)
+static inline void put_text(struct packer to, const char *text, bool is_static)
 {
-    if (is_lasting || !text) {
+    if (is_static || !text) {
         put_pointer(to, text);
         return;
     }
@@ -116,9 +116,9 @@ static inline void put_text(struct packer to, const char *text, bool is_lasting)
     }
 }
 
-static inline const char *get_text(struct gs_unpacker *from, bool is_lasting)
+static inline const char *get_text(struct gs_unpacker *from, bool is_static)
 {
-    return is_lasting ? get_pointer(from) : (const void *)get_definition(from);
+    return is_static ? get_pointer(from) : (const void *)get_definition(from);
 }
 
 /* Its hash, its mask, the hashes of its stages, and hash_of if it has that. */
@@ -170,7 +170,7 @@ static void put_work(struct packer to, struct gs_work *base, const struct gs_eve
     put_step(to, &base->submit, span->work.submit);
     put_step(to, &base->ordinal, span->work.ordinal);
     put_number(to, span->work.self_ns + 1);
-    put_text(to, span->work.command, span->has_lasting_names);
+    put_text(to, span->work.command, span->has_static_names);
     put_text(to, span->work.labels, false);
     put_text(to, span->work.zone, false);
 }
@@ -181,7 +181,7 @@ static void get_work(struct gs_unpacker *from, struct gs_event *span)
     span->work.submit = get_step(from, &from->base.work.submit);
     span->work.ordinal = get_step(from, &from->base.work.ordinal);
     span->work.self_ns = get_number(from) - 1;
-    span->work.command = get_text(from, span->has_lasting_names);
+    span->work.command = get_text(from, span->has_static_names);
     span->work.labels = get_text(from, false);
     span->work.zone = get_text(from, false);
 }
@@ -192,7 +192,7 @@ static void put_args(struct packer to, const struct gs_event *event)
     put_number(to, count);
     for (size_t i = 0; i < count; i++) {
         const struct gs_arg *arg = &event->args[i];
-        put_text(to, arg->name, event->has_lasting_names);
+        put_text(to, arg->name, event->has_static_names);
         put_number(to, arg->type);
         if (arg->type == GS_ARG_TEXT)
             put_text(to, arg->as_text, false);
@@ -207,7 +207,7 @@ static void get_args(struct gs_unpacker *from, struct gs_event *event)
     event->arg_count = get_number(from);
     for (size_t i = 0; i < event->arg_count; i++) {
         struct gs_arg *arg = &from->args[i];
-        arg->name = get_text(from, event->has_lasting_names);
+        arg->name = get_text(from, event->has_static_names);
         arg->type = (enum gs_arg_type)get_number(from);
         if (arg->type == GS_ARG_TEXT)
             arg->as_text = get_text(from, false);
@@ -222,12 +222,12 @@ static void put_event(struct packer to, struct gs_packing_base *base, const stru
 {
     bool has_rare_members = event->category_name || event->is_global || event->async_id ||
                             event->flow_out || event->flow_in;
-    put_number(to, event->kind | (event->has_lasting_names ? LASTING_NAMES : 0) |
+    put_number(to, event->kind | (event->has_static_names ? LASTING_NAMES : 0) |
                        (event->shader ? HAS_SHADER : 0) |
                        (has_rare_members ? HAS_RARE_MEMBERS : 0));
     put_number(to, event->category);
     put_pointer(to, event->track);
-    put_text(to, event->name, event->has_lasting_names);
+    put_text(to, event->name, event->has_static_names);
     put_step(to, &base->time_ns, event->start_ns);
     if (event->kind == GS_EVENT_SPAN)
         put_step(to, &base->time_ns, event->end_ns);
@@ -254,10 +254,10 @@ struct gs_event *gs_unpacker_next(struct gs_unpacker *unpacker)
     uint64_t head = get_number(unpacker);
     struct gs_event *event = &unpacker->event;
     *event = (struct gs_event){
-        .kind = head & KIND_MASK, .has_lasting_names = head & LASTING_NAMES, .work = GS_NO_WORK};
+        .kind = head & KIND_MASK, .has_static_names = head & LASTING_NAMES, .work = GS_NO_WORK};
     event->category = (enum gs_category)get_number(unpacker);
     event->track = get_pointer(unpacker);
-    event->name = get_text(unpacker, event->has_lasting_names);
+    event->name = get_text(unpacker, event->has_static_names);
     event->start_ns = get_step(unpacker, &unpacker->base.time_ns);
     if (event->kind == GS_EVENT_SPAN)
         event->end_ns = get_step(unpacker, &unpacker->base.time_ns);

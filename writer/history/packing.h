@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_WRITER_HISTORY_PACKING_H
 #define GPUSPAN_WRITER_HISTORY_PACKING_H
 
-#include "writer/bytes.h"
-#include "writer/event.h"
+#include "base/bytes.h"
+#include "model/event.h"
 
 /* A block spells out a text, track or shader once, and then names the slot that its key picks. */
 #define GS_PACKING_SLOT_BITS 12

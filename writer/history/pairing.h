@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_WRITER_HISTORY_PAIRING_H
 #define GPUSPAN_WRITER_HISTORY_PAIRING_H
 
-#include "writer/format/lanes.h"
+#include "model/format/lanes.h"
 
 /* One track's. All zeros is one with nothing open. */
 struct gs_pairing {

@@ -5,9 +5,6 @@
 #include "writer/history/history.h"
 #include "writer/history/horizon.h"
 
-#define GS_RECORD_RECORDER "gpuspan.recorder"
-#define GS_RECORD_HISTORY "gpuspan.history"
-
 /* Where gpuspan.history has `let_go`, which is known only once the write is done. */
 #define GS_LET_GO_ARG 0
 #define GS_HISTORY_RECORD_ARGS 9

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_WRITER_HISTORY_STRETCHES_H
 #define GPUSPAN_WRITER_HISTORY_STRETCHES_H
 
-#include "writer/event.h"
+#include "model/event.h"
 
 /* Two frames at least lie between the starts of two, and no event is more than 1,024 late. */
 #define GS_MAX_STRETCHES 512

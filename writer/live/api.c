@@ -1,4 +1,5 @@
-#include "writer/api.h"
+#include "writer/front_end/api.h"
+#include "base/log.h"
 
 #include "writer/live/exit.h"
 #include "writer/live/publish.h"
@@ -103,11 +104,11 @@ const struct gs_writer_api *gpuspan_writer_api(uint32_t version)
         .options = options,
         .track = gs_trace_track,
         .thread_track = gs_thread_track,
-        .write = gs_trace_write,
-        .post = gs_thread_post,
-        .record = gs_trace_record,
+        .write_blocking = gs_trace_write,
+        .write_nonblocking = gs_thread_post,
+        .write_record_nonblocking = gs_trace_record,
         .count_loss = gs_trace_count_loss,
-        .flush = gs_trace_flush,
+        .flush_blocking = gs_trace_flush,
         .add_source = add_source,
         .remove_source = remove_source,
         .wake = wake,
@@ -122,7 +123,7 @@ const struct gs_writer_api *gpuspan_writer_api(uint32_t version)
         .zone_path = gs_zones_path,
         .begin_zone = gs_zones_begin_copied,
         .end_zone = gs_zones_end_copied,
-        .tell = gs_events_tell,
+        .write_marker_nonblocking = gs_events_tell,
         .name_thread = gs_thread_name_by_id,
     };
     return version == GS_WRITER_API_VERSION ? &api : NULL;

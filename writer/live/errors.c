@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "writer/os.h"
+#include "base/os/system.h"
 
 static _Thread_local char text[512];
 

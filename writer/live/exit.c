@@ -1,6 +1,6 @@
 #include "writer/live/exit.h"
 
-#include "writer/fork.h"
+#include "base/log.h"
 #include "writer/live/publish.h"
 #include "writer/live/traces.h"
 #include "writer/zones/zones.h"

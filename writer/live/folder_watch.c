@@ -7,8 +7,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "writer/options.h"
-#include "writer/os.h"
+#include "base/os/thread.h"
+#include "model/options.h"
 
 #define CHANGES (IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF | IN_ONLYDIR)
 

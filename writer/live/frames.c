@@ -10,7 +10,7 @@ static uint64_t *start_of(struct gs_frames *frames, uint64_t frame)
 void gs_frames_start(struct gs_trace *trace, bool counts_from_zero)
 {
     struct gs_frames *frames = &trace->frames;
-    pthread_mutex_lock(&frames->lock);
+    gs_mutex_lock(&frames->lock);
     frames->first_known = counts_from_zero ? 0 : frames->number & ~GS_BETWEEN_FRAMES;
     *start_of(frames, frames->first_known) = gs_now_ns();
     frames->open_zones = 0;
@@ -18,7 +18,7 @@ void gs_frames_start(struct gs_trace *trace, bool counts_from_zero)
     if (counts_from_zero)
         frames->mark = trace->has_frame_zone ? GS_FRAME_MARK_ZONE : GS_FRAME_MARK_PRESENT;
     frames->number = frames->first_known | (trace->has_frame_zone ? GS_BETWEEN_FRAMES : 0);
-    pthread_mutex_unlock(&frames->lock);
+    gs_mutex_unlock(&frames->lock);
 }
 
 static void change_number(struct gs_frames *frames, uint64_t number, uint64_t now_ns)
@@ -47,7 +47,7 @@ static void end_frame(struct gs_trace *trace, uint64_t now_ns, bool is_gap_next)
         .track =
             gs_trace_track(trace, &(struct gs_track){.kind = GS_TRACK_OTHER, .name = "Frames"}),
         .name = "frame",
-        .has_lasting_names = true,
+        .has_static_names = true,
         .start_ns = start_ns,
         .end_ns = now_ns > start_ns ? now_ns : start_ns,
         .args = &GS_UINT_ARG("frame", frame),
@@ -80,13 +80,13 @@ void gs_frames_mark(struct gs_trace *trace, enum gs_frame_mark mark)
     struct gs_frames *frames = &trace->frames;
     if (trace->is_inherited)
         return;
-    pthread_mutex_lock(&frames->lock);
+    gs_mutex_lock(&frames->lock);
     if (mark >= frames->mark) {
         if (!repeats_last_end(trace, mark))
             end_frame(trace, gs_now_ns(), false);
         frames->mark = mark;
     }
-    pthread_mutex_unlock(&frames->lock);
+    gs_mutex_unlock(&frames->lock);
 }
 
 bool gs_frames_are_named(const struct gs_trace *trace, const char *name)
@@ -97,33 +97,33 @@ bool gs_frames_are_named(const struct gs_trace *trace, const char *name)
 void gs_frames_enter_zone(struct gs_trace *trace, uint64_t now_ns)
 {
     struct gs_frames *frames = &trace->frames;
-    pthread_mutex_lock(&frames->lock);
+    gs_mutex_lock(&frames->lock);
     if (frames->open_zones++ == 0) {
         change_number(frames, frames->number & ~GS_BETWEEN_FRAMES, now_ns);
         uint64_t *start_ns = start_of(frames, frames->number);
         if (*start_ns < now_ns)
             *start_ns = now_ns;
     }
-    pthread_mutex_unlock(&frames->lock);
+    gs_mutex_unlock(&frames->lock);
 }
 
 void gs_frames_leave_zone(struct gs_trace *trace, uint64_t now_ns)
 {
     struct gs_frames *frames = &trace->frames;
-    pthread_mutex_lock(&frames->lock);
+    gs_mutex_lock(&frames->lock);
     if (frames->open_zones > 0)
         end_frame(trace, now_ns, --frames->open_zones == 0);
-    pthread_mutex_unlock(&frames->lock);
+    gs_mutex_unlock(&frames->lock);
 }
 
 uint64_t gs_frames_start_of(struct gs_trace *trace, uint64_t frame)
 {
     struct gs_frames *frames = &trace->frames;
-    pthread_mutex_lock(&frames->lock);
+    gs_mutex_lock(&frames->lock);
     uint64_t latest = frames->number & ~GS_BETWEEN_FRAMES;
     bool is_known =
         frame >= frames->first_known && frame <= latest && latest - frame < GS_KNOWN_FRAME_STARTS;
     uint64_t start_ns = is_known ? *start_of(frames, frame) : GS_NONE;
-    pthread_mutex_unlock(&frames->lock);
+    gs_mutex_unlock(&frames->lock);
     return start_ns;
 }

@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_WRITER_LIVE_FRAMES_H
 #define GPUSPAN_WRITER_LIVE_FRAMES_H
 
-#include "writer/api.h"
-#include "writer/os.h"
+#include "base/os/thread.h"
+#include "writer/front_end/api.h"
 
 #define GS_KNOWN_FRAME_STARTS 1024
 
@@ -11,7 +11,7 @@ struct gs_frames {
     _Atomic uint64_t number; /* maybe with GS_BETWEEN_FRAMES */
     _Atomic uint64_t changed_ns;
     _Atomic uint64_t number_before;
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     _Atomic(enum gs_frame_mark) mark;
     uint64_t open_zones;
     uint64_t submits_at_last_end;

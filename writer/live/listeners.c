@@ -1,16 +1,15 @@
 #include "writer/live/listeners.h"
 
-#include "writer/fork.h"
+#include "base/os/thread.h"
+#include "model/options.h"
 #include "writer/forward/forward.h"
-#include "writer/options.h"
-#include "writer/os.h"
 
 /* The thread that looks may be waiting for the dynamic loader's lock, which the caller may hold. */
 #define PATIENCE_NS GS_NS_PER_S
 
 unsigned gpuspan_detail_listeners = GS_LISTENER_UNKNOWN;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gs_mutex lock = GS_MUTEX_INIT;
 static bool has_looked_for_tools;
 
 void gs_listeners_set(unsigned listeners, bool are_listening)
@@ -31,7 +30,7 @@ unsigned gs_listeners_find(void)
                 gs_listeners_set(gs_forward_find(), true);
             has_looked_for_tools = true;
         }
-        pthread_mutex_unlock(&lock);
+        gs_mutex_unlock(&lock);
     }
     gs_listeners_set(GS_LISTENER_UNKNOWN, false);
     return __atomic_load_n(&gpuspan_detail_listeners, __ATOMIC_ACQUIRE);
@@ -44,6 +43,6 @@ bool gpuspan_detail_has_listeners(void)
 
 GS_IN_FORKED_CHILD(look_again)
 {
-    pthread_mutex_init(&lock, NULL);
+    gs_mutex_init(&lock);
     gpuspan_detail_listeners = (gpuspan_detail_listeners & GS_LISTENER_TOOLS) | GS_LISTENER_UNKNOWN;
 }

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/log.h"
+#include "model/output_path.h"
+#include "model/window_text.h"
 #include "writer/live/trace.h"
-#include "writer/output_path.h"
-#include "writer/window_text.h"
 
 #define REASON_SIZE 160
 

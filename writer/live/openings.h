@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "writer/api.h"
+#include "writer/front_end/api.h"
 
 /* Later ones count as a part of the last. */
 #define GS_MAX_OPENINGS 256

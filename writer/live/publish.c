@@ -2,7 +2,7 @@
 
 #include "writer/history/stretches.h"
 #include "writer/live/intake/held_zones.h"
-#include "writer/tree/overlay.h"
+#include "writer/live/overlay.h"
 
 static int change_in_open_spans(enum gs_event_kind kind)
 {
@@ -121,7 +121,7 @@ static enum gs_ending ending_of(const struct gs_trace *trace, enum progress prog
 static enum progress publish_once(struct gs_trace *trace, bool is_awaited)
 {
     struct gs_recording *recording = &trace->recording;
-    pthread_mutex_lock(&trace->recording_lock);
+    gs_mutex_lock(&trace->recording_lock);
     gs_trigger_look(trace);
     /* Causes are seen before the drain, so that the history has all that came before them. */
     bool has_lost_a_device = atomic_exchange(&trace->has_lost_a_device, false);
@@ -142,7 +142,7 @@ static enum progress publish_once(struct gs_trace *trace, bool is_awaited)
         progress = WRITING_HISTORY;
     if (recording->has_file)
         gs_stream_publish(&recording->stream, ending_of(trace, progress), is_awaited);
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     return progress;
 }
 
@@ -189,19 +189,19 @@ __attribute__((flatten)) void gs_trace_write(struct gs_trace *trace, struct gs_e
     if (trace->is_inherited)
         return;
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&trace->recording_lock);
+    gs_mutex_lock(&trace->recording_lock);
     for (size_t i = 0; i < count; i++)
         gs_trace_take(trace, &events[i]);
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
 }
 
 void gs_publish_history(struct gs_trace *trace)
 {
-    pthread_mutex_lock(&trace->recording_lock);
+    gs_mutex_lock(&trace->recording_lock);
     gs_trace_drain(trace);
     if (trace->recording.history)
         gs_history_start_write(trace->recording.history, GS_HISTORY_CALL);
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     while (publish_once(trace, false) == WRITING_HISTORY)
         continue;
 }

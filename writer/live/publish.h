@@ -4,7 +4,7 @@
 
 #include "writer/live/trace.h"
 
-/* writer/api.h documents these. */
+/* writer/front_end/api.h documents these. */
 void gs_trace_write(struct gs_trace *trace, struct gs_event *events, size_t count);
 void gs_trace_flush(struct gs_trace *trace);
 

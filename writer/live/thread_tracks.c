@@ -2,8 +2,7 @@
 
 #include <stdio.h>
 
-#include "writer/hash.h"
-#include "writer/os.h"
+#include "base/hash.h"
 
 /* Above Linux's ids, and below those that joining and Chrome's format make up. */
 #define FIRST_SHARED_TID 4200000
@@ -87,14 +86,14 @@ const struct gs_track *gs_thread_tracks_claim(struct gs_thread_tracks *own,
     GS_KEEP_ERRNO;
     char system_name[64];
     gs_thread_name(system_name, sizeof system_name);
-    pthread_mutex_lock(&tracks->lock);
+    gs_mutex_lock(&tracks->lock);
     own->returns_before = tracks->return_count;
     struct gs_live_track *live = find_or_add_thread(tracks, gs_thread_id(), system_name);
     if (live && (!live->claim_count || !has_ended))
         live->claim_count++;
     if (!live || live->claim_count > 1)
         live = borrow(tracks, GS_TRACK_THREAD, name ? name : system_name, own->returns_before);
-    pthread_mutex_unlock(&tracks->lock);
+    gs_mutex_unlock(&tracks->lock);
     own->track = live ? &live->track : NULL;
     return live ? own->track : gs_overflow_track(tracks, GS_TRACK_THREAD);
 }
@@ -107,12 +106,12 @@ const struct gs_track *gs_thread_tracks_domain(struct gs_thread_tracks *own,
             return known->track;
     struct gs_live_track *live = NULL;
     if (GS_ARRAY_RESERVE(&own->domains, 1)) {
-        pthread_mutex_lock(&tracks->lock);
+        gs_mutex_lock(&tracks->lock);
         if (!gs_track_is_shared(own->track))
             live = add_own(tracks, GS_TRACK_OTHER, own->track->tid, domain);
         if (!live)
             live = borrow(tracks, GS_TRACK_OTHER, domain, own->returns_before);
-        pthread_mutex_unlock(&tracks->lock);
+        gs_mutex_unlock(&tracks->lock);
     }
     if (!live)
         return gs_overflow_track(tracks, GS_TRACK_OTHER);
@@ -125,11 +124,11 @@ static void return_track(struct gs_tracks *tracks, const struct gs_track *track)
     struct gs_live_track *live = gs_live_track(track);
     if (!live->pool)
         return;
-    pthread_mutex_lock(&tracks->lock);
+    gs_mutex_lock(&tracks->lock);
     live->returned_as = ++tracks->return_count;
     live->next_in_pool = live->pool->first;
     live->pool->first = live;
-    pthread_mutex_unlock(&tracks->lock);
+    gs_mutex_unlock(&tracks->lock);
 }
 
 void gs_thread_tracks_return(struct gs_thread_tracks *own, struct gs_tracks *tracks)
@@ -146,9 +145,9 @@ const struct gs_track *gs_tracks_find_thread(struct gs_tracks *tracks, uint32_t 
                                              const char *name)
 {
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&tracks->lock);
+    gs_mutex_lock(&tracks->lock);
     struct gs_live_track *live = find_or_add_thread(tracks, tid, name);
     const struct gs_track *track = live && live->claim_count <= 1 ? &live->track : NULL;
-    pthread_mutex_unlock(&tracks->lock);
+    gs_mutex_unlock(&tracks->lock);
     return track;
 }

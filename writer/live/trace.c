@@ -2,10 +2,11 @@
 
 #include <stdio.h>
 
-#include "writer/letter.h"
+#include "base/log.h"
+#include "model/event_copy.h"
+#include "model/output_path.h"
+#include "writer/live/overlay.h"
 #include "writer/live/publish.h"
-#include "writer/output_path.h"
-#include "writer/tree/overlay.h"
 
 #define TRACE_OF(pointer, member) \
     ((struct gs_trace *)((char *)(pointer)-offsetof(struct gs_trace, member)))
@@ -55,9 +56,9 @@ struct gs_trace *gs_trace_create(unsigned slot, const struct gs_options *options
     trace->program_source.poll = poll_program;
     trace->program_source.is_settled = is_program_settled;
     trace->logs.wake_reader = wake_for_logs;
-    pthread_mutex_init(&trace->recording_lock, NULL);
-    pthread_mutex_init(&trace->frames.lock, NULL);
-    pthread_mutex_init(&trace->trigger.lock, NULL);
+    gs_mutex_init(&trace->recording_lock);
+    gs_mutex_init(&trace->frames.lock);
+    gs_mutex_init(&trace->trigger.lock);
     return trace;
 }
 
@@ -87,27 +88,27 @@ static void restart_overlay(struct gs_trace *trace, struct gs_overlay *overlay)
 void gs_trace_add_overlay(struct gs_trace *trace)
 {
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&trace->recording_lock);
+    gs_mutex_lock(&trace->recording_lock);
     struct gs_overlay *overlay = trace->overlay ? NULL : gs_overlay_create(frames_to_keep(trace));
     if (overlay) {
         restart_overlay(trace, overlay);
         trace->overlay = overlay;
     }
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
 }
 
 int gs_trace_start(struct gs_trace *trace, const struct gs_recording_plan *plan)
 {
     /* What came since the last stop belongs to the last file. */
     gs_publish_and_wait(trace);
-    pthread_mutex_lock(&trace->recording_lock);
+    gs_mutex_lock(&trace->recording_lock);
     int error = gs_recording_start(&trace->recording, plan, &trace->options,
                                    gs_process_track(&trace->tracks));
     if (!error && trace->overlay)
         restart_overlay(trace, trace->overlay);
     if (!error)
         gs_trigger_start(trace);
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     if (error)
         return error;
     /* Work in flight has its numbers already. */
@@ -138,10 +139,10 @@ static bool end_recording(struct gs_trace *trace)
                         &GS_TEXT_ARG("text", "there are no frames: no zone or NVTX range has the "
                                              "name that --frame-zone gives"),
                         1);
-    pthread_mutex_lock(&trace->recording_lock);
+    gs_mutex_lock(&trace->recording_lock);
     gs_trace_drain(trace);
     gs_recording_end(&trace->recording);
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     return gs_publish_and_wait(trace);
 }
 
@@ -152,9 +153,9 @@ bool gs_trace_stop(struct gs_trace *trace)
     collect_finished_work(trace);
     bool is_written = end_recording(trace);
     if (!trace->has_front_ends) {
-        pthread_mutex_lock(&trace->recording_lock);
+        gs_mutex_lock(&trace->recording_lock);
         gs_recording_close_file(&trace->recording);
-        pthread_mutex_unlock(&trace->recording_lock);
+        gs_mutex_unlock(&trace->recording_lock);
     }
     return is_written;
 }

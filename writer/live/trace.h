@@ -1,5 +1,6 @@
 /* One live trace: its tracks, frames and sources, and where its events wait.
- * It is never freed, and has one recording after another. writer/api.h documents the calls. */
+ * It is never freed, and has one recording after another. writer/front_end/api.h documents the
+ * calls. */
 #ifndef GPUSPAN_WRITER_LIVE_TRACE_H
 #define GPUSPAN_WRITER_LIVE_TRACE_H
 
@@ -41,7 +42,7 @@ struct gs_trace {
     atomic_bool is_program_source_listed;
 
     char before_recording[GS_CACHE_LINE];
-    pthread_mutex_t recording_lock;
+    struct gs_mutex recording_lock;
     struct gs_recording recording;
     uint64_t drain_start_ns;
     int64_t open_spans;     /* zones and async spans that have begun and not ended */

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "writer/fork.h"
+#include "base/log.h"
+#include "model/output_path.h"
 #include "writer/live/errors.h"
 #include "writer/live/listeners.h"
-#include "writer/output_path.h"
 
 _Atomic(struct gs_trace *) gs_traces[GS_MAX_TRACES];
 
@@ -19,14 +19,14 @@ struct sharers {
 static struct {
     /* Across a start or stop of the program's. Front ends never take it, so a stop can wait for
      * their sources. */
-    pthread_mutex_t control_lock;
-    pthread_mutex_t lock;
+    struct gs_mutex control_lock;
+    struct gs_mutex lock;
     struct gs_options options; /* the environment's */
     bool has_options;
     bool has_had_main;
     bool has_main_failed;
     struct sharers sharers[GS_MAX_TRACES];
-} process = {.control_lock = PTHREAD_MUTEX_INITIALIZER, .lock = PTHREAD_MUTEX_INITIALIZER};
+} process = {.control_lock = GS_MUTEX_INIT, .lock = GS_MUTEX_INIT};
 
 /* It goes on in a child, where the parent's handles must find nothing. */
 static uint64_t recording_count;
@@ -46,8 +46,8 @@ GS_IN_FORKED_CHILD(start_afresh)
         inherited = trace;
     }
     memset(&process, 0, sizeof process);
-    pthread_mutex_init(&process.control_lock, NULL);
-    pthread_mutex_init(&process.lock, NULL);
+    gs_mutex_init(&process.control_lock);
+    gs_mutex_init(&process.lock);
 }
 
 static void warn_of_bad_value(const struct gs_option *option, const char *text)
@@ -132,7 +132,7 @@ struct gs_trace *gs_traces_open_main(unsigned api)
     if (gs_options_disabled())
         return NULL;
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&process.lock);
+    gs_mutex_lock(&process.lock);
     bool is_wanted = !api || environment()->apis & api;
     if (is_wanted) {
         start_main_for_environment();
@@ -143,7 +143,7 @@ struct gs_trace *gs_traces_open_main(unsigned api)
         trace->has_front_ends = true;
     if (trace && api & ~(unsigned)GS_API_NVTX)
         trace->has_gpu_api = true;
-    pthread_mutex_unlock(&process.lock);
+    gs_mutex_unlock(&process.lock);
     return trace;
 }
 
@@ -183,7 +183,7 @@ static gpuspan_status start_or_share(struct gs_recording_plan plan, gpuspan_trac
 {
     /* The launcher's trace is the main one, whoever comes first. GPUSPAN=1 alone asks only that
      * the main trace has a file. */
-    if (gs_options_enabled() && (!plan.path || secure_getenv("GPUSPAN_OUTPUT")))
+    if (gs_options_enabled() && (!plan.path || gs_trusted_variable("GPUSPAN_OUTPUT")))
         start_main_for_environment();
     unsigned slot = choose_slot(plan.path);
     if (slot == GS_MAX_TRACES)
@@ -216,22 +216,22 @@ gpuspan_status gs_traces_start(const char *pattern, bool is_flight_recorder, gpu
         .is_flight_recorder = is_flight_recorder,
         .is_the_programs = true,
     };
-    pthread_mutex_lock(&process.control_lock);
-    pthread_mutex_lock(&process.lock);
+    gs_mutex_lock(&process.control_lock);
+    gs_mutex_lock(&process.lock);
     gpuspan_status status = start_or_share(plan, handle);
-    pthread_mutex_unlock(&process.lock);
-    pthread_mutex_unlock(&process.control_lock);
+    gs_mutex_unlock(&process.lock);
+    gs_mutex_unlock(&process.control_lock);
     return status;
 }
 
 static gpuspan_status stop(struct gs_trace *trace, void (*before_last)(struct gs_trace *trace))
 {
-    pthread_mutex_lock(&process.lock);
+    gs_mutex_lock(&process.lock);
     struct sharers *sharers = &process.sharers[trace->slot];
     bool was_started = sharers->starts > 0;
     sharers->starts -= was_started;
     bool is_last = sharers->starts == 0 && !sharers->has_environment;
-    pthread_mutex_unlock(&process.lock);
+    gs_mutex_unlock(&process.lock);
 
     if (!was_started)
         return gs_fail(GPUSPAN_ERROR_NOT_ALLOWED,
@@ -246,9 +246,9 @@ static gpuspan_status stop(struct gs_trace *trace, void (*before_last)(struct gs
 gpuspan_status gs_traces_stop(gpuspan_trace handle, void (*before_last)(struct gs_trace *trace))
 {
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&process.control_lock);
+    gs_mutex_lock(&process.control_lock);
     struct gs_trace *trace = gs_traces_find(handle);
     gpuspan_status status = trace ? stop(trace, before_last) : gs_fail_for_no_trace();
-    pthread_mutex_unlock(&process.control_lock);
+    gs_mutex_unlock(&process.control_lock);
     return status;
 }

@@ -1,8 +1,7 @@
 #include "writer/live/tracks.h"
 
-#include "writer/hash.h"
-#include "writer/os.h"
-#include "writer/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 enum {
     TEXT_COUNT = 3
@@ -11,7 +10,7 @@ enum {
 static void init_locks(struct gs_live_track *live)
 {
     gs_inbox_init(&live->inbox);
-    pthread_mutex_init(&live->asyncs.lock, NULL);
+    gs_mutex_init(&live->asyncs.lock);
 }
 
 bool gs_tracks_init(struct gs_tracks *tracks, const struct gs_process *process)
@@ -25,7 +24,7 @@ bool gs_tracks_init(struct gs_tracks *tracks, const struct gs_process *process)
         };
     for (size_t i = 0; i < GS_TRACK_KIND_COUNT; i++)
         init_locks(&tracks->fixed[i]);
-    pthread_mutex_init(&tracks->lock, NULL);
+    gs_mutex_init(&tracks->lock);
     return gs_map_init(&tracks->by_description, 10) && gs_map_init(&tracks->by_tid, 8) &&
            gs_map_init(&tracks->pools, 4);
 }
@@ -103,10 +102,10 @@ const struct gs_track *gs_tracks_find(struct gs_tracks *tracks, const struct gs_
         return &live->track;
 
     GS_KEEP_ERRNO;
-    pthread_mutex_lock(&tracks->lock);
+    gs_mutex_lock(&tracks->lock);
     live = gs_map_get(&tracks->by_description, key);
     if (!live)
         live = add(tracks, description, key);
-    pthread_mutex_unlock(&tracks->lock);
+    gs_mutex_unlock(&tracks->lock);
     return &live->track;
 }

@@ -2,10 +2,8 @@
 #ifndef GPUSPAN_WRITER_LIVE_TRACKS_H
 #define GPUSPAN_WRITER_LIVE_TRACKS_H
 
-#include <pthread.h>
-
+#include "base/map.h"
 #include "writer/live/intake/inbox.h"
-#include "writer/map.h"
 
 /* Of each kind, among those that are found by their description. */
 #define GS_MAX_TRACKS 4096
@@ -17,7 +15,7 @@ struct gs_open_async {
 };
 
 struct gs_open_asyncs {
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     uint64_t recording; /* the handle of the one that they belong to */
     GS_ARRAY(struct gs_open_async) spans;
 };
@@ -37,7 +35,7 @@ struct gs_live_track {
 };
 
 struct gs_tracks {
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     struct gs_map by_description;
     uint32_t described_counts[GS_TRACK_KIND_COUNT];
     struct gs_live_track *newest; /* the rest follow, so that none looks leaked */

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/log.h"
 #include "writer/live/trace.h"
 
 /* So soon it ends after the collector, and no longer keeps a finished program alive. */
@@ -11,14 +12,14 @@
 static bool look(struct gs_trace *trace)
 {
     struct gs_trigger *trigger = &trace->trigger;
-    pthread_mutex_lock(&trigger->lock);
+    gs_mutex_lock(&trigger->lock);
     bool shuts_window = trigger->shuts_window;
     bool is_there = shuts_window && access(trace->options.trigger, F_OK) == 0;
     if (is_there && !trigger->is_there)
         gs_openings_add(&trace->openings, gs_now_ns());
     trigger->is_there = is_there;
     gs_window_shut(&trace->window, GS_SHUT_BY_TRIGGER, shuts_window && !is_there);
-    pthread_mutex_unlock(&trigger->lock);
+    gs_mutex_unlock(&trigger->lock);
     return shuts_window && trace->collector.has_sources;
 }
 
@@ -46,12 +47,12 @@ static void *run_thread(void *argument)
 void gs_trigger_start(struct gs_trace *trace)
 {
     struct gs_trigger *trigger = &trace->trigger;
-    pthread_mutex_lock(&trigger->lock);
+    gs_mutex_lock(&trigger->lock);
     trigger->shuts_window =
         trace->options.trigger[0] && !gs_options_keep_history(&trace->recording.options);
     trigger->is_there = false;
     gs_openings_start(&trace->openings, &trace->recording.options, trigger->shuts_window);
-    pthread_mutex_unlock(&trigger->lock);
+    gs_mutex_unlock(&trigger->lock);
     gs_trigger_look(trace);
 }
 

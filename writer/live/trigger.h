@@ -3,14 +3,13 @@
 #ifndef GPUSPAN_WRITER_LIVE_TRIGGER_H
 #define GPUSPAN_WRITER_LIVE_TRIGGER_H
 
-#include <pthread.h>
-
+#include "base/os/thread.h"
 #include "writer/live/folder_watch.h"
 
 struct gs_trace;
 
 struct gs_trigger {
-    pthread_mutex_t lock; /* so that an older look can't undo a newer one */
+    struct gs_mutex lock; /* so that an older look can't undo a newer one */
     bool shuts_window;    /* a flight recorder has its own use for the file */
     bool is_there;
     atomic_bool has_thread;

@@ -1,6 +1,6 @@
 #include "writer/live/window.h"
 
-#include "writer/os.h"
+#include "base/os/system.h"
 
 static uint64_t saturating_sum(uint64_t a, uint64_t b)
 {

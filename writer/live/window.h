@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "writer/api.h"
+#include "writer/front_end/api.h"
 
 enum gs_shutter {
     GS_SHUT_BY_TRIGGER = 1 << 0,

@@ -2,8 +2,8 @@
 #include "writer/forward/forward.h"
 #include "writer/live/errors.h"
 #include "writer/live/listeners.h"
+#include "writer/live/overlay.h"
 #include "writer/live/publish.h"
-#include "writer/tree/overlay.h"
 #include "writer/zones/program.h"
 #include "writer/zones/zones.h"
 
@@ -67,9 +67,9 @@ gpuspan_status gpuspan_write_history(gpuspan_trace handle)
     struct gs_trace *trace = gs_program_trace(handle);
     if (!trace)
         return gs_fail_for_no_trace();
-    pthread_mutex_lock(&trace->recording_lock);
+    gs_mutex_lock(&trace->recording_lock);
     bool has_history = trace->recording.history != NULL;
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     return has_history ? gs_status_of_writing(gs_trace_catch_up(trace, true))
                        : gs_fail(GPUSPAN_ERROR_NOT_ALLOWED, "the trace is not a flight recorder");
 }
@@ -79,9 +79,9 @@ const char *gpuspan_path(gpuspan_trace handle)
     struct gs_trace *trace = gs_program_trace(handle);
     if (!trace)
         return NULL;
-    pthread_mutex_lock(&trace->recording_lock);
+    gs_mutex_lock(&trace->recording_lock);
     const char *path = trace->recording.has_file ? trace->recording.stream.output.path : NULL;
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     return path;
 }
 
@@ -93,7 +93,7 @@ static gpuspan_status lock_frames(gpuspan_trace handle, struct gs_trace **trace)
         return gs_fail_for_no_trace();
     if (!(*trace)->overlay)
         return gs_fail_for_memory();
-    pthread_mutex_lock(&(*trace)->recording_lock);
+    gs_mutex_lock(&(*trace)->recording_lock);
     gs_trace_drain(*trace);
     return GPUSPAN_OK;
 }
@@ -111,7 +111,7 @@ gpuspan_status gpuspan_keep_frames(gpuspan_trace handle, uint32_t count)
         status = gs_fail_for_memory();
     else if (trace->recording.history)
         gs_history_keep(trace->recording.history, count);
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     return status;
 }
 
@@ -125,7 +125,7 @@ gpuspan_status gpuspan_clear_frames(gpuspan_trace handle)
     gs_overlay_clear(trace->overlay);
     if (trace->recording.history)
         gs_history_clear(trace->recording.history);
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     return GPUSPAN_OK;
 }
 
@@ -142,7 +142,7 @@ gpuspan_status gpuspan_read_tree(gpuspan_trace handle, const gpuspan_tree **tree
     if (status)
         return status;
     const gpuspan_tree *read = gs_overlay_read(trace->overlay);
-    pthread_mutex_unlock(&trace->recording_lock);
+    gs_mutex_unlock(&trace->recording_lock);
     if (!read)
         return gs_fail_for_memory();
     *tree = read;

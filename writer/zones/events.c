@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "writer/format/lanes.h"
+#include "model/format/lanes.h"
 #include "writer/forward/forward.h"
 #include "writer/live/listeners.h"
 #include "writer/zones/program.h"
@@ -90,10 +90,10 @@ void gs_events_tell(struct gs_trace *trace, struct gs_event *event)
     keep_collecting(trace);
     if (gs_event_is_async(event)) {
         struct gs_open_asyncs *open = &gs_live_track(event->track)->asyncs;
-        pthread_mutex_lock(&open->lock);
+        gs_mutex_lock(&open->lock);
         if (!tell_async(trace, open, event) && is_recording_at(trace, event->start_ns))
             gs_trace_count_loss(trace, GS_LOSS_INVALID, 1);
-        pthread_mutex_unlock(&open->lock);
+        gs_mutex_unlock(&open->lock);
         return;
     }
 

@@ -1,7 +1,8 @@
 /* The path of a thread's open zones, for the GPU work that it submits. That work is named long
  * after the zones have ended, so each distinct path is kept. */
-#include "writer/hash.h"
-#include "writer/kept.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/log.h"
 #include "writer/zones/zones.h"
 
 /* Some programs number their ranges, and so never repeat a path. */
@@ -30,17 +31,17 @@ static const char *find_path(const char *outer, const struct gs_open_zone *zone)
         zone->owns_name ? gs_hash(zone->name, strlen(zone->name)) : (uintptr_t)zone->name,
     };
     uint64_t key = gs_hash(parts, sizeof parts);
-    const char *path = gs_kept_recall(key);
+    const char *path = gs_intern_cache_get(key);
     if (path)
         return path;
     if (path_count >= MAX_PATHS || path_bytes >= MAX_PATH_BYTES) {
         say_that_paths_are_full(zone->trace);
         return NULL;
     }
-    path = gs_keep_path(outer, zone->name);
+    path = gs_intern_path(outer, zone->name);
     path_count++;
     path_bytes += path ? strlen(path) : 0;
-    gs_kept_remember(key, path);
+    gs_intern_cache_put(key, path);
     return path;
 }
 

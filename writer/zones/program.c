@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-#include "writer/kept.h"
+#include "base/intern.h"
+#include "base/log.h"
 #include "writer/live/listeners.h"
 
 const struct gpuspan_interned gs_unnamed = {"unnamed", NULL};
@@ -19,7 +20,7 @@ struct gs_trace *gs_program_trace_slowly(gpuspan_trace handle)
 
 static const char *keep_name(const char *name)
 {
-    const char *kept = gs_keep_text(name);
+    const char *kept = gs_intern_text(name);
     return kept ? kept : gs_unnamed.name;
 }
 
@@ -37,13 +38,13 @@ static const char *keep_category(const char *name)
         return NULL;
     bool is_ours =
         gs_category_from_name(name) != GS_CATEGORY_OTHER || strcmp(name, GS_RECORD_CATEGORY) == 0;
-    return is_ours ? set_apart(name, false) : gs_keep_text(name);
+    return is_ours ? set_apart(name, false) : gs_intern_text(name);
 }
 
 gpuspan_name gpuspan_intern(const char *name, const char *category)
 {
     const struct gpuspan_interned value = {keep_name(name), keep_category(category)};
-    gpuspan_name kept = gs_keep(&value, sizeof value);
+    gpuspan_name kept = gs_intern(&value, sizeof value);
     return kept ? kept : &gs_unnamed;
 }
 
@@ -51,7 +52,7 @@ static gpuspan_track intern_track(const char *name, bool is_gpu)
 {
     static const struct gpuspan_interned_track unnamed[] = {{"unnamed", false}, {"unnamed", true}};
     const struct gpuspan_interned_track value = {keep_name(name), is_gpu};
-    gpuspan_track kept = gs_keep(&value, sizeof value);
+    gpuspan_track kept = gs_intern(&value, sizeof value);
     return kept ? kept : &unnamed[is_gpu];
 }
 

@@ -1,8 +1,7 @@
 #include "writer/zones/thread.h"
 
-#include "writer/fork.h"
+#include "base/intern.h"
 #include "writer/forward/forward.h"
-#include "writer/kept.h"
 #include "writer/live/listeners.h"
 #include "writer/live/traces.h"
 #include "writer/zones/zones.h"
@@ -15,8 +14,7 @@ _Thread_local struct gs_thread *gs_this_thread;
 /* A later destructor of the thread may still have a zone, or make a call. */
 static _Thread_local bool has_ended;
 
-static pthread_key_t key;
-static bool has_key;
+static struct gs_thread_key key;
 
 static void leave_trace(struct gs_thread *thread, struct gs_trace *trace)
 {
@@ -53,15 +51,15 @@ GS_IN_FORKED_CHILD(forget_traces)
 
 __attribute__((constructor)) static void watch_threads(void)
 {
-    has_key = pthread_key_create(&key, destroy_at_its_exit) == 0;
+    gs_thread_key_init(&key, destroy_at_its_exit);
 }
 
 struct gs_thread *gs_thread_create(void)
 {
     static _Atomic uint64_t thread_count;
     GS_KEEP_ERRNO;
-    struct gs_thread *thread = has_key ? calloc(1, sizeof *thread) : NULL;
-    if (!thread || pthread_setspecific(key, thread) != 0) {
+    struct gs_thread *thread = calloc(1, sizeof *thread);
+    if (!thread || !gs_thread_key_set(&key, thread)) {
         free(thread);
         return NULL;
     }
@@ -176,7 +174,7 @@ void gpuspan_name_thread(const char *name)
     if (!name_this_thread(name))
         return;
     unsigned tools = gs_listeners() & GS_LISTENER_TOOLS;
-    const char *lasting = tools ? gs_keep_text(name) : NULL;
+    const char *lasting = tools ? gs_intern_text(name) : NULL;
     if (lasting)
         gs_forward_name_thread(tools, lasting);
 }

@@ -1,8 +1,8 @@
 #include "writer/zones/zones.h"
 
-#include "writer/format/lanes.h"
+#include "base/intern.h"
+#include "model/format/lanes.h"
 #include "writer/forward/forward.h"
-#include "writer/kept.h"
 #include "writer/live/listeners.h"
 #include "writer/zones/program.h"
 

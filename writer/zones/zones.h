@@ -4,7 +4,7 @@
 
 #include "writer/zones/thread.h"
 
-/* writer/api.h documents these. */
+/* writer/front_end/api.h documents these. */
 uint64_t gs_zones_begin_copied(struct gs_trace *trace, const char *domain, const char *name,
                                const struct gs_arg *args, size_t arg_count);
 void gs_zones_end_copied(uint64_t zone);

@@ -10,10 +10,10 @@ target_compile_definitions(cuda_activity_program PRIVATE GS_LONG_NAME_CUBIN="${c
 add_library(cuda_bystander MODULE bystander.c)
 
 set(needed gpuspan_cli gpuspan_cuda cuda_scenarios_programs sim_cupti)
-gpuspan_add_test(cuda_activity_threads SOURCES test_threads.c LIBRARIES gpuspan_cuda_checks
+gpuspan_add_test(cuda_activity_threads SOURCES threads_test.c LIBRARIES gpuspan_cuda_checks
                  DEPENDS ${needed} LABELS threads)
 foreach(topic endings finding records)
-    gpuspan_add_test(cuda_activity_${topic} SOURCES test_${topic}.c
+    gpuspan_add_test(cuda_activity_${topic} SOURCES ${topic}_test.c
                      LIBRARIES gpuspan_cuda_checks gpuspan_cuda_headers ${CMAKE_DL_LIBS}
                      DEPENDS ${needed} cuda_activity_program cuda_bystander)
 endforeach()
@@ -33,14 +33,14 @@ target_link_options(cuda_other_tool PRIVATE LINKER:-z,now LINKER:-z,relro)
 target_link_options(cuda_other_tool_linked PRIVATE LINKER:-z,lazy)
 set_source_files_properties(other_tool.c PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter
                             COMPILE_DEFINITIONS GS_SIM_CUPTI="$<TARGET_SONAME_FILE_NAME:sim_cupti>")
-gpuspan_add_test(cuda_activity_other_tools SOURCES test_other_tools.c LIBRARIES gpuspan_cuda_checks
+gpuspan_add_test(cuda_activity_other_tools SOURCES other_tools_test.c LIBRARIES gpuspan_cuda_checks
                  DEPENDS gpuspan_cuda cuda_other_tool cuda_other_tool_linked LABELS threads)
 
 add_library(cuda_cupti_user MODULE cupti_user.c)
 target_link_libraries(cuda_cupti_user PRIVATE gpuspan_cuda_headers ${CUDA_cupti_LIBRARY})
 target_link_options(cuda_cupti_user PRIVATE LINKER:-z,now LINKER:-z,relro)
 gpuspan_add_test(cuda_activity_redirect
-                 SOURCES test_redirect.c ${PROJECT_SOURCE_DIR}/cuda/cupti/redirect.c
-                 LIBRARIES gpuspan_cuda_headers ${CMAKE_DL_LIBS} DEPENDS cuda_cupti_user)
+                 SOURCES redirect_test.c ${PROJECT_SOURCE_DIR}/cuda/cupti/redirect.c
+                 LIBRARIES gpuspan_cuda_headers gpuspan_core DEPENDS cuda_cupti_user)
 target_compile_definitions(test_cuda_activity_redirect PRIVATE
                            GS_CUPTI_USER="$<TARGET_FILE:cuda_cupti_user>")

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/hash.h"
 #include "cuda/code/cubin.h"
 #include "cuda/code/dump.h"
 #include "cuda/code/index.h"
@@ -13,7 +14,6 @@
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
-#include "writer/hash.h"
 
 #define SCALE "_ZN4demo5scaleIfEEvPT_"
 

@@ -5,13 +5,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "cuda/code/index.h"
 #include "cuda/code/kernels.h"
 #include "cuda/cupti/modules.h"
 #include "cuda/session.h"
 #include "tests/cuda/code/made_cubin.h"
 #include "tests/support/test.h"
-#include "writer/hash.h"
 
 #define BY_NAME NULL
 

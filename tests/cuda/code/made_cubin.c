@@ -3,8 +3,8 @@
 #include <elf.h>
 #include <stdio.h>
 
+#include "base/bytes.h"
 #include "tests/support/test.h"
-#include "writer/bytes.h"
 
 struct gs_cubin gs_make_cubin(const char *name, const char *code, size_t function_count)
 {

@@ -63,5 +63,5 @@ gpuspan_nvcc_object(simulation_kernels selftest/kernels.cu)
 add_executable(cuda_simulation_cases selftest/program.c ${simulation_kernels})
 target_link_libraries(cuda_simulation_cases PRIVATE sim_cudart_static sim_cupti stdc++)
 target_compile_options(cuda_simulation_cases PRIVATE -Wno-unused-parameter)
-gpuspan_add_test(cuda_simulation SOURCES selftest/test_simulation.c LIBRARIES sim_cuda_truth
+gpuspan_add_test(cuda_simulation SOURCES selftest/simulation_test.c LIBRARIES sim_cuda_truth
                  DEPENDS cuda_simulation_cases LABELS threads)

@@ -12,9 +12,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "tests/faults/program/disk.h"
 #include "tests/faults/program/job.h"
-#include "writer/array.h"
 
 #define FIRST_DESCRIPTOR (STDERR_FILENO + 1)
 /* Above any that gpuspan takes. */

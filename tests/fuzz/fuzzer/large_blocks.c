@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/array.h"
+#include "base/map.h"
 #include "tests/fuzz/targets/targets.h"
-#include "writer/array.h"
-#include "writer/map.h"
 
 enum {
     MAX_BUCKET_BITS = 5,

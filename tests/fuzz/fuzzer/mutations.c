@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "model/format/protobuf.h"
 #include "reader/perfetto/wire.h"
-#include "writer/format/protobuf.h"
 
 /* Near the old one, small, or at the edge of some width. */
 static uint64_t other_number(uint64_t old, struct gs_random *random)

@@ -3,9 +3,9 @@
 #ifndef GPUSPAN_TESTS_FUZZ_FUZZER_MUTATIONS_H
 #define GPUSPAN_TESTS_FUZZ_FUZZER_MUTATIONS_H
 
+#include "base/bytes.h"
 #include "tests/fuzz/targets/targets.h"
 #include "tests/support/random.h"
-#include "writer/bytes.h"
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max_size);
 

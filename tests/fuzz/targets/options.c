@@ -1,13 +1,13 @@
 /* Up to three lines: a value, which every option is given, then the program's name and the rank
  * that an output pattern takes in. */
-#include "writer/options.h"
+#include "model/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/output_path.h"
 #include "tests/fuzz/targets/targets.h"
-#include "writer/output_path.h"
 
 static size_t refusal_count;
 

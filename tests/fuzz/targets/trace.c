@@ -6,9 +6,9 @@
 #include <yajl/yajl_parse.h>
 #include <zlib.h>
 
+#include "base/array.h"
 #include "cli/commands.h"
 #include "tests/fuzz/targets/targets.h"
-#include "writer/array.h"
 
 enum {
     MAX_WORDS = 8

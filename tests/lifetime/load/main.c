@@ -13,10 +13,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array.h"
+#include "base/os/thread.h"
 #include "tests/lifetime/load/api.h"
 #include "tests/lifetime/load/usage.h"
-#include "writer/array.h"
-#include "writer/os.h"
 
 #define FRAMES_PER_S 50
 /* A soak of any length has as many cycles, up to one every few frames. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 #define ROWS 20
 

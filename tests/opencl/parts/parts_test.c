@@ -1,13 +1,13 @@
 /* The parts of the OpenCL hooks that call no driver. */
 #include <string.h>
 
+#include "base/hash.h"
 #include "opencl/code/first_call.h"
 #include "opencl/code/program_identity.h"
 #include "opencl/collect/busy_time.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
 #include "writer/front_end/bounded_clock.h"
-#include "writer/hash.h"
 
 static void self_time_is_what_no_earlier_span_covered(void **state)
 {

@@ -14,8 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "tests/opencl/simulated/extension_commands.h"
-#include "writer/array.h"
 
 #define WAIT_LIST cl_uint wait_count, const cl_event *wait_list, cl_event *event
 #define QUERY cl_uint query, size_t size, void *value, size_t *size_out

@@ -5,7 +5,7 @@
 #include <CL/cl_ext.h>
 #include <stdbool.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 #define GS_CL_CHECK(call) gs_cl_check(call, #call)
 /* Appends the argument for the status, and checks that. */

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <vulkan/vk_icd.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 #define GS_MAX_FAMILIES 8
 #define GS_MAX_QUEUES 4 /* in a family */

@@ -1,4 +1,5 @@
 /* The parts of the layer that call no driver. */
+#include "base/hash.h"
 #include "layer/code/shader_identity.h"
 #include "layer/code/spirv.h"
 #include "layer/collect/gpu_clock.h"
@@ -6,7 +7,6 @@
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
-#include "writer/hash.h"
 
 static uint64_t xxhsum(const void *bytes, size_t size)
 {

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "tests/support/files.h"
-#include "writer/hash.h"
 
 #define TRACE "trace.pftrace"
 #define DRIVER_LOG "driver.log"

@@ -3,10 +3,10 @@
 #ifndef GPUSPAN_TESTS_VULKAN_SIMULATED_OUTCOME_H
 #define GPUSPAN_TESTS_VULKAN_SIMULATED_OUTCOME_H
 
+#include "base/array.h"
+#include "model/losses.h"
 #include "reader/reader.h"
 #include "tests/support/command.h"
-#include "writer/array.h"
-#include "writer/losses.h"
 
 #define GS_SCENARIOS GS_TEST_BIN_DIR "/scenarios"
 #define GS_SIMULATED_DRIVER "VK_DRIVER_FILES=" GS_TEST_LIB_DIR "/simulated_driver.json"

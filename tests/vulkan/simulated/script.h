@@ -3,9 +3,9 @@
 #ifndef GPUSPAN_TESTS_VULKAN_SIMULATED_SCRIPT_H
 #define GPUSPAN_TESTS_VULKAN_SIMULATED_SCRIPT_H
 
+#include "model/losses.h"
 #include "tests/vulkan/driver/actions.h"
 #include "tests/vulkan/workloads/gpu/pipeline.h"
-#include "writer/losses.h"
 
 #define GS_SCRIPT_MAX_QUEUES 16
 #define GS_SCRIPT_MAX_BATCHES 2

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
+#include "base/hash.h"
 #include "tests/support/moved.h"
 #include "tests/vulkan/workloads/gpu/pipeline.h"
-#include "writer/hash.h"
 
 #define NEXT(name) ((PFN_##name)next_device_function(the_device, #name))
 

@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_TESTS_VULKAN_WORKLOADS_SCENARIO_H
 #define GPUSPAN_TESTS_VULKAN_WORKLOADS_SCENARIO_H
 
+#include "model/losses.h"
 #include "tests/vulkan/workloads/gpu/pipeline.h"
-#include "writer/losses.h"
 
 /* Supplies extensions that no lavapipe has: see extras_layer.c. */
 #define GS_EXTRAS_LAYER "VK_LAYER_GPUSPAN_test_extras"

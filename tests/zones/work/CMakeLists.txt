@@ -13,12 +13,12 @@ endif()
 
 add_executable(zoned_vulkan vulkan.c)
 target_link_libraries(zoned_vulkan PRIVATE gpuspan_stories gpuspan_test_gpu)
-gpuspan_add_test(zoned_vulkan SOURCES test_vulkan.c LIBRARIES gpuspan_story_checks
+gpuspan_add_test(zoned_vulkan SOURCES vulkan_test.c LIBRARIES gpuspan_story_checks
                  DEPENDS zoned_vulkan simulated_driver gpuspan_extras_layer)
 
 add_executable(zoned_opencl opencl.c)
 target_link_libraries(zoned_opencl PRIVATE gpuspan_stories gpuspan_cl_scene)
-gpuspan_add_test(zoned_opencl SOURCES test_opencl.c LIBRARIES gpuspan_story_checks
+gpuspan_add_test(zoned_opencl SOURCES opencl_test.c LIBRARIES gpuspan_story_checks
                  DEPENDS zoned_opencl)
 
 if(TARGET gpuspan_cuda)
@@ -26,6 +26,6 @@ if(TARGET gpuspan_cuda)
                          LIBRARIES gpuspan_stories sim_cudart_static)
     gpuspan_cuda_program(zoned_cuda_unlinked SOURCES cuda.c
                          LIBRARIES gpuspan_stories sim_cudart_static)
-    gpuspan_add_test(zoned_cuda SOURCES test_cuda.c LIBRARIES gpuspan_story_checks
+    gpuspan_add_test(zoned_cuda SOURCES cuda_test.c LIBRARIES gpuspan_story_checks
                      DEPENDS zoned_cuda zoned_cuda_unlinked sim_cupti LABELS threads)
 endif()

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/log.h"
+
 /* The thread ends when it has nothing to do, so that it can't keep a finished program alive. */
 #define IDLE_NS (200 * GS_NS_PER_MS)
 /* For one batch: about 10 MB/s. */
@@ -17,15 +19,15 @@ static void start_thread(struct gs_output *output);
 bool gs_output_init(struct gs_output *output, const char *path, struct gs_batch *header)
 {
     if (!output->is_set_up) {
-        pthread_mutex_init(&output->lock, NULL);
+        gs_mutex_init(&output->lock);
         gs_condition_init(&output->queued);
         gs_condition_init(&output->progressed);
         output->is_set_up = true;
     }
-    pthread_mutex_lock(&output->lock);
+    gs_mutex_lock(&output->lock);
     start_thread(output);
     bool has_thread = output->has_thread;
-    pthread_mutex_unlock(&output->lock);
+    gs_mutex_unlock(&output->lock);
     if (!has_thread) {
         errno = EAGAIN;
         return false;
@@ -46,7 +48,7 @@ bool gs_output_init(struct gs_output *output, const char *path, struct gs_batch 
 
 bool gs_output_close(struct gs_output *output)
 {
-    pthread_mutex_lock(&output->lock);
+    gs_mutex_lock(&output->lock);
     bool is_idle = output->written_count == output->queued_count;
     if (is_idle) {
         gs_trace_file_close(&output->file);
@@ -54,7 +56,7 @@ bool gs_output_close(struct gs_output *output)
             gs_batch_finish(&output->queue[i]);
         output->is_stalled = false;
     }
-    pthread_mutex_unlock(&output->lock);
+    gs_mutex_unlock(&output->lock);
     return is_idle;
 }
 
@@ -70,8 +72,8 @@ static void write_batch(struct gs_output *output, struct gs_batch *batch)
 static void *run_thread(void *argument)
 {
     struct gs_output *output = argument;
-    pthread_mutex_lock(&output->lock);
-    output->place.thread = pthread_self();
+    gs_mutex_lock(&output->lock);
+    gs_affinity_init(&output->place);
     for (;;) {
         if (output->written_count == output->queued_count) {
             output->is_thread_idle = true;
@@ -82,21 +84,21 @@ static void *run_thread(void *argument)
             continue;
         }
         struct gs_batch *batch = &output->queue[output->written_count % GS_OUTPUT_QUEUE_LENGTH];
-        pthread_mutex_unlock(&output->lock);
+        gs_mutex_unlock(&output->lock);
         uint64_t start_ns = gs_now_ns();
         write_batch(output, batch);
         uint64_t end_ns = gs_now_ns();
-        pthread_mutex_lock(&output->lock);
+        gs_mutex_lock(&output->lock);
         output->written_count++;
         if (end_ns - start_ns < QUICK_NS) {
             output->is_stalled = false;
             output->behind_since_ns = end_ns;
         }
-        pthread_cond_broadcast(&output->progressed);
+        gs_condition_broadcast(&output->progressed);
     }
     output->has_thread = false;
-    output->place.is_tied = false;
-    pthread_mutex_unlock(&output->lock);
+    gs_affinity_unpin(&output->place);
+    gs_mutex_unlock(&output->lock);
     return NULL;
 }
 
@@ -111,7 +113,7 @@ static bool wait_until_written(struct gs_output *output, uint64_t count)
     if (output->written_count != output->queued_count)
         start_thread(output);
     while (output->written_count < count) {
-        gs_thread_untie(&output->place);
+        gs_affinity_unpin(&output->place);
         /* A stalled output that has caught up gets the time to show that it is quick again. */
         uint64_t until_ns =
             output->behind_since_ns + (output->is_stalled ? QUICK_NS : GS_OUTPUT_STALL_NS);
@@ -133,19 +135,21 @@ static bool wait_until_written(struct gs_output *output, uint64_t count)
 static void place_thread(struct gs_output *output, bool is_awaited)
 {
     if (!is_awaited || output->behind_since_ns < output->crowded_until_ns)
-        gs_thread_untie(&output->place);
+        gs_affinity_unpin(&output->place);
     else if (output->is_thread_idle)
-        gs_thread_tie_here(&output->place);
+        gs_affinity_pin_here(&output->place);
 }
 
 static void yield_to_thread(struct gs_output *output, uint64_t count)
 {
-    for (int i = 0; i < MAX_YIELDS && output->place.is_tied && output->written_count < count; i++) {
-        pthread_mutex_unlock(&output->lock);
+    for (int i = 0;
+         i < MAX_YIELDS && gs_affinity_is_pinned(&output->place) && output->written_count < count;
+         i++) {
+        gs_mutex_unlock(&output->lock);
         uint64_t start_ns = gs_now_ns();
-        sched_yield();
+        gs_thread_yield();
         uint64_t taken_ns = gs_now_ns() - start_ns;
-        pthread_mutex_lock(&output->lock);
+        gs_mutex_lock(&output->lock);
         if (taken_ns >= CROWDED_NS) {
             output->crowded_until_ns = start_ns + CROWDED_FACTOR * taken_ns;
             return;
@@ -155,7 +159,7 @@ static void yield_to_thread(struct gs_output *output, uint64_t count)
 
 bool gs_output_put(struct gs_output *output, struct gs_batch *batch, bool is_awaited)
 {
-    pthread_mutex_lock(&output->lock);
+    gs_mutex_lock(&output->lock);
     bool has_room = output->queued_count < GS_OUTPUT_QUEUE_LENGTH ||
                     wait_until_written(output, output->queued_count - GS_OUTPUT_QUEUE_LENGTH + 1);
     if (has_room) {
@@ -168,18 +172,18 @@ bool gs_output_put(struct gs_output *output, struct gs_batch *batch, bool is_awa
         *batch = empty;
         start_thread(output);
     }
-    pthread_mutex_unlock(&output->lock);
+    gs_mutex_unlock(&output->lock);
     if (has_room)
-        pthread_cond_signal(&output->queued);
+        gs_condition_signal(&output->queued);
     return has_room;
 }
 
 bool gs_output_wait(struct gs_output *output)
 {
-    pthread_mutex_lock(&output->lock);
+    gs_mutex_lock(&output->lock);
     uint64_t count = output->queued_count;
     yield_to_thread(output, count);
     bool is_written = wait_until_written(output, count);
-    pthread_mutex_unlock(&output->lock);
+    gs_mutex_unlock(&output->lock);
     return is_written;
 }

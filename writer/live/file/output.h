@@ -3,6 +3,7 @@
 #ifndef GPUSPAN_WRITER_LIVE_FILE_OUTPUT_H
 #define GPUSPAN_WRITER_LIVE_FILE_OUTPUT_H
 
+#include "base/os/thread.h"
 #include "writer/live/file/trace_file.h"
 
 /* An output that stays behind for this long has stalled, and is not waited for until it is quick
@@ -12,9 +13,9 @@
 
 struct gs_output {
     bool is_set_up;
-    pthread_mutex_t lock;
-    pthread_cond_t queued;
-    pthread_cond_t progressed;
+    struct gs_mutex lock;
+    struct gs_condition queued;
+    struct gs_condition progressed;
     struct gs_batch queue[GS_OUTPUT_QUEUE_LENGTH];
     uint64_t queued_count;
     uint64_t written_count;
@@ -22,7 +23,7 @@ struct gs_output {
     bool is_stalled;
     uint64_t behind_since_ns; /* when it was last idle or quick */
     bool is_thread_idle;
-    struct gs_thread_place place;
+    struct gs_affinity place;
     uint64_t crowded_until_ns;
     char path[GS_PATH_SIZE]; /* as it was asked for, and once the file is made, its own */
 

@@ -1,9 +1,10 @@
 #include "writer/live/file/recording.h"
 
-#include "writer/letter.h"
-#include "writer/output_path.h"
-#include "writer/text.h"
-#include "writer/window_text.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "model/event_copy.h"
+#include "model/output_path.h"
+#include "model/window_text.h"
 
 #define MAX_FACTS 1024
 
@@ -124,8 +125,9 @@ void gs_recording_keep_fact(struct gs_recording *recording, const struct gs_even
     while (at < recording->facts.count &&
            !is_about_the_same(&recording->facts.items[at]->event, event))
         at++;
-    struct gs_letter *fact =
-        at < MAX_FACTS && GS_ARRAY_RESERVE(&recording->facts, 1) ? gs_letter_create(event) : NULL;
+    struct gs_event_copy *fact = at < MAX_FACTS && GS_ARRAY_RESERVE(&recording->facts, 1)
+                                     ? gs_event_copy_create(event)
+                                     : NULL;
     if (!fact)
         return;
     if (at < recording->facts.count)

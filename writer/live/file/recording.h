@@ -3,8 +3,8 @@
 #ifndef GPUSPAN_WRITER_LIVE_FILE_RECORDING_H
 #define GPUSPAN_WRITER_LIVE_FILE_RECORDING_H
 
+#include "base/map.h"
 #include "writer/history/history.h"
-#include "writer/map.h"
 
 struct gs_recording_plan {
     uint64_t handle;
@@ -23,7 +23,7 @@ struct gs_recording {
     struct gs_history *history;
     struct gs_options options;
     /* The latest record of each device and renaming of each queue, which front ends give once. */
-    GS_ARRAY(struct gs_letter *) facts;
+    GS_ARRAY(struct gs_event_copy *) facts;
 };
 
 /* Returns 0 or an errno; EBUSY if the last file has stalled and can't be closed. */

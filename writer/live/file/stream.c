@@ -1,5 +1,7 @@
 #include "writer/live/file/stream.h"
 
+#include "base/log.h"
+
 #define BATCH_BYTES (192 << 10)
 
 bool gs_stream_init(struct gs_stream *stream, const char *path, uint64_t max_size,

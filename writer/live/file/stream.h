@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_WRITER_LIVE_FILE_STREAM_H
 #define GPUSPAN_WRITER_LIVE_FILE_STREAM_H
 
-#include "writer/format/encoder.h"
+#include "model/format/encoder.h"
 #include "writer/live/file/output.h"
 
 struct gs_stream {

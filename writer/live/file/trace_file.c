@@ -1,11 +1,13 @@
 #include "writer/live/file/trace_file.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "writer/format/encoder.h"
-#include "writer/output_path.h"
+#include "base/log.h"
+#include "model/format/encoder.h"
+#include "model/output_path.h"
 
 /* For one write, in a program that keeps closing our descriptor. */
 #define MAX_REOPENINGS 4

@@ -5,9 +5,10 @@
 
 #include <sys/types.h>
 
-#include "writer/bytes.h"
-#include "writer/options.h"
-#include "writer/os.h"
+#include <stdatomic.h>
+
+#include "base/bytes.h"
+#include "model/options.h"
 
 struct gs_batch {
     struct gs_bytes bytes;

@@ -7,8 +7,8 @@ void gs_collector_init(struct gs_collector *collector, void (*after_poll)(void *
                        void *context)
 {
     *collector = (struct gs_collector){.after_poll = after_poll, .context = context};
-    pthread_mutex_init(&collector->sources_lock, NULL);
-    pthread_mutex_init(&collector->wake_lock, NULL);
+    gs_mutex_init(&collector->sources_lock);
+    gs_mutex_init(&collector->wake_lock);
     gs_condition_init(&collector->wake);
     gs_condition_init(&collector->polled);
 }
@@ -16,29 +16,29 @@ void gs_collector_init(struct gs_collector *collector, void (*after_poll)(void *
 /* Returns the number of the poll that is due. */
 static uint64_t sleep_until_due(struct gs_collector *collector)
 {
-    pthread_mutex_lock(&collector->wake_lock);
+    gs_mutex_lock(&collector->wake_lock);
     if (!collector->is_woken)
         gs_condition_wait(&collector->wake, &collector->wake_lock, POLL_INTERVAL_NS);
     collector->is_woken = false;
     uint64_t poll = ++collector->begun_polls;
-    pthread_mutex_unlock(&collector->wake_lock);
+    gs_mutex_unlock(&collector->wake_lock);
     return poll;
 }
 
 static void announce_poll(struct gs_collector *collector, uint64_t poll, bool is_last)
 {
-    pthread_mutex_lock(&collector->wake_lock);
+    gs_mutex_lock(&collector->wake_lock);
     if (collector->done_poll < poll)
         collector->done_poll = poll;
     collector->thread_count -= is_last;
-    pthread_cond_broadcast(&collector->polled);
-    pthread_mutex_unlock(&collector->wake_lock);
+    gs_condition_broadcast(&collector->polled);
+    gs_mutex_unlock(&collector->wake_lock);
 }
 
 /* False when the thread is to end. */
 static bool poll_sources(struct gs_collector *collector)
 {
-    pthread_mutex_lock(&collector->sources_lock);
+    gs_mutex_lock(&collector->sources_lock);
     for (struct gs_source **link = &collector->sources; *link && !collector->is_exiting;) {
         if ((*link)->poll(*link))
             link = &(*link)->next;
@@ -47,7 +47,7 @@ static bool poll_sources(struct gs_collector *collector)
     }
     collector->has_sources = collector->sources != NULL;
     bool goes_on = collector->has_thread = collector->sources && !collector->is_exiting;
-    pthread_mutex_unlock(&collector->sources_lock);
+    gs_mutex_unlock(&collector->sources_lock);
     return goes_on;
 }
 
@@ -65,10 +65,10 @@ static void *run_thread(void *argument)
 
 static bool start_thread(struct gs_collector *collector)
 {
-    pthread_mutex_lock(&collector->wake_lock);
+    gs_mutex_lock(&collector->wake_lock);
     bool is_started = gs_thread_start("gpuspan-collect", run_thread, collector);
     collector->thread_count += is_started;
-    pthread_mutex_unlock(&collector->wake_lock);
+    gs_mutex_unlock(&collector->wake_lock);
     return is_started;
 }
 
@@ -83,7 +83,7 @@ static struct gs_source **find_link(struct gs_collector *collector, const struct
 
 bool gs_collector_add(struct gs_collector *collector, struct gs_source *source)
 {
-    pthread_mutex_lock(&collector->sources_lock);
+    gs_mutex_lock(&collector->sources_lock);
     if (!collector->has_thread)
         collector->has_thread = start_thread(collector);
     bool is_added = collector->has_thread;
@@ -92,73 +92,73 @@ bool gs_collector_add(struct gs_collector *collector, struct gs_source *source)
         collector->sources = source;
         collector->has_sources = true;
     }
-    pthread_mutex_unlock(&collector->sources_lock);
+    gs_mutex_unlock(&collector->sources_lock);
     return is_added;
 }
 
 void gs_collector_remove(struct gs_collector *collector, struct gs_source *source)
 {
-    pthread_mutex_lock(&collector->sources_lock);
+    gs_mutex_lock(&collector->sources_lock);
     struct gs_source **link = find_link(collector, source);
     if (*link)
         *link = source->next;
     collector->has_sources = collector->sources != NULL;
-    pthread_mutex_unlock(&collector->sources_lock);
+    gs_mutex_unlock(&collector->sources_lock);
 }
 
 void gs_collector_wake(struct gs_collector *collector)
 {
-    pthread_mutex_lock(&collector->wake_lock);
+    gs_mutex_lock(&collector->wake_lock);
     collector->is_woken = true;
-    pthread_mutex_unlock(&collector->wake_lock);
-    pthread_cond_signal(&collector->wake);
+    gs_mutex_unlock(&collector->wake_lock);
+    gs_condition_signal(&collector->wake);
 }
 
 void gs_collector_await_poll(struct gs_collector *collector, uint64_t timeout_ns)
 {
-    pthread_mutex_lock(&collector->wake_lock);
+    gs_mutex_lock(&collector->wake_lock);
     uint64_t poll = collector->begun_polls + 1;
     collector->is_woken = true;
-    pthread_cond_signal(&collector->wake);
+    gs_condition_signal(&collector->wake);
     while (collector->thread_count && collector->done_poll < poll &&
            gs_condition_wait(&collector->polled, &collector->wake_lock, timeout_ns))
         continue;
-    pthread_mutex_unlock(&collector->wake_lock);
+    gs_mutex_unlock(&collector->wake_lock);
 }
 
 bool gs_collector_is_settled(struct gs_collector *collector)
 {
-    pthread_mutex_lock(&collector->sources_lock);
+    gs_mutex_lock(&collector->sources_lock);
     struct gs_source *source = collector->sources;
     while (source && source->is_settled && source->is_settled(source))
         source = source->next;
-    pthread_mutex_unlock(&collector->sources_lock);
+    gs_mutex_unlock(&collector->sources_lock);
     return !source;
 }
 
 void gs_collector_drain(struct gs_collector *collector, uint64_t deadline_ns)
 {
-    pthread_mutex_lock(&collector->sources_lock);
+    gs_mutex_lock(&collector->sources_lock);
     collector->is_exiting = true;
     for (struct gs_source *source = collector->sources; source; source = source->next)
         if (source->drain)
             source->drain(source, deadline_ns);
-    pthread_mutex_unlock(&collector->sources_lock);
+    gs_mutex_unlock(&collector->sources_lock);
 }
 
 void gs_collector_halt(struct gs_collector *collector, uint64_t timeout_ns)
 {
     collector->is_exiting = true;
     if (gs_mutex_lock_within(&collector->sources_lock, timeout_ns))
-        pthread_mutex_unlock(&collector->sources_lock);
+        gs_mutex_unlock(&collector->sources_lock);
 }
 
 void gs_collector_abandon(struct gs_collector *collector)
 {
-    pthread_mutex_lock(&collector->sources_lock);
+    gs_mutex_lock(&collector->sources_lock);
     for (; collector->sources; collector->sources = collector->sources->next)
         if (collector->sources->abandon)
             collector->sources->abandon(collector->sources);
     collector->has_sources = false;
-    pthread_mutex_unlock(&collector->sources_lock);
+    gs_mutex_unlock(&collector->sources_lock);
 }

@@ -2,23 +2,23 @@
 #ifndef GPUSPAN_WRITER_LIVE_INTAKE_COLLECTOR_H
 #define GPUSPAN_WRITER_LIVE_INTAKE_COLLECTOR_H
 
-#include "writer/api.h"
-#include "writer/os.h"
+#include "base/os/thread.h"
+#include "writer/front_end/api.h"
 
 struct gs_collector {
     void (*after_poll)(void *context);
     void *context;
 
-    pthread_mutex_t sources_lock; /* held across the sources' callbacks */
+    struct gs_mutex sources_lock; /* held across the sources' callbacks */
     struct gs_source *sources;
     atomic_bool has_sources;
     bool has_thread;
     atomic_bool is_exiting;
 
-    pthread_mutex_t wake_lock;
-    pthread_cond_t wake;
+    struct gs_mutex wake_lock;
+    struct gs_condition wake;
     bool is_woken;
-    pthread_cond_t polled;
+    struct gs_condition polled;
     unsigned thread_count; /* one may still be ending as the next starts */
     uint64_t begun_polls;
     uint64_t done_poll;

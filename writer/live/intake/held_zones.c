@@ -1,6 +1,6 @@
 #include "writer/live/intake/held_zones.h"
 
-#include "writer/letter.h"
+#include "model/event_copy.h"
 
 /* More than a thread can have open. */
 #define MAX_HELD 256
@@ -12,7 +12,7 @@ static void hold(struct gs_trace *trace, struct gs_thread_log *log, struct gs_ev
         return;
     }
     struct gs_held_zone *zone = &log->held.items[log->held.count++];
-    *zone = (struct gs_held_zone){.track = begin->track, .begin = gs_letter_create(begin)};
+    *zone = (struct gs_held_zone){.track = begin->track, .begin = gs_event_copy_create(begin)};
     if (!zone->begin) {
         /* It is still there for its end to find. */
         zone->is_lost = true;

@@ -1,7 +1,6 @@
 #include "writer/live/intake/inbox.h"
 
-#include "writer/letter.h"
-#include "writer/os.h"
+#include "model/event_copy.h"
 
 #define FILLING_UP_BYTES (256 << 10)
 /* About a second. The thread may be gone. */
@@ -11,7 +10,7 @@
 void gs_inbox_init(struct gs_inbox *inbox)
 {
     *inbox = (struct gs_inbox){0};
-    pthread_mutex_init(&inbox->lock, NULL);
+    gs_mutex_init(&inbox->lock);
 }
 
 static enum gs_loss make_room(struct gs_inboxes *all, struct gs_bytes *posted, size_t size,
@@ -33,12 +32,12 @@ static enum gs_loss make_room(struct gs_inboxes *all, struct gs_bytes *posted, s
 static enum gs_loss append_letter(struct gs_inboxes *all, struct gs_bytes *posted,
                                   const struct gs_event *event)
 {
-    struct gs_letter_plan plan;
-    gs_letter_plan(&plan, event);
+    struct gs_event_copy_plan plan;
+    gs_event_copy_plan(&plan, event);
     enum gs_loss loss = make_room(all, posted, plan.size, event->kind == GS_EVENT_ASYNC_END);
     if (loss)
         return loss;
-    gs_letter_write(&plan, (struct gs_letter *)(posted->items + posted->count));
+    gs_event_copy_write(&plan, (struct gs_event_copy *)(posted->items + posted->count));
     posted->count += plan.size;
     return GS_LOSS_NONE;
 }
@@ -46,7 +45,7 @@ static enum gs_loss append_letter(struct gs_inboxes *all, struct gs_bytes *poste
 enum gs_loss gs_inbox_post(struct gs_inboxes *all, struct gs_inbox *inbox,
                            const struct gs_event *event, bool *is_filling_up)
 {
-    pthread_mutex_lock(&inbox->lock);
+    gs_mutex_lock(&inbox->lock);
     if (!inbox->is_listed) {
         inbox->is_listed = true;
         inbox->next = all->first;
@@ -59,17 +58,17 @@ enum gs_loss gs_inbox_post(struct gs_inboxes *all, struct gs_inbox *inbox,
     /* The collector's core had the buffer last, and the next unlock would wait for it. */
     if (inbox->posted.count + PREFETCHED_BYTES <= inbox->posted.capacity)
         gs_prefetch(inbox->posted.items + before + PREFETCHED_BYTES, inbox->posted.count - before);
-    pthread_mutex_unlock(&inbox->lock);
+    gs_mutex_unlock(&inbox->lock);
     return loss;
 }
 
 static struct gs_bytes *take_letters(struct gs_inbox *inbox)
 {
-    pthread_mutex_lock(&inbox->lock);
+    gs_mutex_lock(&inbox->lock);
     struct gs_bytes letters = inbox->posted;
     inbox->posted = inbox->draining;
     inbox->draining = letters;
-    pthread_mutex_unlock(&inbox->lock);
+    gs_mutex_unlock(&inbox->lock);
     return &inbox->draining;
 }
 
@@ -79,8 +78,8 @@ void gs_inboxes_drain(struct gs_inboxes *all, void (*take)(void *context, struct
     for (struct gs_inbox *inbox = all->first; inbox; inbox = inbox->next) {
         struct gs_bytes *letters = take_letters(inbox);
         for (size_t at = 0; at < letters->count;) {
-            struct gs_letter *letter = (struct gs_letter *)(letters->items + at);
-            take(context, gs_letter_open(letter));
+            struct gs_event_copy *letter = (struct gs_event_copy *)(letters->items + at);
+            take(context, gs_event_copy_open(letter));
             at += letter->size;
         }
         inbox->idle_drains = letters->count ? 0 : inbox->idle_drains + 1;

@@ -3,19 +3,19 @@
 #ifndef GPUSPAN_WRITER_LIVE_INTAKE_INBOX_H
 #define GPUSPAN_WRITER_LIVE_INTAKE_INBOX_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 
-#include "writer/bytes.h"
-#include "writer/event.h"
-#include "writer/losses.h"
+#include "base/bytes.h"
+#include "base/os/thread.h"
+#include "model/event.h"
+#include "model/losses.h"
 
 /* For all of a trace's inboxes together. */
 #define GS_INBOXES_MAX_BYTES (48 << 20)
 
 /* Each track has its own. */
 struct gs_inbox {
-    pthread_mutex_t lock;
+    struct gs_mutex lock;
     struct gs_bytes posted;
     struct gs_bytes draining;
     unsigned idle_drains;

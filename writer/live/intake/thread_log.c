@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/letter.h"
+#include "model/event_copy.h"
 
 #define BLOCK_WORDS 2048
 #define JUMP_WORDS 2
@@ -41,11 +41,11 @@ static void destroy_block(struct gs_thread_logs *all, struct gs_log_block *block
 
 static struct gs_log_block *take_spare(struct gs_thread_log *log)
 {
-    pthread_mutex_lock(&log->spares_lock);
+    gs_mutex_lock(&log->spares_lock);
     struct gs_log_block *block = log->spares;
     if (block)
         log->spares = block->next_spare;
-    pthread_mutex_unlock(&log->spares_lock);
+    gs_mutex_unlock(&log->spares_lock);
     return block;
 }
 
@@ -67,7 +67,7 @@ struct gs_thread_log *gs_thread_log_create(struct gs_thread_logs *all, const str
     log->recording = recording;
     log->track = track;
     log->all = all;
-    pthread_mutex_init(&log->spares_lock, NULL);
+    gs_mutex_init(&log->spares_lock);
     log->block = block;
     log->read_at = block->words;
     write_in(log, block);
@@ -121,8 +121,8 @@ __attribute__((noinline)) static enum gs_loss go_to_new_block(struct gs_thread_l
 enum gs_loss gs_thread_log_write(struct gs_thread_log *log, const struct gs_event *event,
                                  uint64_t frame)
 {
-    struct gs_letter_plan plan;
-    gs_letter_plan(&plan, event);
+    struct gs_event_copy_plan plan;
+    gs_event_copy_plan(&plan, event);
     size_t letter_words = 1 + plan.size / sizeof(union gs_log_word);
     size_t word_count = letter_words + (frame != log->frame ? FRAME_WORDS : 0);
     union gs_log_word *at = atomic_load_explicit(&log->at, memory_order_relaxed);
@@ -137,7 +137,7 @@ enum gs_loss gs_thread_log_write(struct gs_thread_log *log, const struct gs_even
         at++->number = log->frame = frame;
     }
     at->number = GS_LOG_LETTER;
-    gs_letter_write(&plan, (struct gs_letter *)(at + 1));
+    gs_event_copy_write(&plan, (struct gs_event_copy *)(at + 1));
     atomic_store_explicit(&log->at, at + letter_words, memory_order_release);
     return GS_LOSS_NONE;
 }
@@ -152,16 +152,16 @@ static void leave_block(struct gs_thread_log *log, struct gs_log_block *next)
         destroy_block(log->all, block);
         return;
     }
-    pthread_mutex_lock(&log->spares_lock);
+    gs_mutex_lock(&log->spares_lock);
     block->next_spare = log->spares;
     log->spares = block;
-    pthread_mutex_unlock(&log->spares_lock);
+    gs_mutex_unlock(&log->spares_lock);
 }
 
-static void pass_on_letter(struct gs_thread_log *log, struct gs_letter *letter,
+static void pass_on_letter(struct gs_thread_log *log, struct gs_event_copy *letter,
                            const struct gs_log_reader *reader)
 {
-    struct gs_event *event = gs_letter_open(letter);
+    struct gs_event *event = gs_event_copy_open(letter);
     struct gs_arg args[GS_EVENT_MAX_ARGS];
     if (event->kind != GS_EVENT_END && event->kind != GS_EVENT_TRACK_NAME &&
         log->read_frame != GS_NONE) {
@@ -176,7 +176,7 @@ static void pass_on_letter(struct gs_thread_log *log, struct gs_letter *letter,
 static void drain(struct gs_thread_log *log, const struct gs_log_reader *reader)
 {
     struct gs_arg frame = GS_UINT_ARG("frame", 0);
-    struct gs_event end = {.kind = GS_EVENT_END, .track = log->track, .has_lasting_names = true};
+    struct gs_event end = {.kind = GS_EVENT_END, .track = log->track, .has_static_names = true};
     struct gs_event begin = end;
     begin.kind = GS_EVENT_BEGIN;
     begin.args = &frame;
@@ -200,8 +200,8 @@ static void drain(struct gs_thread_log *log, const struct gs_log_reader *reader)
             log->read_frame = at++->number;
             break;
         case GS_LOG_LETTER:
-            pass_on_letter(log, (struct gs_letter *)at, reader);
-            at += ((struct gs_letter *)at)->size / sizeof *at;
+            pass_on_letter(log, (struct gs_event_copy *)at, reader);
+            at += ((struct gs_event_copy *)at)->size / sizeof *at;
             break;
         default:
             leave_block(log, (struct gs_log_block *)at->pointer);
@@ -225,7 +225,6 @@ static void destroy(struct gs_thread_log *log)
     GS_ARRAY_FOR_EACH (zone, &log->held)
         free(zone->begin);
     GS_ARRAY_FINISH(&log->held);
-    pthread_mutex_destroy(&log->spares_lock);
     free(log);
 }
 

@@ -3,10 +3,10 @@
 #ifndef GPUSPAN_WRITER_LIVE_INTAKE_THREAD_LOG_H
 #define GPUSPAN_WRITER_LIVE_INTAKE_THREAD_LOG_H
 
-#include "writer/array.h"
-#include "writer/event.h"
-#include "writer/losses.h"
-#include "writer/os.h"
+#include "base/array.h"
+#include "base/os/thread.h"
+#include "model/event.h"
+#include "model/losses.h"
 
 /* For all of a trace's logs together. */
 #define GS_LOGS_MAX_BYTES (64 << 20)
@@ -44,7 +44,7 @@ struct gs_log_block;
 /* A zone that the reader of a log has seen begin: see writer/live/intake/held_zones.h. */
 struct gs_held_zone {
     const struct gs_track *track;
-    struct gs_letter *begin; /* NULL once it is passed on */
+    struct gs_event_copy *begin; /* NULL once it is passed on */
     bool is_lost;
 };
 
@@ -60,7 +60,7 @@ struct gs_thread_log {
     bool has_lost_an_end;
 
     char between[GS_CACHE_LINE];
-    pthread_mutex_t spares_lock;
+    struct gs_mutex spares_lock;
     struct gs_log_block *spares;
     atomic_size_t unread_blocks;
     atomic_bool is_retired;

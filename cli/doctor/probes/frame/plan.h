@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_CLI_DOCTOR_PROBES_FRAME_PLAN_H
 #define GPUSPAN_CLI_DOCTOR_PROBES_FRAME_PLAN_H
 
-#include "writer/options.h"
+#include "model/options.h"
 
 /* What can be left out of it. */
 enum gs_frame_part {

@@ -1,6 +1,6 @@
 #include "cli/doctor/probes/frame/renderer.h"
 
-#include "writer/os.h"
+#include "base/os/system.h"
 
 /* With that, a draw takes about as long as one of the 2,000 in a game's frame of 16 ms. */
 #define TARGET_NS (4 * GS_NS_PER_MS)

@@ -16,8 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/os/system.h"
 #include "cli/doctor/probes/frame/renderer.h"
-#include "writer/os.h"
 
 enum argument {
     PROBE,

@@ -152,7 +152,7 @@ void gs_sim_capture_add(CUgraph graph, const struct gs_sim_work *work);
 void gs_sim_capture_join(CUgraph graph, CUstream stream);
 
 /* The kernel, loaded into the context if need be. */
-CUresult gs_sim_find_function(CUfunction handle, CUcontext context, const char **lasting_name,
+CUresult gs_sim_find_function(CUfunction handle, CUcontext context, const char **static_name,
                               size_t *first_argument_size);
 
 void gs_sim_end_streams(CUcontext context);

@@ -14,7 +14,7 @@ struct symbol {
     struct code *code;
     struct symbol *next;
     char *name; /* freed when its code is unloaded */
-    const char *lasting_name;
+    const char *static_name;
     size_t first_argument_size;
     _Atomic(struct symbol *) functions[GS_SIM_MAX_CONTEXTS]; /* a kernel's */
 };
@@ -162,7 +162,7 @@ static CUresult get_symbol(struct gs_sim_pool *pool, void *handle, struct code *
         symbol = gs_sim_pool_take(pool == &modules ? &functions : &kernels);
         symbol->code = code;
         symbol->name = strdup(name);
-        symbol->lasting_name = keep_name(name);
+        symbol->static_name = keep_name(name);
         symbol->first_argument_size = first_argument_size;
         symbol->next = code->symbols;
         code->symbols = symbol;
@@ -201,11 +201,11 @@ bool gs_sim_is_kernel(const void *handle)
 const char *gs_sim_kernel_name(const void *kernel_or_function)
 {
     const struct symbol *symbol = kernel_or_function;
-    return gs_sim_is_kernel(symbol) || gs_sim_pool_holds(&functions, symbol) ? symbol->lasting_name
+    return gs_sim_is_kernel(symbol) || gs_sim_pool_holds(&functions, symbol) ? symbol->static_name
                                                                              : NULL;
 }
 
-CUresult gs_sim_find_function(CUfunction handle, CUcontext context, const char **lasting_name,
+CUresult gs_sim_find_function(CUfunction handle, CUcontext context, const char **static_name,
                               size_t *first_argument_size)
 {
     struct symbol *function = (struct symbol *)handle;
@@ -220,7 +220,7 @@ CUresult gs_sim_find_function(CUfunction handle, CUcontext context, const char *
     gs_sim_pool_check(&functions, function);
     if (function->code->context != context)
         return CUDA_ERROR_INVALID_HANDLE;
-    *lasting_name = function->lasting_name;
+    *static_name = function->static_name;
     return GS_SIM_ANSWER(first_argument_size, function->first_argument_size);
 }
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 void gs_gpu_fail(const char *what, const char *detail)
 {

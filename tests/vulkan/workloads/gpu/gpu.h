@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <vulkan/vulkan.h>
 
-#include "writer/array.h"
+#include "base/array.h"
 
 #define GS_SKIP_STATUS 77
 #define GS_GPU_MAX_QUEUES 4

@@ -1,6 +1,6 @@
 #include "tests/vulkan/workloads/gpu/target.h"
 
-#include "writer/hash.h"
+#include "base/hash.h"
 
 #define MAX_SUBPASSES 4
 #define BYTES_PER_PIXEL 4

@@ -1,7 +1,7 @@
 /* Each timed command of VK_KHR_device_address_commands, once. The headers at hand lack it, so its
  * types are written out here after the registry. */
+#include "base/hash.h"
 #include "tests/vulkan/workloads/scenario.h"
-#include "writer/hash.h"
 
 #define TYPE(offset) ((VkStructureType)(1000318000 + (offset)))
 #define CALL(name, parameters, ...) \

@@ -1,6 +1,6 @@
 /* Extensions that come from extras_layer.c. */
+#include "base/hash.h"
 #include "tests/vulkan/workloads/scenario.h"
-#include "writer/hash.h"
 
 static VkPipeline from_identifier(struct gs_gpu *gpu, const void *identifier, uint32_t size)
 {

@@ -1,6 +1,6 @@
 /* Each command that copies, fills, clears, blits or resolves, once. */
+#include "base/hash.h"
 #include "tests/vulkan/workloads/scenario.h"
-#include "writer/hash.h"
 
 #define GENERAL VK_IMAGE_LAYOUT_GENERAL
 #define LAYER                              \

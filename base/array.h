@@ -1,0 +1,46 @@
+/* A growable array of any type. All zeros is an empty one. */
+#ifndef GPUSPAN_BASE_ARRAY_H
+#define GPUSPAN_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#define GS_ARRAY(type)   \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+#define GS_COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
+
+/* Makes room for `extra` more items. False if memory ran out, and the array is as it was. */
+#define GS_ARRAY_RESERVE(array, extra)                                         \
+    ((array)->capacity - (array)->count >= (size_t)(extra) ||                  \
+     gs_array_grow(&(array)->items, &(array)->capacity, (array)->count, extra, \
+                   sizeof(__typeof__(*(array)->items))))
+
+/* The address of a new, uninitialised last item, or NULL if memory ran out. */
+#define GS_ARRAY_PUSH(array) (GS_ARRAY_RESERVE(array, 1) ? &(array)->items[(array)->count++] : NULL)
+
+#define GS_ARRAY_FOR_EACH(item, array)                         \
+    for (__typeof__(*(array)->items) *(item) = (array)->items; \
+         (item) && (item) < (array)->items + (array)->count; (item)++)
+
+#define GS_ARRAY_FINISH(array) \
+    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+#define GS_CACHE_LINE 64
+
+/* Prefetches memory that another core had last, and that this one will soon write. */
+static inline void gs_prefetch(const void *start, size_t size)
+{
+    for (size_t at = 0; start && at < size; at += GS_CACHE_LINE)
+        __builtin_prefetch((const char *)start + at, 1);
+}
+
+bool gs_array_grow(void *items_address, size_t *capacity, size_t count, size_t extra,
+                   size_t item_size);
+
+#endif

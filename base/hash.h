@@ -1,0 +1,21 @@
+/* XXH3-64 with seed 0: the same on every run and machine. */
+#ifndef GPUSPAN_BASE_HASH_H
+#define GPUSPAN_BASE_HASH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GS_HASH_TEXT_SIZE 17
+
+uint64_t gs_hash(const void *data, size_t size);
+
+/* Over the words as little-endian bytes, into which it turns them. */
+uint64_t gs_hash_words(uint64_t *words, size_t count);
+
+/* 16 lower-case hex digits. Returns `text`. */
+const char *gs_hash_format(uint64_t hash, char text[GS_HASH_TEXT_SIZE]);
+/* Accepts only what gs_hash_format writes. */
+bool gs_hash_parse(const char *text, uint64_t *hash);
+
+#endif

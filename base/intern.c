@@ -1,0 +1,85 @@
+#include "base/intern.h"
+
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/map.h"
+#include "base/os/thread.h"
+#include "base/text.h"
+
+/* A map node, and the allocator's headers for it and the value. */
+#define OVERHEAD_BYTES 48
+
+GS_STATIC_GROWING_MAP(values, 16);
+GS_STATIC_GROWING_MAP(remembered, 14);
+GS_LOCK_RESET_BY_FORK(lock);
+static size_t kept_bytes;
+
+void gs_warn_of_no_room(void)
+{
+    GS_WARN_ONCE("no room to remember another shader or name; some work will lack them");
+}
+
+static void *add(uint64_t key, const void *value, size_t size)
+{
+    void *copy = size + OVERHEAD_BYTES <= GS_INTERN_MAX_BYTES - kept_bytes ? malloc(size) : NULL;
+    if (!copy || !gs_growing_map_put(&values, key, memcpy(copy, value, size))) {
+        free(copy);
+        gs_warn_of_no_room();
+        return NULL;
+    }
+    kept_bytes += size + OVERHEAD_BYTES;
+    return copy;
+}
+
+const void *gs_intern(const void *value, size_t size)
+{
+    uint64_t key = gs_hash(value, size);
+    void *kept = gs_growing_map_get(&values, key);
+    if (kept)
+        return kept;
+
+    GS_KEEP_ERRNO;
+    gs_mutex_lock(&lock);
+    kept = gs_growing_map_get(&values, key);
+    if (!kept)
+        kept = add(key, value, size);
+    gs_mutex_unlock(&lock);
+    return kept;
+}
+
+const char *gs_intern_text(const char *text)
+{
+    char clean[GS_TEXT_MAX_BYTES + 1];
+    size_t length = gs_text_clean(text, clean);
+    return length ? gs_intern(clean, length + 1) : NULL;
+}
+
+const char *gs_intern_path(const char *outer, const char *name)
+{
+    GS_KEEP_ERRNO;
+    struct gs_bytes path = {0};
+    if (outer) {
+        gs_bytes_append_text(&path, outer);
+        gs_bytes_append_text(&path, "/");
+    }
+    gs_label_append(&path, name);
+    gs_bytes_append(&path, "", 1);
+    const char *kept = path.failed ? NULL : gs_intern_text((const char *)path.items);
+    gs_bytes_finish(&path);
+    return kept;
+}
+
+void gs_intern_cache_put(uint64_t key, const void *kept)
+{
+    GS_KEEP_ERRNO;
+    gs_mutex_lock(&lock);
+    if (kept && OVERHEAD_BYTES <= GS_INTERN_MAX_BYTES - kept_bytes &&
+        gs_growing_map_put(&remembered, key, (void *)kept))
+        kept_bytes += OVERHEAD_BYTES;
+    gs_mutex_unlock(&lock);
+}
+
+const void *gs_intern_cache_get(uint64_t key)
+{
+    return gs_growing_map_get(&remembered, key);
+}

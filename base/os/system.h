@@ -1,0 +1,43 @@
+/* Clocks, and facts about this process and its machine.
+ * Any thread may call these functions. They keep errno, and only gs_sleep blocks. */
+#ifndef GPUSPAN_BASE_OS_SYSTEM_H
+#define GPUSPAN_BASE_OS_SYSTEM_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GS_NS_PER_US UINT64_C(1000)
+#define GS_NS_PER_MS UINT64_C(1000000)
+#define GS_NS_PER_S UINT64_C(1000000000)
+
+/* Reads the clock of every event, which is CLOCK_BOOTTIME on Linux. */
+uint64_t gs_now_ns(void);
+uint64_t gs_wall_clock_ns(void);
+/* Returns when this process started, to 10 ms, or the present time if the system doesn't say. */
+uint64_t gs_process_start_ns(void);
+void gs_sleep(uint64_t duration_ns);
+
+uint32_t gs_process_id(void);
+uint64_t gs_random(void);
+size_t gs_page_size(void);
+const char *gs_program_name(void);
+/* Like getenv, but a set-user-ID program gets NULL, since its caller chose the value. */
+const char *gs_trusted_variable(const char *name);
+
+/* Each of these writes a terminated text that is cut to `size`, and empty if it is unknown. */
+void gs_host_name(char *name, size_t size);
+void gs_boot_id(char *id, size_t size); /* It stays the same while gs_now_ns() counts on. */
+void gs_command_line(char *line, size_t size);
+
+static inline void gs_restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+
+/* Gives errno its present value back at the end of the enclosing block. */
+#define GS_KEEP_ERRNO \
+    __attribute__((cleanup(gs_restore_errno), unused)) const int kept_errno = errno
+
+#endif

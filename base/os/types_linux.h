@@ -1,0 +1,38 @@
+/* What the opaque types of this folder hold on Linux. Only this folder may look inside them. */
+#ifndef GPUSPAN_BASE_OS_TYPES_LINUX_H
+#define GPUSPAN_BASE_OS_TYPES_LINUX_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+struct gs_mutex {
+    pthread_mutex_t native;
+};
+
+struct gs_condition {
+    pthread_cond_t native;
+};
+
+struct gs_once {
+    pthread_once_t native;
+};
+
+struct gs_thread_key {
+    pthread_key_t native;
+    bool exists;
+};
+
+struct gs_affinity {
+    pthread_t thread;
+    bool is_pinned;
+    int core;
+    cpu_set_t cores_before;
+};
+
+// clang-format off
+#define GS_MUTEX_INIT {PTHREAD_MUTEX_INITIALIZER}
+#define GS_RECURSIVE_MUTEX_INIT {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP}
+#define GS_ONCE_INIT {PTHREAD_ONCE_INIT}
+// clang-format on
+
+#endif

@@ -1,0 +1,22 @@
+/* Text from the traced program may be of any length and is not always UTF-8. */
+#ifndef GPUSPAN_BASE_TEXT_H
+#define GPUSPAN_BASE_TEXT_H
+
+#include "base/bytes.h"
+
+/* Every name and text argument in a trace is at most this long. */
+#define GS_TEXT_MAX_BYTES 4096
+/* A copy takes a little more, so that the encoder still sees where a character ends. */
+#define GS_TEXT_COPIED_BYTES (GS_TEXT_MAX_BYTES + 4)
+
+/* Copies `text` as valid UTF-8: each invalid byte becomes U+FFFD, and the copy ends at the last
+ * whole character within GS_TEXT_MAX_BYTES. Returns its length. NULL is the empty text. */
+size_t gs_text_clean(const char *text, char clean[GS_TEXT_MAX_BYTES + 1]);
+
+/* Appends the cleaned text as a JSON string, with its quotes. */
+void gs_text_append_json(struct gs_bytes *out, const char *text);
+
+/* Appends one label of a path such as gs_work.labels, escaped. */
+void gs_label_append(struct gs_bytes *path, const char *label);
+
+#endif

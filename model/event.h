@@ -1,0 +1,219 @@
+/* The event model: what front ends write, encoders store and readers give back.
+ * An event borrows all that it points to, for the length of the call that it is passed to. */
+#ifndef GPUSPAN_MODEL_EVENT_H
+#define GPUSPAN_MODEL_EVENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GS_FORMAT_VERSION 1
+#define GS_EVENT_MAX_ARGS 32
+#define GS_MAX_MORE_FLOWS 63
+/* A frame, submit, ordinal or self time that a span does not have. */
+#define GS_NONE UINT64_MAX
+
+/* Names of records. docs/trace-format.md lists their arguments. */
+#define GS_RECORD_CATEGORY "gpuspan"
+#define GS_RECORD_JOIN "gpuspan.join"
+#define GS_RECORD_PROCESS "gpuspan.process"
+#define GS_RECORD_DEVICE "gpuspan.device"
+#define GS_RECORD_NOTICE "gpuspan.notice"
+#define GS_RECORD_IN_FLIGHT "gpuspan.in_flight"
+#define GS_RECORD_RECORDER "gpuspan.recorder"
+#define GS_RECORD_HISTORY "gpuspan.history"
+#define GS_RECORD_COUNTS "gpuspan.counts"
+#define GS_RECORD_END "gpuspan.end"
+
+/* Arguments of spans on a queue that change how reports count them. */
+#define GS_ARG_CALLS "calls"           /* how many calls the span holds, if more than one */
+#define GS_ARG_FIRST_CALL "first_call" /* the driver may have compiled the shader during it */
+
+struct gs_process {
+    uint64_t id; /* random, below 2^62: pids repeat across hosts, containers and exec */
+    uint32_t pid;
+    const char *name;
+};
+
+enum gs_track_kind {
+    GS_TRACK_PROCESS,
+    GS_TRACK_THREAD,
+    GS_TRACK_QUEUE,
+    GS_TRACK_COUNTER,
+    GS_TRACK_OTHER,
+    GS_TRACK_KIND_COUNT,
+};
+
+/* Immutable, and outlives every encoder that has seen it. */
+struct gs_track {
+    uint32_t index; /* dense, and unique among the tracks that one encoder sees */
+    enum gs_track_kind kind;
+    const struct gs_process *process;
+    uint32_t tid; /* threads only */
+    const char *name;
+    const char *api;    /* queues only, else NULL: "vulkan" */
+    const char *timing; /* queues only, else NULL: how spans were timed, "timestamp-query" */
+};
+
+enum gs_category {
+    GS_CATEGORY_OTHER, /* named by gs_event.category_name */
+    GS_CATEGORY_GPU_DRAW,
+    GS_CATEGORY_GPU_DISPATCH,
+    GS_CATEGORY_GPU_COPY,
+    GS_CATEGORY_GPU_PASS,
+    GS_CATEGORY_GPU_SUBMIT,
+    GS_CATEGORY_GPU_LABEL,
+    GS_CATEGORY_CPU_SUBMIT,
+    GS_CATEGORY_CPU_WAIT,
+    GS_CATEGORY_CPU_COMPILE,
+    GS_CATEGORY_CPU_ZONE,
+    GS_CATEGORY_FRAME,
+    GS_CATEGORY_COUNT,
+};
+
+enum gs_stage {
+    GS_STAGE_VERTEX,
+    GS_STAGE_TESS_CONTROL,
+    GS_STAGE_TESS_EVAL,
+    GS_STAGE_GEOMETRY,
+    GS_STAGE_TASK,
+    GS_STAGE_MESH,
+    GS_STAGE_FRAGMENT,
+    GS_STAGE_COMPUTE,
+    GS_STAGE_RAY_GENERATION,
+    GS_STAGE_ANY_HIT,
+    GS_STAGE_CLOSEST_HIT,
+    GS_STAGE_MISS,
+    GS_STAGE_INTERSECTION,
+    GS_STAGE_CALLABLE,
+    GS_STAGE_COUNT,
+};
+
+/* What ran. Equal `hash` means that the other members are equal too. */
+struct gs_shader {
+    uint64_t hash;
+    const char *hash_of; /* what the stage hashes are over: "spirv", "module-identifier" */
+    uint32_t stage_mask; /* bit n: stage_hashes[n] is set */
+    uint64_t stage_hashes[GS_STAGE_COUNT];
+};
+
+/* A span's place in its queue's work. Numbers may be GS_NONE, and texts NULL. */
+struct gs_work {
+    uint64_t frame;
+    uint64_t submit;
+    uint64_t ordinal; /* among the draws, dispatches and copies of that submit */
+    uint64_t self_ns; /* set on the spans that reports rank, and only on those */
+    const char *command;
+    const char *labels; /* outermost first, joined by '/'; '/' and '\' in a label get a '\' */
+    const char *zone;   /* the zones that it was submitted from, joined likewise */
+};
+
+#define GS_NO_WORK ((struct gs_work){GS_NONE, GS_NONE, GS_NONE, GS_NONE, NULL, NULL, NULL})
+
+enum gs_arg_type {
+    GS_ARG_UINT,
+    GS_ARG_INT,
+    GS_ARG_DOUBLE,
+    GS_ARG_BOOL,
+    GS_ARG_TEXT,
+};
+
+struct gs_arg {
+    const char *name;
+    enum gs_arg_type type;
+    union {
+        uint64_t as_uint;
+        int64_t as_int;
+        double as_double;
+        bool as_bool;
+        const char *as_text;
+    };
+};
+
+#define GS_UINT_ARG(key, value) ((struct gs_arg){(key), GS_ARG_UINT, .as_uint = (value)})
+#define GS_INT_ARG(key, value) ((struct gs_arg){(key), GS_ARG_INT, .as_int = (value)})
+#define GS_DOUBLE_ARG(key, value) ((struct gs_arg){(key), GS_ARG_DOUBLE, .as_double = (value)})
+#define GS_BOOL_ARG(key, value) ((struct gs_arg){(key), GS_ARG_BOOL, .as_bool = (value)})
+#define GS_TEXT_ARG(key, value) ((struct gs_arg){(key), GS_ARG_TEXT, .as_text = (value)})
+
+enum gs_event_kind {
+    GS_EVENT_SPAN,
+    GS_EVENT_BEGIN, /* nests with the other begins of its track */
+    GS_EVENT_END,
+    GS_EVENT_ASYNC_BEGIN, /* paired by async_id; the end repeats the name and category */
+    GS_EVENT_ASYNC_STEP,
+    GS_EVENT_ASYNC_END,
+    GS_EVENT_INSTANT,
+    GS_EVENT_COUNTER,    /* `value`, on a counter track */
+    GS_EVENT_TRACK_NAME, /* renames its track to `name` */
+    GS_EVENT_RECORD,     /* a fact about the trace itself, on the process's track */
+};
+
+struct gs_event {
+    enum gs_event_kind kind;
+    enum gs_category category;
+    const char *category_name; /* for GS_CATEGORY_OTHER; may be NULL */
+    const struct gs_track *track;
+    const char *name;
+    /* Its name, command and argument names never change or go away, which spares comparing them. */
+    bool has_static_names;
+    bool is_global;    /* an instant on the process's track that concerns all processes */
+    uint64_t start_ns; /* CLOCK_BOOTTIME; the time of every kind of event */
+    uint64_t end_ns;   /* spans only */
+    uint64_t async_id;
+    double value;
+    uint64_t flow_out; /* an arrow from here to the event with the same flow_in; 0 for none */
+    uint64_t flow_in;
+    uint32_t more_flows_out; /* arrows with the ids after flow_out; at most GS_MAX_MORE_FLOWS */
+    const struct gs_shader *shader; /* may be NULL */
+    struct gs_work work;            /* only where gs_event_has_work() */
+    const struct gs_arg *args;
+    size_t arg_count;
+};
+
+static inline bool gs_event_has_work(const struct gs_event *event)
+{
+    return event->kind == GS_EVENT_SPAN && event->track->kind == GS_TRACK_QUEUE;
+}
+
+static inline bool gs_event_is_async(const struct gs_event *event)
+{
+    return event->kind >= GS_EVENT_ASYNC_BEGIN && event->kind <= GS_EVENT_ASYNC_END;
+}
+
+static inline size_t gs_stored_arg_count(const struct gs_event *event)
+{
+    return event->arg_count < GS_EVENT_MAX_ARGS ? event->arg_count : GS_EVENT_MAX_ARGS;
+}
+
+/* Draws, dispatches and copies. */
+static inline bool gs_category_is_action(enum gs_category category)
+{
+    return category >= GS_CATEGORY_GPU_DRAW && category <= GS_CATEGORY_GPU_COPY;
+}
+
+/* The part of a span that no earlier-starting span of its queue covers. */
+static inline uint64_t gs_self_ns(uint64_t start_ns, uint64_t end_ns, uint64_t busy_until_ns)
+{
+    uint64_t from_ns = start_ns > busy_until_ns ? start_ns : busy_until_ns;
+    return end_ns > from_ns ? end_ns - from_ns : 0;
+}
+
+/* Names as files and reports spell them. The look-ups return the _OTHER or _COUNT value for a
+ * name that they don't know. */
+const char *gs_category_name(enum gs_category category); /* "gpu.draw" */
+enum gs_category gs_category_from_name(const char *name);
+const char *gs_event_category_name(const struct gs_event *event); /* never NULL */
+const char *gs_track_kind_name(enum gs_track_kind kind);          /* "queue" */
+enum gs_track_kind gs_track_kind_from_name(const char *name);
+const char *gs_stage_name(enum gs_stage stage);     /* "vs" */
+const char *gs_stage_arg_name(enum gs_stage stage); /* "vs_hash" */
+enum gs_stage gs_stage_from_arg_name(const char *name);
+
+/* Whether files or reports give an argument of this name a meaning, so a program can't use it. */
+bool gs_arg_name_is_reserved(const char *name);
+
+/* NULL if the event has no such argument. */
+const struct gs_arg *gs_event_find_arg(const struct gs_event *event, const char *name);
+
+#endif

@@ -1,0 +1,98 @@
+#include "model/event_copy.h"
+
+#include "base/text.h"
+
+static struct gs_shader *shader_of(struct gs_event_copy *letter)
+{
+    return (struct gs_shader *)&letter->args[letter->event.arg_count];
+}
+
+static size_t fixed_size(const struct gs_event *event)
+{
+    return sizeof(struct gs_event_copy) + gs_stored_arg_count(event) * sizeof(struct gs_arg) +
+           (event->shader ? sizeof(struct gs_shader) : 0);
+}
+
+/* The members that point to a text that must be copied, always in the same order. */
+static size_t list_texts(struct gs_event *event, const char **members[GS_EVENT_COPY_MAX_TEXTS])
+{
+    struct gs_arg *args = (struct gs_arg *)event->args;
+    bool copies_names = !event->has_static_names;
+    size_t count = 0;
+    if (copies_names)
+        members[count++] = &event->name;
+    members[count++] = &event->category_name;
+    if (gs_event_has_work(event)) {
+        if (copies_names)
+            members[count++] = &event->work.command;
+        members[count++] = &event->work.labels;
+        members[count++] = &event->work.zone;
+    }
+    if (event->shader)
+        members[count++] = (const char **)&event->shader->hash_of;
+    for (size_t i = 0; i < gs_stored_arg_count(event); i++) {
+        if (copies_names)
+            members[count++] = &args[i].name;
+        if (args[i].type == GS_ARG_TEXT)
+            members[count++] = &args[i].as_text;
+    }
+    return count;
+}
+
+void gs_event_copy_plan(struct gs_event_copy_plan *plan, const struct gs_event *event)
+{
+    size_t size = fixed_size(event);
+    plan->event = event;
+    plan->text_count = list_texts((struct gs_event *)event, plan->texts);
+    for (size_t i = 0; i < plan->text_count; i++) {
+        plan->lengths[i] = *plan->texts[i] ? strnlen(*plan->texts[i], GS_TEXT_COPIED_BYTES) : 0;
+        size += plan->lengths[i] + 1;
+    }
+    plan->size = (size + 7) & ~(size_t)7;
+}
+
+void gs_event_copy_write(const struct gs_event_copy_plan *plan, struct gs_event_copy *letter)
+{
+    const struct gs_event *event = plan->event;
+    letter->size = plan->size;
+    letter->event = *event;
+    letter->event.arg_count = gs_stored_arg_count(event);
+    for (size_t i = 0; i < letter->event.arg_count; i++)
+        letter->args[i] = event->args[i];
+    if (event->shader)
+        *shader_of(letter) = *event->shader;
+    char *copy = (char *)letter + fixed_size(event);
+    for (size_t i = 0; i < plan->text_count; i++) {
+        if (plan->lengths[i])
+            memcpy(copy, *plan->texts[i], plan->lengths[i]);
+        copy += plan->lengths[i];
+        *copy++ = '\0';
+    }
+}
+
+struct gs_event *gs_event_copy_open(struct gs_event_copy *letter)
+{
+    struct gs_event *event = &letter->event;
+    event->args = letter->args;
+    if (event->shader)
+        event->shader = shader_of(letter);
+    const char *text = (const char *)letter + fixed_size(event);
+    const char **members[GS_EVENT_COPY_MAX_TEXTS];
+    size_t text_count = list_texts(event, members);
+    for (size_t i = 0; i < text_count; i++, text += strlen(text) + 1)
+        if (*members[i])
+            *members[i] = text;
+    return event;
+}
+
+struct gs_event_copy *gs_event_copy_create(const struct gs_event *event)
+{
+    struct gs_event_copy_plan plan;
+    gs_event_copy_plan(&plan, event);
+    struct gs_event_copy *letter = malloc(plan.size);
+    if (letter) {
+        gs_event_copy_write(&plan, letter);
+        gs_event_copy_open(letter);
+    }
+    return letter;
+}

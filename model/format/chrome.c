@@ -1,0 +1,299 @@
+/* Chrome's trace event JSON. docs/trace-format.md describes the encoding. */
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "model/format/format.h"
+
+/* Above any real thread id. */
+#define FIRST_LANE_TID 10000000
+
+struct chrome {
+    const struct gs_process *declared_process;
+    bool is_open;
+};
+
+static void *create(void)
+{
+    return calloc(1, sizeof(struct chrome));
+}
+
+static void start_chunk(void *state, struct gs_bytes *out)
+{
+    (void)state;
+    (void)out;
+}
+
+static void put_digits(struct gs_bytes *out, uint64_t value, size_t least)
+{
+    char digits[20];
+    size_t count = 0;
+    for (; value || count < least; value /= 10)
+        digits[sizeof digits - ++count] = (char)('0' + value % 10);
+    gs_bytes_append(out, digits + sizeof digits - count, count);
+}
+
+/* Each of these starts with `lead`, the punctuation and key before the value. */
+static void put_uint(struct gs_bytes *out, const char *lead, uint64_t value)
+{
+    gs_bytes_append_text(out, lead);
+    put_digits(out, value, 1);
+}
+
+static void put_microseconds(struct gs_bytes *out, const char *lead, uint64_t ns)
+{
+    put_uint(out, lead, ns / 1000);
+    gs_bytes_append_text(out, ".");
+    put_digits(out, ns % 1000, 3);
+}
+
+static void put_text(struct gs_bytes *out, const char *lead, const char *text)
+{
+    gs_bytes_append_text(out, lead);
+    gs_text_append_json(out, text);
+}
+
+static void put_hex(struct gs_bytes *out, const char *lead, uint64_t value)
+{
+    char text[GS_HASH_TEXT_SIZE];
+    put_text(out, lead, gs_hash_format(value, text));
+}
+
+static void put_double(struct gs_bytes *out, const char *lead, double value)
+{
+    /* The program's locale may write a decimal comma. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) {
+        out->failed = true;
+        return;
+    }
+    locale_t before = uselocale(plain);
+    char text[32];
+    (void)snprintf(text, sizeof text, "%.17g", value);
+    uselocale(before);
+    freelocale(plain);
+
+    if (!isfinite(value)) {
+        put_text(out, lead, text);
+        return;
+    }
+    gs_bytes_append_text(out, lead);
+    gs_bytes_append_text(out, text);
+    if (!strpbrk(text, ".e"))
+        gs_bytes_append_text(out, ".0");
+}
+
+/* The comma leads, so that the array can be closed after any event. */
+static void open_line(struct gs_bytes *out, bool is_first, const char *phase, uint32_t pid)
+{
+    gs_bytes_append_text(out, is_first ? "[\n{\"ph\":\"" : ",\n{\"ph\":\"");
+    gs_bytes_append_text(out, phase);
+    put_uint(out, "\",\"pid\":", pid);
+}
+
+static void declare_process(struct chrome *chrome, const struct gs_process *process,
+                            struct gs_bytes *out)
+{
+    if (chrome->declared_process == process)
+        return;
+    open_line(out, !chrome->is_open, "M", process->pid);
+    put_text(out, ",\"name\":\"process_name\",\"args\":{\"name\":", process->name);
+    put_uint(out, ",\"format\":", GS_FORMAT_VERSION);
+    put_hex(out, ",\"process_id\":", process->id);
+    gs_bytes_append_text(out, "}}");
+}
+
+static uint32_t lane_tid(const struct gs_lane_label *lane)
+{
+    if (lane->track->kind == GS_TRACK_PROCESS)
+        return lane->track->process->pid;
+    return lane->is_thread ? lane->track->tid : FIRST_LANE_TID + lane->serial - 1;
+}
+
+/* Only what reached `out` counts as declared. */
+static void note_declared(struct chrome *chrome, const struct gs_process *process,
+                          const struct gs_bytes *out)
+{
+    chrome->declared_process = out->failed ? NULL : process;
+    chrome->is_open |= !out->failed;
+}
+
+static void declare_lane(void *state, const struct gs_lane_label *lane, struct gs_bytes *out)
+{
+    const struct gs_track *track = lane->track;
+    char name[GS_LANE_NAME_SIZE];
+    declare_process(state, track->process, out);
+    open_line(out, false, "M", track->process->pid);
+    put_uint(out, ",\"tid\":", lane_tid(lane));
+    put_text(out, ",\"name\":\"thread_name\",\"args\":{\"name\":", gs_lane_name(lane, name));
+    put_uint(out, ",\"track\":", track->index);
+    put_text(out, ",\"kind\":", gs_track_kind_name(track->kind));
+    put_text(out, ",\"track_name\":", lane->track_name);
+    if (track->api)
+        put_text(out, ",\"api\":", track->api);
+    if (track->timing)
+        put_text(out, ",\"timing\":", track->timing);
+    if (track->kind == GS_TRACK_THREAD)
+        put_uint(out, ",\"tid\":", track->tid);
+    gs_bytes_append_text(out, "}}");
+    note_declared(state, track->process, out);
+}
+
+static void put_arg(struct gs_bytes *out, const struct gs_arg *arg)
+{
+    bool is_first = !out->failed && out->items[out->count - 1] == '{';
+    put_text(out, is_first ? "" : ",", arg->name);
+    switch (arg->type) {
+    case GS_ARG_UINT:
+        put_uint(out, ":", arg->as_uint);
+        break;
+    case GS_ARG_INT:
+        if (arg->as_int < 0)
+            put_uint(out, ":-", -(uint64_t)arg->as_int);
+        else
+            put_uint(out, ":", (uint64_t)arg->as_int);
+        break;
+    case GS_ARG_DOUBLE:
+        put_double(out, ":", arg->as_double);
+        break;
+    case GS_ARG_BOOL:
+        gs_bytes_append_text(out, arg->as_bool ? ":true" : ":false");
+        break;
+    case GS_ARG_TEXT:
+        put_text(out, ":", arg->as_text);
+        break;
+    }
+}
+
+static void put_text_arg(struct gs_bytes *out, const char *name, const char *text)
+{
+    if (text && *text)
+        put_arg(out, &GS_TEXT_ARG(name, text));
+}
+
+static void put_number_arg(struct gs_bytes *out, const char *name, uint64_t number)
+{
+    if (number != GS_NONE)
+        put_arg(out, &GS_UINT_ARG(name, number));
+}
+
+static void put_shader(struct gs_bytes *out, const struct gs_shader *shader)
+{
+    char text[GS_HASH_TEXT_SIZE];
+    put_text_arg(out, "hash", gs_hash_format(shader->hash, text));
+    for (enum gs_stage stage = 0; stage < GS_STAGE_COUNT; stage++)
+        if (shader->stage_mask & 1U << stage)
+            put_text_arg(out, gs_stage_arg_name(stage),
+                         gs_hash_format(shader->stage_hashes[stage], text));
+    put_text_arg(out, "hash_of", shader->hash_of);
+}
+
+static void put_args(struct gs_bytes *out, const struct gs_placed_event *placed)
+{
+    const struct gs_event *event = placed->event;
+    gs_bytes_append_text(out, ",\"args\":{");
+    if (event->shader)
+        put_shader(out, event->shader);
+    for (size_t i = 0; i < gs_stored_arg_count(event); i++)
+        put_arg(out, &event->args[i]);
+    if (gs_event_has_work(event)) {
+        put_number_arg(out, "frame", event->work.frame);
+        put_number_arg(out, "submit", event->work.submit);
+        put_number_arg(out, "ordinal", event->work.ordinal);
+        put_number_arg(out, "self_ns", event->work.self_ns);
+        put_text_arg(out, "command", event->work.command);
+        put_text_arg(out, "labels", event->work.labels);
+        put_text_arg(out, "zone", event->work.zone);
+    }
+    if (placed->is_overflow)
+        put_number_arg(out, GS_ARG_DURATION, event->end_ns - event->start_ns);
+    gs_bytes_append_text(out, "}}");
+}
+
+static void open_event(struct gs_bytes *out, const char *phase,
+                       const struct gs_placed_event *placed)
+{
+    open_line(out, false, phase, placed->event->track->process->pid);
+    put_uint(out, ",\"tid\":", lane_tid(&placed->lane));
+    put_microseconds(out, ",\"ts\":", placed->time_ns + placed->late_ns);
+}
+
+static void write_flow(struct gs_bytes *out, const struct gs_placed_event *placed, bool is_start,
+                       uint64_t id)
+{
+    open_event(out, is_start ? "s" : "f", placed);
+    put_hex(out, ",\"cat\":\"flow\",\"name\":\"flow\",\"id\":", id);
+    gs_bytes_append_text(out, is_start ? "}" : ",\"bp\":\"e\"}");
+}
+
+static const char *instant_scope(const struct gs_event *instant)
+{
+    if (instant->track->kind != GS_TRACK_PROCESS)
+        return "t";
+    return instant->is_global && instant->kind == GS_EVENT_INSTANT ? "g" : "p";
+}
+
+static void write_slice(struct gs_bytes *out, const struct gs_placed_event *placed)
+{
+    static const char *const phases[] = {
+        [GS_EVENT_SPAN] = "X",        [GS_EVENT_BEGIN] = "B",      [GS_EVENT_END] = "E",
+        [GS_EVENT_ASYNC_BEGIN] = "b", [GS_EVENT_ASYNC_STEP] = "n", [GS_EVENT_ASYNC_END] = "e",
+        [GS_EVENT_INSTANT] = "i",     [GS_EVENT_RECORD] = "i",
+    };
+    const struct gs_event *event = placed->event;
+    const char *phase = placed->is_overflow ? "i" : phases[event->kind];
+    open_event(out, phase, placed);
+    if (placed->late_ns)
+        put_uint(out, ",\"late_ns\":", placed->late_ns);
+    if (*phase == 'X')
+        put_microseconds(out, ",\"dur\":", event->end_ns - event->start_ns);
+    if (*phase == 'i')
+        put_text(out, ",\"s\":", instant_scope(event));
+    if (gs_event_is_async(event))
+        put_hex(out, ",\"id\":", event->async_id);
+    const char *category = gs_event_category_name(event);
+    if (*category)
+        put_text(out, ",\"cat\":", category);
+    if (event->name)
+        put_text(out, ",\"name\":", event->name);
+    if (event->flow_out)
+        put_hex(out, ",\"starts_flow\":", event->flow_out);
+    if (gs_stored_flow_count(event) > 1)
+        put_uint(out, ",\"more_flows\":", gs_stored_flow_count(event) - 1);
+    if (event->flow_in)
+        put_hex(out, ",\"ends_flow\":", event->flow_in);
+    put_args(out, placed);
+
+    if (event->flow_in)
+        write_flow(out, placed, false, event->flow_in);
+    for (uint32_t i = 0; i < gs_stored_flow_count(event); i++)
+        write_flow(out, placed, true, event->flow_out + i);
+}
+
+static void write_event(void *state, const struct gs_placed_event *placed, struct gs_bytes *out)
+{
+    const struct gs_event *event = placed->event;
+    declare_process(state, event->track->process, out);
+    if (event->kind == GS_EVENT_COUNTER) {
+        open_event(out, "C", placed);
+        put_text(out, ",\"name\":", placed->lane.track_name);
+        put_double(out, ",\"args\":{\"value\":", event->value);
+        gs_bytes_append_text(out, "}}");
+    } else {
+        write_slice(out, placed);
+    }
+    note_declared(state, event->track->process, out);
+}
+
+const struct gs_format_ops gs_chrome_ops = {
+    .ending = ".json",
+    .closing = "\n]\n",
+    .chunk_bytes = SIZE_MAX,
+    .is_read_as_doubles = true,
+    .create = create,
+    .destroy = free,
+    .start_chunk = start_chunk,
+    .declare_lane = declare_lane,
+    .write_event = write_event,
+};

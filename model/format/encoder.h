@@ -1,0 +1,45 @@
+/* Events to the bytes of a trace file. The live writer and the command line's joining share it.
+ * An encoder is for one file and one thread at a time. */
+#ifndef GPUSPAN_MODEL_FORMAT_ENCODER_H
+#define GPUSPAN_MODEL_FORMAT_ENCODER_H
+
+#include "base/bytes.h"
+#include "model/event.h"
+#include "model/losses.h"
+
+enum gs_format {
+    GS_FORMAT_PERFETTO,
+    GS_FORMAT_CHROME,
+};
+
+/* Arguments that the encoders add for what a format has no field of its own. */
+#define GS_ARG_DURATION "gpuspan_dur_ns"
+#define GS_ARG_ASYNC_ID "gpuspan_async_id"
+
+/* Room that an end record and the file's closing need, whatever the counts are. */
+#define GS_ENCODER_TAIL_BYTES 2048
+
+/* ".json" is Chrome's format, and every other ending Perfetto's. */
+enum gs_format gs_format_for_path(const char *path);
+const char *gs_format_ending(enum gs_format format); /* ".pftrace" */
+
+struct gs_encoder;
+
+/* NULL if memory ran out. */
+struct gs_encoder *gs_encoder_create(enum gs_format format);
+void gs_encoder_destroy(struct gs_encoder *encoder);
+
+/* Appends one event, and whatever must be declared before it; the first also opens the file.
+ * Returns GS_LOSS_NONE, or the reason to count it as lost, with `out` as it was.
+ * All that was appended must reach the file, unless nothing but records follows it. */
+enum gs_loss gs_encoder_write(struct gs_encoder *encoder, const struct gs_event *event,
+                              struct gs_bytes *out);
+
+/* Tells the encoder of an event that was lost before it got here, so that later ends don't pair
+ * with the wrong begins. */
+void gs_encoder_skip(struct gs_encoder *encoder, const struct gs_event *event);
+
+/* Appends the file's last bytes. */
+void gs_encoder_close(const struct gs_encoder *encoder, struct gs_bytes *out);
+
+#endif

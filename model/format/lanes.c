@@ -1,0 +1,217 @@
+#include "model/format/lanes.h"
+
+const char *gs_row_suffix(enum gs_row row)
+{
+    static const char *const suffixes[GS_ROW_COUNT] = {"", " passes", " submits", " labels"};
+    return suffixes[row];
+}
+
+static enum gs_row row_of(const struct gs_event *event)
+{
+    if (event->track->kind != GS_TRACK_QUEUE ||
+        (event->kind != GS_EVENT_SPAN && event->kind != GS_EVENT_INSTANT))
+        return GS_ROW_MAIN;
+    switch (event->category) {
+    case GS_CATEGORY_GPU_PASS:
+        return GS_ROW_PASSES;
+    case GS_CATEGORY_GPU_SUBMIT:
+        return GS_ROW_SUBMITS;
+    case GS_CATEGORY_GPU_LABEL:
+        return GS_ROW_LABELS;
+    default:
+        return GS_ROW_MAIN;
+    }
+}
+
+static enum gs_loss add_lane(struct gs_lanes *lanes, struct gs_placement *placement)
+{
+    placement->lane = GS_ARRAY_PUSH(&lanes->rows[placement->row]);
+    if (!placement->lane)
+        return GS_LOSS_NO_MEMORY;
+    *placement->lane = (struct gs_lane){0};
+    return GS_LOSS_NONE;
+}
+
+static enum gs_loss take_first_lane(struct gs_lanes *lanes, struct gs_placement *placement)
+{
+    placement->lane = lanes->rows[placement->row].items;
+    return placement->lane ? GS_LOSS_NONE : add_lane(lanes, placement);
+}
+
+static enum gs_loss take_free_lane(struct gs_lanes *lanes, struct gs_placement *placement)
+{
+    placement->lane = gs_lanes_first_free(lanes, placement->row, placement->time_ns);
+    if (placement->lane)
+        return GS_LOSS_NONE;
+    if (lanes->rows[placement->row].count == GS_MAX_LANES)
+        return GS_LOSS_INVALID;
+    return add_lane(lanes, placement);
+}
+
+static struct gs_lane *find_open_lane(struct gs_lanes *lanes, const struct gs_event *event)
+{
+    bool is_nested = event->kind == GS_EVENT_BEGIN || event->kind == GS_EVENT_END ||
+                     event->kind == GS_EVENT_SPAN;
+    GS_ARRAY_FOR_EACH (lane, &lanes->rows[GS_ROW_MAIN])
+        if (is_nested ? lane->use == GS_LANE_NESTING
+                      : lane->use == GS_LANE_ASYNC && lane->async_id == event->async_id)
+            return lane;
+    return NULL;
+}
+
+static enum gs_loss continue_open_lane(struct gs_lanes *lanes, const struct gs_event *event,
+                                       struct gs_placement *placement)
+{
+    placement->lane = find_open_lane(lanes, event);
+    if (!placement->lane)
+        return GS_LOSS_INVALID;
+    if (placement->time_ns < placement->lane->last_ns)
+        placement->time_ns = placement->lane->last_ns;
+    return GS_LOSS_NONE;
+}
+
+static bool innermost_is_written(const struct gs_lanes *lanes)
+{
+    return lanes->depth > 0 && lanes->depth <= GS_MAX_NESTING &&
+           lanes->is_written[lanes->depth - 1];
+}
+
+static enum gs_loss place_span(struct gs_lanes *lanes, const struct gs_event *span,
+                               struct gs_placement *placement)
+{
+    if (span->end_ns < span->start_ns)
+        return GS_LOSS_INVALID;
+    /* A thread's call stands inside the zone that it was made in. */
+    if (lanes->open_slices && span->track->kind == GS_TRACK_THREAD) {
+        placement->lane = find_open_lane(lanes, span);
+        if (placement->lane && placement->lane->last_ns <= span->start_ns)
+            return GS_LOSS_NONE;
+    }
+    enum gs_loss loss = take_free_lane(lanes, placement);
+    if (loss != GS_LOSS_INVALID)
+        return loss;
+    placement->is_overflow = true;
+    return take_first_lane(lanes, placement);
+}
+
+static enum gs_loss find_place(struct gs_lanes *lanes, const struct gs_event *event,
+                               struct gs_placement *placement)
+{
+    *placement = (struct gs_placement){.row = row_of(event), .time_ns = event->start_ns};
+    switch (event->kind) {
+    case GS_EVENT_SPAN:
+        return place_span(lanes, event, placement);
+    case GS_EVENT_BEGIN:
+        if (lanes->depth >= GS_MAX_NESTING)
+            return GS_LOSS_INVALID;
+        return lanes->open_slices ? continue_open_lane(lanes, event, placement)
+                                  : take_free_lane(lanes, placement);
+    case GS_EVENT_END:
+        return innermost_is_written(lanes) ? continue_open_lane(lanes, event, placement)
+                                           : GS_LOSS_INVALID;
+    case GS_EVENT_ASYNC_BEGIN:
+        return find_open_lane(lanes, event) ? GS_LOSS_INVALID : take_free_lane(lanes, placement);
+    case GS_EVENT_ASYNC_STEP:
+    case GS_EVENT_ASYNC_END:
+        return continue_open_lane(lanes, event, placement);
+    default:
+        return take_first_lane(lanes, placement);
+    }
+}
+
+/* Perfetto sorts JSON's ends before the begins of the same time, so the end of a zone with no
+ * length would close the zone around it. It is shown at the next time that a double holds. */
+static uint64_t lateness_ns(const struct gs_lane *lane, enum gs_event_kind kind, uint64_t time_ns)
+{
+    uint64_t shown_ns = time_ns > lane->shown_ns ? time_ns : lane->shown_ns;
+    uint64_t earliest_end_ns = lane->shown_begin_ns + 1 + (lane->shown_begin_ns >> 52);
+    if (kind == GS_EVENT_END && shown_ns < earliest_end_ns)
+        shown_ns = earliest_end_ns;
+    return shown_ns - time_ns;
+}
+
+enum gs_loss gs_lanes_place(struct gs_lanes *lanes, const struct gs_event *event,
+                            struct gs_placement *placement)
+{
+    enum gs_loss loss = find_place(lanes, event, placement);
+    if (!loss && lanes->allows_for_rounding &&
+        (event->kind == GS_EVENT_BEGIN || event->kind == GS_EVENT_END))
+        placement->late_ns = lateness_ns(placement->lane, event->kind, placement->time_ns);
+    return loss;
+}
+
+/* After 50 days of uptime, a double no longer holds microseconds to three decimals, and spans that
+ * touch may be read as overlapping. */
+static uint64_t rounding_margin_ns(const struct gs_lanes *lanes, uint64_t time_ns)
+{
+    return lanes->allows_for_rounding && time_ns >= UINT64_C(1000) << 42 ? time_ns >> 50 : 0;
+}
+
+void gs_lanes_commit(struct gs_lanes *lanes, const struct gs_event *event,
+                     const struct gs_placement *placement)
+{
+    struct gs_lane *lane = placement->lane;
+    switch (event->kind) {
+    case GS_EVENT_SPAN:
+        if (!placement->is_overflow)
+            lane->last_ns = event->end_ns + rounding_margin_ns(lanes, event->end_ns);
+        return;
+    case GS_EVENT_BEGIN:
+        lanes->is_written[lanes->depth++] = true;
+        lanes->open_slices++;
+        lane->use = GS_LANE_NESTING;
+        lane->shown_ns = lane->shown_begin_ns = placement->time_ns + placement->late_ns;
+        break;
+    case GS_EVENT_END:
+        lanes->depth--;
+        lane->shown_ns = placement->time_ns + placement->late_ns;
+        if (--lanes->open_slices == 0)
+            lane->use = GS_LANE_FREE;
+        break;
+    case GS_EVENT_ASYNC_BEGIN:
+        lane->use = GS_LANE_ASYNC;
+        lane->async_id = event->async_id;
+        break;
+    case GS_EVENT_ASYNC_STEP:
+        break;
+    case GS_EVENT_ASYNC_END:
+        lane->use = GS_LANE_FREE;
+        break;
+    default:
+        return;
+    }
+    lane->last_ns = placement->time_ns;
+}
+
+static void retire_open_lane(struct gs_lanes *lanes, const struct gs_event *end)
+{
+    struct gs_lane *lane = find_open_lane(lanes, end);
+    if (lane)
+        lane->use = GS_LANE_RETIRED;
+}
+
+void gs_lanes_skip(struct gs_lanes *lanes, const struct gs_event *event)
+{
+    if (event->kind == GS_EVENT_BEGIN) {
+        if (lanes->depth < GS_MAX_NESTING)
+            lanes->is_written[lanes->depth] = false;
+        lanes->depth++;
+    } else if (event->kind == GS_EVENT_ASYNC_END) {
+        retire_open_lane(lanes, event);
+    } else if (event->kind == GS_EVENT_END && lanes->depth > 0) {
+        /* The next end on that lane would close this slice, so the outer ones stay open too. */
+        if (innermost_is_written(lanes)) {
+            retire_open_lane(lanes, event);
+            lanes->open_slices = 0;
+            for (size_t i = 0; i < GS_MAX_NESTING; i++)
+                lanes->is_written[i] = false;
+        }
+        lanes->depth--;
+    }
+}
+
+void gs_lanes_finish(struct gs_lanes *lanes)
+{
+    for (size_t row = 0; row < GS_ROW_COUNT; row++)
+        GS_ARRAY_FINISH(&lanes->rows[row]);
+}

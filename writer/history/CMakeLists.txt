@@ -1,1 +1,0 @@
-target_sources(gpuspan PRIVATE history.c horizon.c packing.c pairing.c records.c stretches.c)
