@@ -1,8 +1,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/commands.h"
 #include "cli/launch/options.h"
+#include "cli/syntax/commands.h"
 #include "cli/syntax/guess.h"
 
 static int start(const struct gs_subcommand *subcommand, int argc, char **argv)

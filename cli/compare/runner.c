@@ -8,12 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/messages.h"
-#include "cli/paths.h"
-#include "cli/progress.h"
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
+#include "cli/common/progress.h"
+#include "cli/common/stop_signals.h"
+#include "cli/common/terminal.h"
 #include "cli/run/parts.h"
-#include "cli/stop_signals.h"
-#include "cli/terminal.h"
 #include "model/options.h"
 
 /* The shell gets the command's stderr as this descriptor, which keeps the launcher's apart. */

@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_CLI_COMPARE_RUNNER_H
 #define GPUSPAN_CLI_COMPARE_RUNNER_H
 
+#include "cli/common/stop_signals.h"
 #include "cli/compare/options.h"
-#include "cli/stop_signals.h"
 
 struct gs_runner {
     const struct gs_compare_options *options;

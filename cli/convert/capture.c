@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "cli/renderdoc/replay.h"
 #include "model/losses.h"
 

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "cli/messages.h"
-#include "cli/progress.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
+#include "cli/common/messages.h"
+#include "cli/common/progress.h"
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 
 enum {
     /* By how much records can be longer than in the survey, with their counts and times final. */

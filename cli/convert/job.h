@@ -3,8 +3,8 @@
 #ifndef GPUSPAN_CLI_CONVERT_JOB_H
 #define GPUSPAN_CLI_CONVERT_JOB_H
 
+#include "cli/common/output_file.h"
 #include "cli/convert/pass.h"
-#include "cli/output_file.h"
 
 struct gs_conversion {
     struct gs_event_source *source;

@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "analysis/event_facts.h"
-#include "cli/messages.h"
-#include "cli/stop_signals.h"
+#include "cli/common/messages.h"
+#include "cli/common/stop_signals.h"
 
 #define EVENTS_BETWEEN_LOOKS 65536
 

@@ -3,9 +3,9 @@
 #ifndef GPUSPAN_CLI_CONVERT_PASS_H
 #define GPUSPAN_CLI_CONVERT_PASS_H
 
+#include "cli/convert/output_sink.h"
 #include "cli/convert/source.h"
 #include "cli/convert/trimmer.h"
-#include "cli/output_sink.h"
 
 /* What a pass has found. */
 struct gs_tally {

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/messages.h"
-#include "cli/progress.h"
+#include "cli/common/messages.h"
+#include "cli/common/progress.h"
 #include "model/output_path.h"
 
 struct file_source {

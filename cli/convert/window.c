@@ -5,8 +5,8 @@
 
 #include "analysis/event_facts.h"
 #include "base/os/system.h"
-#include "cli/messages.h"
-#include "cli/units.h"
+#include "cli/common/messages.h"
+#include "cli/common/units.h"
 
 static uint64_t add_saturating(uint64_t a, uint64_t b)
 {

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
-#include "cli/csv.h"
+#include "cli/common/csv.h"
+#include "cli/common/json.h"
+#include "cli/common/messages.h"
 #include "cli/diff/views.h"
-#include "cli/json.h"
-#include "cli/messages.h"
 
 enum {
     SCHEMA = 1

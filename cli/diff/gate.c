@@ -1,6 +1,6 @@
 #include "cli/diff/gate.h"
 
-#include "cli/commands.h"
+#include "cli/syntax/commands.h"
 
 struct suspects {
     size_t count;

@@ -1,11 +1,11 @@
 /* A comparison as a page: its JSON view, cut to size, and the words of its text view. */
 #include <string.h>
 
+#include "cli/common/html.h"
+#include "cli/common/json.h"
+#include "cli/common/kernel_names.h"
+#include "cli/common/terminal.h"
 #include "cli/diff/views.h"
-#include "cli/html.h"
-#include "cli/json.h"
-#include "cli/kernel_names.h"
-#include "cli/terminal.h"
 
 enum {
     /* Of `base_runs_ns` and `new_runs_ns` together: many runs leave room for fewer rows. */

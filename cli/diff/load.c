@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "analysis/first_calls.h"
-#include "cli/commands.h"
+#include "cli/common/progress.h"
 #include "cli/diff/warnings.h"
-#include "cli/progress.h"
 #include "cli/report/views.h"
+#include "cli/syntax/commands.h"
 
 #define MAX_TICK_NS 1e9
 #define MAX_NOTICES 8

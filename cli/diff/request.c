@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
+#include "cli/common/progress.h"
 #include "cli/diff/gate.h"
 #include "cli/diff/warnings.h"
-#include "cli/progress.h"
+#include "cli/syntax/commands.h"
 
 /* A bare 0.05 could mean 5% or 0.05%. */
 static bool parse_percentage(const char *text, double *fraction)

@@ -1,10 +1,10 @@
 /* The views for people: text and Markdown. */
 #include <string.h>
 
+#include "cli/common/kernel_names.h"
+#include "cli/common/terminal.h"
 #include "cli/diff/views.h"
-#include "cli/kernel_names.h"
 #include "cli/report/views.h"
-#include "cli/terminal.h"
 
 enum column {
     COLUMN_BASE,

@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 #include "analysis/comparison.h"
+#include "cli/common/kernel_names.h"
+#include "cli/common/units.h"
 #include "cli/diff/texts.h"
-#include "cli/kernel_names.h"
 #include "cli/report/recorded.h"
-#include "cli/units.h"
 
 struct gs_diff_side {
     const char *source; /* the path or the command */

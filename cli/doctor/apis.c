@@ -1,6 +1,6 @@
 #include "cli/doctor/apis.h"
 
-#include "cli/installation.h"
+#include "cli/common/installation.h"
 
 #define PROBES "/lib/gpuspan/probes/"
 #define LAUNCHER .kind = GS_WAY_LAUNCHER, .id = "launcher", .title = "gpuspan run"

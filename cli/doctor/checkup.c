@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "cli/installation.h"
+#include "cli/common/installation.h"
 
 const char *gs_checkup_path(const char *place)
 {

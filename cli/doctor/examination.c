@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "cli/common/installation.h"
+#include "cli/common/progress.h"
 #include "cli/doctor/frame_job.h"
 #include "cli/doctor/job_trace.h"
 #include "cli/doctor/remedies.h"
-#include "cli/installation.h"
-#include "cli/progress.h"
 
 static const char *lasting(const char *text)
 {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/common/progress.h"
 #include "cli/doctor/remedies.h"
-#include "cli/progress.h"
 #include "reader/reader.h"
 
 /* A frame is one batch, whose span comes before those of its work. */

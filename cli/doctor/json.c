@@ -1,10 +1,10 @@
-#include "cli/json.h"
+#include "cli/common/json.h"
 
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/common/units.h"
 #include "cli/doctor/views.h"
-#include "cli/units.h"
 
 enum {
     SCHEMA = 1

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "base/os/system.h"
-#include "cli/commands.h"
+#include "cli/common/paths.h"
+#include "cli/common/stop_signals.h"
 #include "cli/doctor/checkup.h"
-#include "cli/paths.h"
-#include "cli/stop_signals.h"
+#include "cli/syntax/commands.h"
 
 /* A process that is stuck inside a kernel driver ignores even SIGKILL. */
 #define KILL_PATIENCE_NS (5 * GS_NS_PER_S)

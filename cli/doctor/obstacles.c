@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "cli/installation.h"
+#include "cli/common/installation.h"
+#include "cli/common/terminal.h"
 #include "cli/launch/environment.h"
-#include "cli/terminal.h"
 
 /* The first Vulkan loader that reads VK_IMPLICIT_LAYER_PATH. */
 #define IMPLICIT_PATH_SINCE "1.3.296"

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/common/installation.h"
+#include "cli/common/units.h"
 #include "cli/doctor/obstacles.h"
-#include "cli/installation.h"
-#include "cli/units.h"
 
 #define REINSTALL "Install or build gpuspan again."
 #define REPORT "Report this as a bug in gpuspan, with all of this output."

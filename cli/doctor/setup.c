@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "cli/common/installation.h"
 #include "cli/doctor/remedies.h"
-#include "cli/installation.h"
 
 /* By name and not by prefix: the list goes into bug reports, and must hold no secret. */
 static const char *const other_variables[] = {

@@ -1,9 +1,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/doctor/views.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
 
 enum {
     WIDTH = 100,

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/installation.h"
+#include "cli/common/installation.h"
+#include "cli/common/messages.h"
 #include "cli/launch/preload.h"
-#include "cli/messages.h"
 #include "model/nvtx_abi.h"
 
 #define SHIM_LINK_NAME "libgpuspan_opencl_shim.so"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/common/messages.h"
 #include "cli/launch/variables.h"
-#include "cli/messages.h"
 
 void gs_launch_name_variables(const struct gs_arguments *arguments)
 {

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
-#include "cli/installation.h"
-#include "cli/messages.h"
-#include "cli/paths.h"
+#include "cli/common/installation.h"
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
 
 bool gs_launch_set_variable(const char *name, const char *value)
 {

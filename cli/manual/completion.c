@@ -1,6 +1,6 @@
 /* The part of the bash completion that comes from the descriptions. */
-#include "cli/commands.h"
 #include "cli/manual/manual.h"
+#include "cli/syntax/commands.h"
 
 static void print_flag(const struct gs_option *flag)
 {

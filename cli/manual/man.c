@@ -1,8 +1,8 @@
 /* gpuspan(1), in the macros of man(7). */
 #include <ctype.h>
 
-#include "cli/commands.h"
 #include "cli/manual/manual.h"
+#include "cli/syntax/commands.h"
 
 /* With its escapes and one more word, a line of the source stays within 80 bytes. */
 #define BREAK_COLUMN 44

@@ -1,8 +1,8 @@
 /* docs/options.md */
 #include <string.h>
 
-#include "cli/commands.h"
 #include "cli/manual/manual.h"
+#include "cli/syntax/commands.h"
 
 static void print_escaped(const char *text, const char *specials)
 {

@@ -1,6 +1,6 @@
 /* What the man page and docs/options.md say. */
-#include "cli/commands.h"
 #include "cli/manual/manual.h"
+#include "cli/syntax/commands.h"
 
 struct term {
     const char *name;

@@ -12,11 +12,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/messages.h"
-#include "cli/paths.h"
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
+#include "cli/common/stop_signals.h"
 #include "cli/renderdoc/capture_environment.h"
 #include "cli/renderdoc/capture_process.h"
-#include "cli/stop_signals.h"
 
 #define FOLDER_TEMPLATE "/gpuspan-XXXXXX"
 

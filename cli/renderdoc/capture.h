@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_RENDERDOC_CAPTURE_H
 #define GPUSPAN_CLI_RENDERDOC_CAPTURE_H
 
-#include "cli/output_file.h"
+#include "cli/common/output_file.h"
 #include "renderdoc/capture/exchange.h"
 
 /* The flag that sets `opens_port`, as messages name it. */

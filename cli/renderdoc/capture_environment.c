@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 
 #define CAPTURE_FOLDER "/lib/gpuspan/capture"
 #define CAPTURE_LAYERS CAPTURE_FOLDER "/vulkan/implicit_layer.d"

@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "cli/renderdoc/capture.h"
 
 static bool write_setting(const char *path, const char *text)

@@ -10,11 +10,11 @@
 #include <vulkan/vulkan_core.h>
 
 #include "base/os/system.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
+#include "cli/common/stop_signals.h"
 #include "cli/renderdoc/capture_environment.h"
 #include "cli/renderdoc/capture_network.h"
 #include "cli/run/descendants.h"
-#include "cli/stop_signals.h"
 
 enum {
     POLL_MS = 20,

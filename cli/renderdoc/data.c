@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "cli/csv.h"
-#include "cli/json.h"
-#include "cli/messages.h"
+#include "cli/common/csv.h"
+#include "cli/common/json.h"
+#include "cli/common/messages.h"
 #include "cli/renderdoc/views.h"
 
 static void print_number(FILE *out, const char *before, uint64_t number, const char *none)

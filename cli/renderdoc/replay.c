@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/installation.h"
-#include "cli/messages.h"
+#include "cli/common/installation.h"
+#include "cli/common/messages.h"
 #include "cli/renderdoc/replay_records.h"
 #include "layer/collect/label_stack.h"
 #include "model/options.h"

@@ -8,12 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/paths.h"
+#include "cli/common/paths.h"
+#include "cli/common/stop_signals.h"
 #include "cli/renderdoc/capture.h"
 #include "cli/renderdoc/range.h"
 #include "cli/renderdoc/replay.h"
-#include "cli/stop_signals.h"
+#include "cli/syntax/commands.h"
 #include "model/output_path.h"
 
 #define DEFAULT_STEM "gpuspan-renderdoc"

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_RENDERDOC_RUNS_H
 #define GPUSPAN_CLI_RENDERDOC_RUNS_H
 
-#include "cli/output_file.h"
+#include "cli/common/output_file.h"
 #include "cli/renderdoc/options.h"
 
 struct gs_renderdoc_runs {

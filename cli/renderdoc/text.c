@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/renderdoc/views.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
 
 enum {
     EVENT_WIDTH = 6,

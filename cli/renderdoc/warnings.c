@@ -2,9 +2,9 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
+#include "cli/common/units.h"
 #include "cli/renderdoc/views.h"
-#include "cli/units.h"
 
 __attribute__((format(printf, 2, 3))) static void warn(struct gs_cross_check *check,
                                                        const char *format, ...)

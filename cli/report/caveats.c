@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "analysis/cxx_outline.h"
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/report/views.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
 
 enum {
     MAX_NOTICES = 20,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
-#include "cli/csv.h"
+#include "cli/common/csv.h"
 #include "cli/report/views.h"
 
 /* A member is of `pass`, which is otherwise NULL, and has only its calls there. */

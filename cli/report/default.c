@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "model/event.h"
 
 #define PREFIX "gpuspan."

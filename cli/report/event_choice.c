@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 
 enum {
     LIST_SIZE = GS_MAX_EVENT_NAMES * (GS_UTRACE_MAX_WORD + 2) + 16

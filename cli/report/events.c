@@ -1,10 +1,10 @@
 /* The frame rate that chosen events alone would allow, as text, CSV and JSON. */
 #include <inttypes.h>
 
-#include "cli/csv.h"
+#include "cli/common/csv.h"
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/report/json.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
 
 enum {
     NUMBER_WIDTH = 9,

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/report/views.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
 
 void gs_report_print_zone_hint(FILE *out, const struct gs_report *report)
 {

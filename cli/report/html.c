@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "cli/html.h"
+#include "cli/common/html.h"
+#include "cli/common/terminal.h"
 #include "cli/report/json.h"
 #include "cli/report/row_names.h"
-#include "cli/terminal.h"
 
 enum {
     MAX_TREE_LINES = 4000,

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_REPORT_JSON_H
 #define GPUSPAN_CLI_REPORT_JSON_H
 
-#include "cli/json.h"
+#include "cli/common/json.h"
 #include "cli/report/views.h"
 
 /* Opens the object, with the members that every view has. */

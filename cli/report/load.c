@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analysis/first_calls.h"
-#include "cli/commands.h"
-#include "cli/progress.h"
+#include "cli/common/progress.h"
+#include "cli/syntax/commands.h"
 #include "reader/reader.h"
 
 struct loading {

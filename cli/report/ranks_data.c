@@ -1,7 +1,7 @@
 /* The ranks as JSON and as CSV. */
 #include <inttypes.h>
 
-#include "cli/csv.h"
+#include "cli/common/csv.h"
 #include "cli/report/json.h"
 
 static void print_json_share(struct gs_json *json, const struct gs_rank_table *table,

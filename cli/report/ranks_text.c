@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "cli/kernel_names.h"
+#include "cli/common/kernel_names.h"
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/report/views.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
 
 enum {
     MAX_LISTED_RANKS = 16,

@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "base/os/system.h"
+#include "cli/common/terminal.h"
 #include "cli/report/views.h"
-#include "cli/terminal.h"
 
 #define WHOLE_RUN "the whole run"
 #define UNKNOWN "unknown"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "analysis/summary.h"
-#include "cli/json.h"
+#include "cli/common/json.h"
 
 #define GS_RECORDED_TEXT_SIZE 512
 

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CLI_REPORT_ROW_NAMES_H
 #define GPUSPAN_CLI_REPORT_ROW_NAMES_H
 
-#include "cli/kernel_names.h"
+#include "cli/common/kernel_names.h"
 #include "cli/report/views.h"
 
 /* Of the rows that are shown, to be cut at `width`. The caller finishes them. */

@@ -1,10 +1,10 @@
 /* The table of shaders. The name comes last, so that no name can push a number out of line. */
 #include <string.h>
 
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/report/row_names.h"
 #include "cli/report/views.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
 
 enum {
     GAP = 2,

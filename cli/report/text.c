@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/report/views.h"
-#include "cli/terminal.h"
-#include "cli/units.h"
 
 enum {
     LABEL_WIDTH = 10,

@@ -1,8 +1,8 @@
 /* What in a report can't be trusted. */
 #include <string.h>
 
+#include "cli/common/units.h"
 #include "cli/report/views.h"
-#include "cli/units.h"
 
 /* The warnings are about timestamps among Vulkan's commands; other APIs time each by itself. */
 static bool is_vulkan(const char *api)

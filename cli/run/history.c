@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/os/system.h"
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
+#include "cli/common/stop_signals.h"
+#include "cli/common/terminal.h"
 #include "cli/launch/variables.h"
-#include "cli/messages.h"
-#include "cli/paths.h"
-#include "cli/stop_signals.h"
-#include "cli/terminal.h"
 #include "model/format/encoder.h"
 
 #define TRIGGER "GPUSPAN_TRIGGER"

@@ -1,9 +1,9 @@
 #include "cli/run/join.h"
 
+#include "cli/common/messages.h"
+#include "cli/common/stop_signals.h"
+#include "cli/common/units.h"
 #include "cli/convert/job.h"
-#include "cli/messages.h"
-#include "cli/stop_signals.h"
-#include "cli/units.h"
 
 /* Enough to take some seconds. */
 #define MANY_BYTES ((uint64_t)128 << 20)

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 
 #define TRACES "MESA_GPU_TRACES"
 #define TRACEFILE "MESA_GPU_TRACEFILE"

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
 #include "cli/launch/variables.h"
-#include "cli/messages.h"
-#include "cli/paths.h"
 #include "cli/run/history.h"
 #include "cli/run/mesa.h"
 #include "model/output_path.h"

@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_CLI_RUN_OUTPUT_H
 #define GPUSPAN_CLI_RUN_OUTPUT_H
 
+#include "cli/common/output_file.h"
+#include "cli/common/output_format.h"
 #include "cli/launch/options.h"
-#include "cli/output_file.h"
-#include "cli/output_format.h"
 
 struct gs_run_output {
     struct gs_output_file file;

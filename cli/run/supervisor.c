@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/os/system.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "cli/run/descendants.h"
 #include "cli/run/history.h"
 #include "cli/run/witness.h"

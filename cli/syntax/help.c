@@ -1,6 +1,6 @@
 /* What --help prints. */
-#include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/common/terminal.h"
+#include "cli/syntax/commands.h"
 
 enum {
     WIDEST = 80,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/commands.h"
+#include "cli/syntax/commands.h"
 #include "cli/syntax/guess.h"
 #include "cli/syntax/syntax.h"
 

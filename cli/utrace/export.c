@@ -6,7 +6,7 @@
 
 #include "analysis/event_facts.h"
 #include "base/map.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "cli/utrace/pair.h"
 #include "reader/utrace/names.h"
 

@@ -1,8 +1,8 @@
 /* progress_load TRACE: shows each kind of progress, for progress_test.c. */
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/progress.h"
+#include "cli/common/progress.h"
+#include "cli/syntax/commands.h"
 
 #define PAST_THE_DELAY_US 550000
 

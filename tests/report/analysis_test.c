@@ -1,6 +1,6 @@
 /* The table's numbers, against values worked out by hand. */
 #include "analysis/shader_table.h"
-#include "cli/units.h"
+#include "cli/common/units.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/commands.h"
 #include "cli/renderdoc/capture.h"
+#include "cli/syntax/commands.h"
 
 int main(int argc, char **argv)
 {

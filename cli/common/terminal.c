@@ -1,0 +1,161 @@
+#include "cli/common/terminal.h"
+
+#include <locale.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+
+#include "base/bytes.h"
+
+struct glyph {
+    char text[12];
+    size_t width;
+    size_t source_size;
+};
+
+struct gs_terminal gs_terminal_of(FILE *stream)
+{
+    struct gs_terminal terminal = {GS_ANY_WIDTH, "", "", "", "", ""};
+    if (!isatty(fileno(stream)))
+        return terminal;
+
+    const char *no_color = getenv("NO_COLOR");
+    const char *type = getenv("TERM");
+    if (!(no_color && *no_color) && !(type && strcmp(type, "dumb") == 0))
+        terminal = (struct gs_terminal){GS_ANY_WIDTH, "\033[1m",    "\033[2m",
+                                        "\033[36m",   "\033[1;33m", "\033[0m"};
+    struct winsize size;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+        terminal.width = size.ws_col;
+    return terminal;
+}
+
+/* Zero-width spaces, direction marks and overrides, and line separators. */
+static bool is_deceptive(wchar_t code)
+{
+    return code == 0x061c || code == 0x200b || code == 0x200e || code == 0x200f ||
+           (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x206f) ||
+           code == 0xfeff;
+}
+
+/* Traces are UTF-8 whatever the user's locale is. Returns 0 for an invalid byte. */
+static size_t decode(const char *text, wchar_t *code, int *width)
+{
+    static locale_t utf8;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t previous = uselocale(utf8);
+    mbstate_t state = {0};
+    size_t length = strnlen(text, 4);
+    size_t size = mbrtowc(code, text, length, &state);
+    *width = size <= length ? wcwidth(*code) : -1;
+    uselocale(previous);
+    return size <= length ? size : 0;
+}
+
+static struct glyph first_glyph(const char *text)
+{
+    wchar_t code;
+    int width;
+    size_t size = decode(text, &code, &width);
+    struct glyph glyph = {.source_size = size ? size : 1};
+    if (width >= 0 && !is_deceptive(code)) {
+        memcpy(glyph.text, text, size);
+        glyph.width = (size_t)width;
+        return glyph;
+    }
+
+    if (*text == '\n' || *text == '\r' || *text == '\t')
+        snprintf(glyph.text, sizeof glyph.text, "\\%c",
+                 *text == '\n'   ? 'n'
+                 : *text == '\r' ? 'r'
+                                 : 't');
+    else if (size <= 1)
+        snprintf(glyph.text, sizeof glyph.text, "\\x%02x", (unsigned char)*text);
+    else if (code <= 0xffff)
+        snprintf(glyph.text, sizeof glyph.text, "\\u%04x", (unsigned)code);
+    else
+        snprintf(glyph.text, sizeof glyph.text, "\\U%08x", (unsigned)code);
+    glyph.width = strlen(glyph.text);
+    return glyph;
+}
+
+size_t gs_safe_width(const char *text)
+{
+    size_t width = 0;
+    while (*text) {
+        struct glyph glyph = first_glyph(text);
+        width += glyph.width;
+        text += glyph.source_size;
+    }
+    return width;
+}
+
+const char *gs_print_safe_character(FILE *out, const char *text)
+{
+    struct glyph glyph = first_glyph(text);
+    fputs(glyph.text, out);
+    return text + glyph.source_size;
+}
+
+void gs_print_safe(FILE *out, const char *text, size_t max_width)
+{
+    bool is_cut = max_width != GS_ANY_WIDTH && gs_safe_width(text) > max_width;
+    for (size_t width = 0; *text;) {
+        struct glyph glyph = first_glyph(text);
+        width += glyph.width;
+        if (is_cut && width >= max_width)
+            break;
+        fputs(glyph.text, out);
+        text += glyph.source_size;
+    }
+    if (is_cut)
+        fputs("…", out);
+}
+
+void gs_print_cell(FILE *out, const char *text, size_t width)
+{
+    size_t used = gs_safe_width(text);
+    fprintf(out, "%*s%s  ", (int)(used < width ? width - used : 0), "", text);
+}
+
+size_t gs_width_left(const struct gs_terminal *terminal, size_t used)
+{
+    const size_t least = 16;
+    if (terminal->width == GS_ANY_WIDTH)
+        return GS_ANY_WIDTH;
+    return used + least < terminal->width ? terminal->width - used : least;
+}
+
+void gs_print_wrapped(FILE *out, const char *text, size_t indent, size_t width)
+{
+    for (size_t column = indent; *text; text += strspn(text, " ")) {
+        size_t length = strcspn(text, " ");
+        if (column > indent && column + 1 + length > width) {
+            fprintf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        }
+        fprintf(out, "%s%.*s", column > indent ? " " : "", (int)length, text);
+        column += length + (column > indent);
+        text += length;
+    }
+    fputc('\n', out);
+}
+
+char *gs_shell_quote(const char *text)
+{
+    struct gs_bytes word = {0};
+    gs_bytes_append_text(&word, "'");
+    for (; *text; text++) {
+        gs_bytes_append(&word, text, 1);
+        if (*text == '\'')
+            gs_bytes_append_text(&word, "\\''");
+    }
+    gs_bytes_append(&word, "'", sizeof "'");
+    if (word.failed)
+        gs_bytes_finish(&word);
+    return (char *)word.items;
+}

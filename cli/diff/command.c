@@ -1,0 +1,140 @@
+/* gpuspan diff */
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/diff/load.h"
+#include "cli/diff/request.h"
+#include "cli/syntax/commands.h"
+
+static bool load_run(struct gs_diff *diff, enum gs_side side, const struct gs_flag_value *frames,
+                     const char *path, bool may_be_no_trace)
+{
+    struct gs_run_source source = {.path = path,
+                                   .frames = frames->is_given ? &frames->frames : NULL,
+                                   .shows_progress = true,
+                                   .may_be_no_trace = may_be_no_trace};
+    enum gs_load_result result = gs_diff_load_run(diff, side, &source);
+    if (result == GS_LOAD_NO_WORK)
+        gs_say("%s: it has no timed GPU work to compare%s%s", path,
+               frames->is_given ? " in --frames " : "", frames->is_given ? frames->text : "");
+    return result == GS_LOAD_DONE;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool is_folder_of_runs(const char *path)
+{
+    char real[GS_PATH_SIZE];
+    return is_folder(path) && realpath(path, real) && fnmatch("*.parts", real, 0) != 0;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* The content decides what a trace is. The name only says whether another file is an error. */
+static bool is_named_as_trace(const char *name)
+{
+    return fnmatch("*.@(pftrace|json|csv|gz|parts)", name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+static bool load_entry(struct gs_diff *diff, enum gs_side side, const struct gs_flag_value *frames,
+                       const char *name)
+{
+    const char *folder = diff->sides[side].source;
+    char *path;
+    if (asprintf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) < 0) {
+        gs_say("out of memory");
+        return false;
+    }
+    bool succeeded = load_run(diff, side, frames, path, !is_named_as_trace(name));
+    free(path);
+    return succeeded;
+}
+
+static bool load_side(struct gs_diff *diff, enum gs_side side, const struct gs_flag_value *frames)
+{
+    const char *path = diff->sides[side].source;
+    if (!is_folder_of_runs(path))
+        return load_run(diff, side, frames, strcmp(path, "-") == 0 ? "/dev/stdin" : path, false);
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, versionsort);
+    if (count < 0) {
+        gs_say("%s: %s", path, strerror(errno));
+        return false;
+    }
+    bool succeeded = true;
+    for (int i = 0; i < count; i++) {
+        succeeded = succeeded && load_entry(diff, side, frames, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    if (succeeded && diff->comparison.sides[side].run_count == 0) {
+        gs_say("%s: the folder holds no trace", path);
+        return false;
+    }
+    return succeeded;
+}
+
+static bool check_pairs(const struct gs_comparison *comparison)
+{
+    size_t base = comparison->sides[GS_SIDE_BASE].run_count;
+    size_t changed = comparison->sides[GS_SIDE_NEW].run_count;
+    if (!comparison->is_paired || base == changed)
+        return true;
+    gs_say("--paired needs as many runs on each side, not %zu and %zu", base, changed);
+    return false;
+}
+
+static int diff_main(const struct gs_arguments *arguments)
+{
+    struct gs_diff_request request;
+    if (!gs_diff_request_read(&request, arguments))
+        return GS_EXIT_BAD_INPUT;
+    if (arguments->operand_count != GS_SIDE_COUNT) {
+        gs_refuse(arguments, "expected BASE and NEW, each a trace or a folder of runs");
+        return GS_EXIT_BAD_INPUT;
+    }
+
+    const struct gs_flag_value *frames = gs_value_of(arguments, "frames");
+    struct gs_diff diff;
+    int status = GS_EXIT_BAD_INPUT;
+    if (gs_diff_init(&diff, gs_is_given(arguments, "paired"), arguments->operands) &&
+        load_side(&diff, GS_SIDE_BASE, frames) && load_side(&diff, GS_SIDE_NEW, frames) &&
+        check_pairs(&diff.comparison))
+        status = gs_diff_answer(&diff, &request);
+    gs_diff_finish(&diff);
+    return status;
+}
+
+static const struct gs_option flags[] = {
+    {"frames", .value_name = "A-B", .kind = GS_VALUE_FRAMES,
+     .help = "Only these frames of each run; 10- skips a warm-up"},
+    {"paired", .help = "The runs were made in pairs, as by 'compare --keep'"},
+    GS_DIFF_FORMAT_FLAG,
+    GS_DIFF_LIMIT_FLAG,
+    {0},
+};
+
+const struct gs_subcommand gs_diff_subcommand = {
+    .name = "diff",
+    .summary = "Say which shaders changed between traces that you have",
+    .usages = GS_WORDS("[options] BASE NEW"),
+    .paragraphs =
+        GS_WORDS("Says which shaders got slower or faster, were added, removed or edited, or are "
+                 "called more or less often. BASE and NEW are each a trace, or a folder with a "
+                 "trace for each run. A verdict needs at least 2 runs a side; 10 is usual."),
+    .examples = GS_WORDS("gpuspan diff before.pftrace after.pftrace",
+                         "gpuspan diff --fail-above 5% --format markdown main/ branch/"),
+    .flags = flags,
+    .operands = GS_OPERANDS_FILES,
+    .main = diff_main,
+};
