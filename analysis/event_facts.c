@@ -7,8 +7,7 @@
 bool gs_is_zone(const struct gs_event *event)
 {
     if (gs_event_has_work(event))
-        return event->track->api && *event->track->api == 'p' &&
-               strcmp(event->track->api, "program") == 0;
+        return gs_queue_api_from_name(event->track->api) == GS_QUEUE_API_PROGRAM;
     if (event->kind == GS_EVENT_SPAN)
         return event->category == GS_CATEGORY_CPU_ZONE || event->category == GS_CATEGORY_OTHER;
     return event->kind == GS_EVENT_BEGIN || event->kind == GS_EVENT_ASYNC_BEGIN;

@@ -71,6 +71,10 @@ __attribute__((noinline)) static struct gs_row *add_row(struct gs_shader_table *
     char name[GS_COST_NAME_SIZE];
     row->cost_kind = cost->kind;
     row->is_part = is_part;
+    row->queue_api = gs_queue_api_from_name(event->track->api);
+    row->category = event->category;
+    row->is_cxx_kernel =
+        row->category == GS_CATEGORY_GPU_DISPATCH && gs_api_has_cxx_names(row->queue_api);
     row->api = copy_text(table, event->track->api);
     row->kind = copy_text(table, kind_of(event));
     row->name = copy_text(table, gs_cost_name(cost, name));
@@ -137,24 +141,32 @@ __attribute__((noinline)) static bool choose_name(struct gs_shader_table *table,
     return row->name != NULL;
 }
 
+__attribute__((noinline)) static bool add_queue(struct gs_row *row, const struct gs_track *queue)
+{
+    static const char mixed[] = "mixed";
+    row->latest_queue = queue;
+    row->latest_timing = gs_timing_method_from_name(queue->timing);
+    if (strcmp(queue->timing ? queue->timing : "", row->timing) == 0 ||
+        strcmp(row->timing, mixed) == 0)
+        return true;
+    free(row->timing);
+    row->timing = strdup(mixed);
+    return row->timing != NULL;
+}
+
 static bool add_method(struct gs_shader_table *table, struct gs_row *row,
                        const struct gs_event *event)
 {
-    static const char mixed[] = "mixed";
-    const char *timing = event->track->timing ? event->track->timing : "";
-    if (*timing == 'e' && strcmp(timing, "event-pair") == 0)
+    if (event->track != row->latest_queue && !add_queue(row, event->track))
+        return false;
+    if (row->latest_timing == GS_TIMING_EVENT_PAIR)
         row->upper_bound_calls += gs_event_number(event, "includes_launch") == 1 ||
                                   gs_event_number(event, "first_launch") == 1;
-    if (event->track != row->latest_queue && strcmp(timing, row->timing) != 0 &&
-        strcmp(row->timing, mixed) != 0) {
-        free(row->timing);
-        row->timing = strdup(mixed);
-    }
-    row->latest_queue = event->track;
-    bool learns_hash_of = !row->hash_of && event->shader && event->shader->hash_of;
-    if (learns_hash_of)
-        row->hash_of = copy_text(table, event->shader->hash_of);
-    return row->timing && (!learns_hash_of || row->hash_of);
+    if (row->hash_of || !event->shader || !event->shader->hash_of)
+        return true;
+    row->is_hashed_by_name = strcmp(event->shader->hash_of, "name") == 0;
+    row->hash_of = copy_text(table, event->shader->hash_of);
+    return row->hash_of != NULL;
 }
 
 __attribute__((noinline)) static void add_bytes(struct gs_row *row, const struct gs_event *event)

@@ -34,14 +34,19 @@ struct gs_pass_member {
 };
 
 struct gs_row {
-    char *api;  /* "vulkan"; empty if the queue names none */
-    char *kind; /* "draw" */
+    char *api;                   /* "vulkan"; empty if the queue names none */
+    char *kind;                  /* "draw" */
+    enum gs_queue_api queue_api; /* this and the next are `api` and `kind`, parsed */
+    enum gs_category category;
+    bool is_cxx_kernel;
     /* Of several for one hash, the first in byte order, and a given one before a made-up one. */
     char *name;
     bool has_other_names; /* given ones */
     char *timing;         /* "event-pair"; "mixed" for several; empty if the queue names none */
     char *hash_of;        /* "spirv"; NULL if no call says */
+    bool is_hashed_by_name;
     const struct gs_track *latest_queue; /* only compared, so it may be gone */
+    enum gs_timing_method latest_timing;
     uint64_t upper_bound_calls; /* whose time may include their launch, or the loading of code */
     bool has_shader;
     bool is_exact;

@@ -2,8 +2,16 @@
 #ifndef GPUSPAN_ANALYSIS_SHORT_NAMES_H
 #define GPUSPAN_ANALYSIS_SHORT_NAMES_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/bytes.h"
+
+/* Gives a demangled C++ function without its return type, parameters, namespaces, casts and
+ * lambdas:
+ *
+ *     void ns::each<4, ns::run(int)::{lambda(float)#1}, (ns::Mode)2>(float*)     each<4, run, 2>
+ *
+ * A name that is cut or is not C++ still gives some part of itself. `outline` must be empty, and
+ * gets no terminator. */
+void gs_cxx_outline(const char *name, struct gs_bytes *outline);
 
 struct gs_short_name {
     const char *full;

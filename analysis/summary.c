@@ -184,6 +184,42 @@ static bool add_counts(struct gs_summary *summary, const struct gs_event *event)
     return true;
 }
 
+static enum gs_write_cause cause_of(const struct gs_event *record)
+{
+    static const char *const names[GS_WRITE_OTHER] = {
+        [GS_WRITE_HITCH] = "hitch", [GS_WRITE_TRIGGER] = "trigger",
+        [GS_WRITE_CALL] = "call",   [GS_WRITE_DEVICE_LOSS] = "device_loss",
+        [GS_WRITE_END] = "end",
+    };
+    const char *name = gs_event_text(record, "cause");
+    enum gs_write_cause cause = 0;
+    while (cause < GS_WRITE_OTHER && strcmp(name, names[cause]) != 0)
+        cause++;
+    return cause;
+}
+
+static bool add_to_recorder(struct gs_recorder_summary *summary, const struct gs_event *record)
+{
+    uint64_t process = (uintptr_t)record->track->process;
+    if (strcmp(record->name, GS_RECORD_RECORDER) == 0) {
+        summary->processes++;
+        summary->unwritten += !gs_map_get(&summary->unwritten_processes, process);
+        return gs_map_put(&summary->unwritten_processes, process, summary);
+    }
+    bool is_write = strcmp(record->name, GS_RECORD_HISTORY) == 0;
+    if (is_write) {
+        summary->writes[cause_of(record)]++;
+        uint64_t slow_ns = gs_event_number(record, "slow_ns");
+        if (slow_ns != GS_NONE && slow_ns > summary->slowest_ns) {
+            summary->slowest_ns = slow_ns;
+            summary->slowest_frame = gs_event_number(record, "slow_frame");
+        }
+    }
+    if (is_write ? cause_of(record) == GS_WRITE_END : strcmp(record->name, GS_RECORD_END) == 0)
+        summary->unwritten -= gs_map_remove(&summary->unwritten_processes, process) != NULL;
+    return true;
+}
+
 bool gs_summary_add(struct gs_summary *summary, const struct gs_event *event)
 {
     if (event->kind == GS_EVENT_SPAN && event->category == GS_CATEGORY_FRAME)
@@ -193,7 +229,7 @@ bool gs_summary_add(struct gs_summary *summary, const struct gs_event *event)
     if (event->kind != GS_EVENT_RECORD)
         return true;
 
-    if (!gs_recorder_summary_add(&summary->recorder, event))
+    if (!add_to_recorder(&summary->recorder, event))
         return false;
     if (strcmp(event->name, GS_RECORD_HISTORY) == 0)
         return add_record(summary, GS_RECORD_KIND_HISTORY, event);
@@ -213,7 +249,7 @@ bool gs_summary_add(struct gs_summary *summary, const struct gs_event *event)
 bool gs_summary_init(struct gs_summary *summary)
 {
     *summary = (struct gs_summary){0};
-    return gs_recorder_summary_init(&summary->recorder) &&
+    return gs_map_init(&summary->recorder.unwritten_processes, 10) &&
            gs_map_init(&summary->devices_by_key, 14) &&
            gs_map_init(&summary->failures_by_key, 14) &&
            gs_map_init(&summary->losses_by_process, 14);
@@ -228,7 +264,7 @@ void gs_summary_finish(struct gs_summary *summary)
         }
         free(summary->records[kind].kept.items);
     }
-    gs_recorder_summary_finish(&summary->recorder);
+    gs_map_finish(&summary->recorder.unwritten_processes, NULL);
     gs_map_finish(&summary->devices_by_key, NULL);
     gs_map_finish(&summary->failures_by_key, NULL);
     gs_map_finish(&summary->losses_by_process, free);

@@ -3,7 +3,6 @@
 #define GPUSPAN_ANALYSIS_SUMMARY_H
 
 #include "analysis/event_facts.h"
-#include "analysis/recorder.h"
 #include "base/array.h"
 #include "base/map.h"
 #include "model/losses.h"
@@ -38,6 +37,25 @@ struct gs_record_list {
 struct gs_loss_counts {
     uint64_t by_kind[GS_LOSS_KIND_COUNT]; /* may include reasons that this version doesn't know */
     uint64_t by_reason[GS_LOSS_COUNT];
+};
+
+enum gs_write_cause {
+    GS_WRITE_HITCH,
+    GS_WRITE_TRIGGER,
+    GS_WRITE_CALL,
+    GS_WRITE_DEVICE_LOSS,
+    GS_WRITE_END,
+    GS_WRITE_OTHER,
+    GS_WRITE_CAUSE_COUNT,
+};
+
+struct gs_recorder_summary {
+    uint64_t processes;
+    uint64_t unwritten; /* of those, how many died or still run with their history in memory */
+    uint64_t writes[GS_WRITE_CAUSE_COUNT];
+    uint64_t slowest_frame; /* among the hitches */
+    uint64_t slowest_ns;
+    struct gs_map unwritten_processes;
 };
 
 struct gs_summary {

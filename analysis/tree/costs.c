@@ -89,15 +89,16 @@ __attribute__((noinline)) static struct queue *describe_queue(struct gs_costs *c
     if (!queue)
         return NULL;
     enum gs_architecture architecture = gs_architecture_of(&costs->devices, track);
+    enum gs_queue_api api = gs_queue_api_from_name(track->api);
+    enum gs_timing_method timing = gs_timing_method_from_name(track->timing);
     queue->devices_known = costs->devices.count;
-    queue->counts_passes = !is_text(track->api, "program");
+    queue->counts_passes = api != GS_QUEUE_API_PROGRAM;
     /* The event of an OpenCL command buffer need not span its kernels, and a command buffer in a
      * driver's own trace may be waiting for another queue. */
-    queue->counts_batches = is_text(track->api, "vulkan") && !is_text(track->timing, "u_trace");
+    queue->counts_batches = api == GS_QUEUE_API_VULKAN && timing != GS_TIMING_U_TRACE;
     queue->has_tiles = architecture != GS_ARCHITECTURE_IMMEDIATE;
     /* A GPU's own clock doesn't run while the CPU compiles, unless events stand around the call. */
-    queue->may_compile =
-        architecture == GS_ARCHITECTURE_SOFTWARE || is_text(track->timing, "event-pair");
+    queue->may_compile = architecture == GS_ARCHITECTURE_SOFTWARE || timing == GS_TIMING_EVENT_PAIR;
     return queue;
 }
 

@@ -8,6 +8,7 @@
 #define GPUSPAN_ANALYSIS_TREE_COSTS_H
 
 #include "model/event.h"
+#include "model/queue_kind.h"
 
 enum gs_cost_kind {
     GS_COST_CALLS,     /* a span that has a self time in the trace */

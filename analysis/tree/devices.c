@@ -44,9 +44,7 @@ static struct model model_of(const struct gs_event *record)
     const char *name = text_of(record, "name");
     const char *architecture = text_of(record, "architecture");
     return (struct model){gs_hash(api, strlen(api)), gs_hash(name, strlen(name)), strlen(name),
-                          strcmp(architecture, "tiling") == 0     ? GS_ARCHITECTURE_TILING
-                          : strcmp(architecture, "software") == 0 ? GS_ARCHITECTURE_SOFTWARE
-                                                                  : GS_ARCHITECTURE_IMMEDIATE};
+                          gs_architecture_from_name(architecture)};
 }
 
 bool gs_devices_add(struct gs_devices *devices, const struct gs_event *record)

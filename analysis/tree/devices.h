@@ -4,12 +4,7 @@
 
 #include "base/map.h"
 #include "model/event.h"
-
-enum gs_architecture {
-    GS_ARCHITECTURE_IMMEDIATE, /* or unknown */
-    GS_ARCHITECTURE_TILING,
-    GS_ARCHITECTURE_SOFTWARE,
-};
+#include "model/queue_kind.h"
 
 struct gs_devices {
     struct gs_map by_process; /* by address */

@@ -7,7 +7,6 @@
 #define PROCESS_BUCKET_BITS 8
 #define ASYNC_BUCKET_BITS 12
 /* The api of a GPU track that the program fills itself. */
-#define PROGRAM_API "program"
 
 static bool take_cost(void *tree, const struct gs_cost *cost)
 {
@@ -146,7 +145,8 @@ static struct gs_track_state *add_track(struct gs_tree *tree, const struct gs_tr
         destroy_track(track);
         return NULL;
     }
-    track->is_device = track->kind == GS_TRACK_QUEUE && strcmp(track->api, PROGRAM_API) != 0;
+    track->is_device =
+        track->kind == GS_TRACK_QUEUE && gs_queue_api_from_name(track->api) != GS_QUEUE_API_PROGRAM;
     process->tracks.items[process->tracks.count++] = track;
     return tree->tracks.items[identity->index] = track;
 }

@@ -56,6 +56,7 @@ struct gs_tree_track {
     enum gs_track_kind kind; /* GS_TRACK_QUEUE is GPU, all others CPU */
     uint32_t tid;
     const char *api; /* queues only, else NULL */
+    enum gs_queue_api queue_api;
     uint64_t frames; /* how many the means are over; 0 if its process has none */
     double frame_ns; /* their mean; with none, the length of the run or of its history */
     /* The track itself, under its last name. Siblings are in order of first appearance. */

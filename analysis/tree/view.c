@@ -182,6 +182,7 @@ static void copy_track(struct copy *copy, const struct gs_track_state *track)
         .kind = track->kind,
         .tid = track->tid,
         .api = track->kind == GS_TRACK_QUEUE ? copy_text(copy, track->api) : NULL,
+        .queue_api = gs_queue_api_from_name(track->api),
         .frames = track->range.count,
         .frame_ns = mean_frame_ns(track->range),
         .root = root,

@@ -2,13 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/cxx_outline.h"
 #include "cli/common/terminal.h"
-
-bool gs_is_cxx_kernel(const char *api, const char *kind)
-{
-    return gs_api_has_cxx_names(api) && strcmp(kind, "dispatch") == 0;
-}
 
 void gs_kernel_names_add(gs_kernel_names *names, const char *full)
 {

@@ -5,8 +5,6 @@
 #include "analysis/short_names.h"
 #include "base/array.h"
 
-bool gs_is_cxx_kernel(const char *api, const char *kind);
-
 /* All zeros is an empty set. If memory runs out, they keep their full names. */
 typedef GS_ARRAY(struct gs_short_name) gs_kernel_names;
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/comparison.h"
+#include "analysis/compare/comparison.h"
 #include "cli/common/kernel_names.h"
 #include "cli/common/units.h"
 #include "cli/diff/texts.h"

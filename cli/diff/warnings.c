@@ -112,7 +112,7 @@ static bool warn_of_matches(const struct gs_diff *diff, gs_texts *warnings)
     for (size_t i = 0; i < diff->comparison.rows.count; i++) {
         const struct gs_change *row = &diff->comparison.rows.items[i];
         const struct gs_series *subject = gs_change_subject(row);
-        has_edited_kernel |= row->is_edited && strcmp(subject->api, "cuda") == 0;
+        has_edited_kernel |= row->is_edited && subject->queue_api == GS_QUEUE_API_CUDA;
         has_match |= gs_change_has_both_sides(row);
         if (!gs_change_has_both_sides(row) && subject->has_shader)
             has_nameless[row->sides[GS_SIDE_NEW] ? GS_SIDE_NEW : GS_SIDE_BASE] |=

@@ -134,7 +134,7 @@ gs_kernel_names gs_diff_kernel_names(const struct gs_diff *diff, size_t width)
     gs_kernel_names names = {0};
     GS_ARRAY_FOR_EACH (row, &diff->comparison.rows) {
         const struct gs_series *subject = gs_change_subject(row);
-        if (gs_is_cxx_kernel(subject->api, subject->kind))
+        if (subject->is_cxx_kernel)
             gs_kernel_names_add(&names, subject->name);
     }
     gs_kernel_names_shorten(&names, width);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/capture_search.h"
+#include "analysis/capture/search.h"
 #include "cli/common/progress.h"
 #include "cli/common/units.h"
 #include "cli/renderdoc/replay.h"

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/capture_join.h"
+#include "analysis/capture/join.h"
 #include "analysis/summary.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/cxx_outline.h"
+#include "analysis/short_names.h"
 #include "cli/common/terminal.h"
 #include "cli/common/units.h"
 #include "cli/report/views.h"

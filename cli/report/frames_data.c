@@ -51,9 +51,9 @@ static void print_process(struct gs_json *json, const struct gs_process_frames *
                 ",\n     \"%s\": {\"total_ns\": %" PRIu64 ", \"mean_ns\": %" PRIu64
                 ", \"min_ns\": %" PRIu64 ", \"median_ns\": %" PRIu64 ", \"p95_ns\": %" PRIu64
                 ", \"p99_ns\": %" PRIu64 ", \"max_ns\": %" PRIu64 "}",
-                gs_frame_measure_key(measure), of->total_ns, of->total_ns / process->count,
-                of->min_ns, of->percentiles.median_ns, of->percentiles.p95_ns,
-                of->percentiles.p99_ns, of->max_ns);
+                gs_frame_measure_key(measure), of->total_ns, of->mean_ns, of->min_ns,
+                of->percentiles.median_ns, of->percentiles.p95_ns, of->percentiles.p99_ns,
+                of->max_ns);
     }
     fputs(",\n     \"slowest\": [", json->out);
     for (size_t i = 0; i < process->slowest.count; i++) {

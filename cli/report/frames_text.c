@@ -39,7 +39,7 @@ static void print_extent(const struct page *page, const struct gs_process_frames
     uint64_t total_ns = process->statistics[GS_FRAME_TIME].total_ns + process->between_ns;
     fprintf(page->out, ") in %s", gs_format_time(total_ns, text));
     if (total_ns > 0)
-        fprintf(page->out, ", %.1f a second", (double)process->count * 1e9 / (double)total_ns);
+        fprintf(page->out, ", %.1f a second", process->per_second);
     fputc('\n', page->out);
 }
 
@@ -71,11 +71,13 @@ static void print_statistics(const struct page *page, const struct gs_process_fr
         if (!is_shown(page, process, measure))
             continue;
         char text[GS_UNIT_TEXT_SIZE];
-        gs_print_cell(out, all_ns > 0 ? gs_format_share((double)of->total_ns / all_ns, text) : "-",
-                      strlen("100.0%"));
-        const uint64_t times_ns[] = {of->total_ns / process->count, of->min_ns,
-                                     of->percentiles.median_ns,     of->percentiles.p95_ns,
-                                     of->percentiles.p99_ns,        of->max_ns};
+        gs_print_cell(out, all_ns > 0 ? gs_format_share(of->share, text) : "-", strlen("100.0%"));
+        const uint64_t times_ns[] = {of->mean_ns,
+                                     of->min_ns,
+                                     of->percentiles.median_ns,
+                                     of->percentiles.p95_ns,
+                                     of->percentiles.p99_ns,
+                                     of->max_ns};
         for (size_t i = 0; i < GS_COUNT_OF(times_ns); i++)
             gs_print_cell(out, gs_format_time(times_ns[i], text), TIME_WIDTH);
         fprintf(out, "%s\n", names[measure]);

@@ -179,7 +179,7 @@ static bool print_kernels(FILE *out, const struct gs_report *report, size_t widt
     gs_kernel_names names = {0};
     for (size_t i = 0; i < shown; i++) {
         const struct gs_row *row = table->kernels.items[i]->row;
-        if (gs_is_cxx_kernel(row->api, row->kind))
+        if (row->is_cxx_kernel)
             gs_kernel_names_add(&names, row->name);
     }
     gs_kernel_names_shorten(&names, name_width);

@@ -7,7 +7,7 @@ gs_kernel_names gs_row_names(const struct gs_report *report, size_t width)
     gs_kernel_names names = {0};
     for (size_t i = 0; i < gs_report_shown_rows(report); i++) {
         const struct gs_row *row = report->table.rows.items[i];
-        if (gs_is_cxx_kernel(row->api, row->kind))
+        if (row->is_cxx_kernel)
             gs_kernel_names_add(&names, row->name);
     }
     gs_kernel_names_shorten(&names, width);
@@ -16,7 +16,7 @@ gs_kernel_names gs_row_names(const struct gs_report *report, size_t width)
 
 const char *gs_row_name(const gs_kernel_names *names, const struct gs_row *row)
 {
-    return gs_is_cxx_kernel(row->api, row->kind) ? gs_kernel_name(names, row->name) : row->name;
+    return row->is_cxx_kernel ? gs_kernel_name(names, row->name) : row->name;
 }
 
 /* A text has no more columns than bytes, but for escapes. */
@@ -34,7 +34,7 @@ bool gs_row_names_are_distinct(const struct gs_report *report, size_t width)
     size_t count = 0;
     for (size_t i = 0; i < gs_report_shown_rows(report); i++) {
         const struct gs_row *row = report->table.rows.items[i];
-        if (gs_is_cxx_kernel(row->api, row->kind))
+        if (row->is_cxx_kernel)
             texts[count++] = gs_kernel_name(&names, row->name);
     }
     qsort_r(texts, count, sizeof *texts, compare_before_cut, &width);

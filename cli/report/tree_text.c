@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/cxx_outline.h"
+#include "analysis/short_names.h"
 #include "cli/common/kernel_names.h"
 #include "cli/common/terminal.h"
 #include "cli/common/units.h"
@@ -51,7 +51,7 @@ static void print_time_of(const struct page *page, const struct gs_tree_node *no
 
 static bool is_kernel(const struct gs_tree_line *line)
 {
-    return gs_api_has_cxx_names(line->track->api) &&
+    return gs_api_has_cxx_names(line->track->queue_api) &&
            strcmp(line->node->category, "gpu.dispatch") == 0;
 }
 

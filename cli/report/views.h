@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "analysis/event_rates.h"
-#include "analysis/frame_table.h"
+#include "analysis/frames/event_rates.h"
+#include "analysis/frames/table.h"
 #include "analysis/rank_table.h"
 #include "analysis/shader_table.h"
 #include "analysis/summary.h"

@@ -1,19 +1,13 @@
 /* What in a report can't be trusted. */
-#include <string.h>
-
 #include "cli/common/units.h"
 #include "cli/report/views.h"
 
 /* The warnings are about timestamps among Vulkan's commands; other APIs time each by itself. */
-static bool is_vulkan(const char *api)
-{
-    return strcmp(api, "vulkan") == 0;
-}
-
 static bool has_vulkan_dispatch(const struct gs_shader_table *table)
 {
     GS_ARRAY_FOR_EACH (row, &table->rows)
-        if (is_vulkan((*row)->api) && strcmp((*row)->kind, "dispatch") == 0)
+        if ((*row)->queue_api == GS_QUEUE_API_VULKAN &&
+            (*row)->category == GS_CATEGORY_GPU_DISPATCH)
             return true;
     return false;
 }
@@ -21,8 +15,9 @@ static bool has_vulkan_dispatch(const struct gs_shader_table *table)
 static bool lacks_isolation(const struct gs_summary *summary)
 {
     GS_ARRAY_FOR_EACH (device, &summary->records[GS_RECORD_KIND_DEVICE].kept)
-        if (is_vulkan(gs_record_text(*device, "api")) &&
-            strcmp(gs_record_text(*device, "architecture"), "software") == 0 &&
+        if (gs_queue_api_from_name(gs_record_text(*device, "api")) == GS_QUEUE_API_VULKAN &&
+            gs_architecture_from_name(gs_record_text(*device, "architecture")) ==
+                GS_ARCHITECTURE_SOFTWARE &&
             gs_record_number(*device, "isolated") == 0)
             return true;
     return false;
@@ -85,7 +80,7 @@ void gs_report_warnings(const struct gs_report *report, struct gs_warnings *warn
         const struct gs_row *row = report->table.rows.items[i];
         is_exact &= row->is_exact;
         upper_bounds += row->upper_bound_calls;
-        name_hashes += row->hash_of && strcmp(row->hash_of, "name") == 0;
+        name_hashes += row->is_hashed_by_name;
     }
 
     char count[GS_UNIT_TEXT_SIZE];

@@ -1,8 +1,8 @@
 /* The expected figures are SciPy 1.17's: stats.t.isf, ttest_rel and ttest_ind. */
 #include <math.h>
 
-#include "analysis/comparison.h"
-#include "analysis/statistics.h"
+#include "analysis/compare/comparison.h"
+#include "analysis/compare/statistics.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 

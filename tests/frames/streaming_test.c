@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/frame_table.h"
+#include "analysis/frames/table.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/alignment.h"
-#include "analysis/capture_search.h"
+#include "analysis/capture/alignment.h"
+#include "analysis/capture/search.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 

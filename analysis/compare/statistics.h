@@ -1,0 +1,32 @@
+/* Student's t, for the difference between two means. */
+#ifndef GPUSPAN_ANALYSIS_COMPARE_STATISTICS_H
+#define GPUSPAN_ANALYSIS_COMPARE_STATISTICS_H
+
+#include <stddef.h>
+
+/* Of a sample. All zeros is an empty one. */
+struct gs_moments {
+    size_t count;
+    double mean;
+    double squares; /* of the distances from the mean, summed */
+};
+
+struct gs_estimate {
+    double value;
+    double standard_error;
+    double degrees; /* of freedom */
+};
+
+void gs_moments_add(struct gs_moments *sample, double value);
+
+/* Each sample needs two values. The mean of the pairs' differences gives the paired test. */
+struct gs_estimate gs_estimate_mean(struct gs_moments sample);
+/* Of `second` less `first`, whose variances may differ. */
+struct gs_estimate gs_estimate_welch(struct gs_moments first, struct gs_moments second);
+
+/* The chance of a value further from 0 than `t`, on either side. */
+double gs_t_p_value(double t, double degrees);
+/* Its inverse, for a `p_value` above 0. */
+double gs_t_critical(double p_value, double degrees);
+
+#endif

@@ -1,0 +1,69 @@
+/* One process's slowest frames, and what was different in each. */
+#ifndef GPUSPAN_ANALYSIS_FRAMES_SLOW_FRAMES_H
+#define GPUSPAN_ANALYSIS_FRAMES_SLOW_FRAMES_H
+
+#include "analysis/frames/window.h"
+
+#define GS_MAX_SLOW_FRAMES 100
+/* What is typical is the median over all frames, or over a fixed-seed sample of this many. */
+#define GS_SAMPLED_FRAMES 500
+/* How far back a frame looks for GPU work that was still running when it began. */
+#define GS_FRAMES_IN_FLIGHT 8
+
+struct gs_difference {
+    enum gs_activity_kind kind;
+    enum gs_category category;
+    char *name;      /* NULL for a sum of several */
+    uint64_t summed; /* how many activities, each too small to be listed; else 0 */
+    bool is_cxx_kernel;
+    bool has_hash;
+    uint64_t hash;
+    uint64_t frame; /* the slow one, or the earlier one that submitted the work */
+    uint64_t time_ns;
+    uint64_t calls;
+    uint64_t typical_ns; /* less than time_ns */
+    uint64_t typical_calls;
+};
+
+struct gs_slow_frame {
+    struct gs_frame frame;
+    GS_ARRAY(struct gs_difference) differences; /* largest first */
+};
+
+typedef GS_ARRAY(struct gs_slow_frame) gs_slow_frame_list;
+
+struct gs_frame_use {
+    struct gs_use use;
+    uint64_t frame;
+};
+
+struct gs_slow_candidate {
+    struct gs_frame frame;
+    GS_ARRAY(struct gs_frame_use) uses;
+};
+
+/* Set `wanted`, at most GS_MAX_SLOW_FRAMES, and the rest to zero. */
+struct gs_slow_frames {
+    size_t wanted;
+    GS_ARRAY(struct gs_slow_candidate) candidates; /* slowest first */
+    struct gs_open_frame recent[GS_FRAMES_IN_FLIGHT];
+    uint64_t added;
+    GS_ARRAY(gs_uses) sample;
+    uint64_t counted;
+};
+
+/* Takes every frame in order, and its uses. One that is not counted can still have held up a later
+ * one. False if memory ran out. */
+bool gs_slow_frames_add(struct gs_slow_frames *slow, struct gs_open_frame *open, bool is_counted);
+
+/* Appends those that took longer than the median frame. False if memory ran out. */
+bool gs_slow_frames_explain(struct gs_slow_frames *slow, uint64_t median_ns,
+                            gs_slow_frame_list *list);
+
+/* "draw", "compile", "zone". A sum of draws and the like is "gpu". */
+const char *gs_difference_kind(const struct gs_difference *difference);
+
+void gs_slow_frames_finish(struct gs_slow_frames *slow);
+void gs_slow_frame_list_finish(gs_slow_frame_list *list);
+
+#endif

@@ -1,0 +1,85 @@
+/* The frames of each process: how long they took, how busy the GPU was, and the slowest. Frame
+ * numbers are per process, so processes are never mixed. */
+#ifndef GPUSPAN_ANALYSIS_FRAMES_TABLE_H
+#define GPUSPAN_ANALYSIS_FRAMES_TABLE_H
+
+#include "analysis/distribution.h"
+#include "analysis/frames/series.h"
+#include "analysis/frames/slow_frames.h"
+#include "model/options.h"
+
+/* A process's percentiles are exact up to this many frames. */
+#define GS_EXACT_FRAMES 250000
+
+enum gs_frame_measure {
+    GS_FRAME_TIME,
+    GS_FRAME_GPU_BUSY,
+    GS_FRAME_GPU_IDLE,
+    GS_FRAME_GPU_SUBMITTED,
+    GS_FRAME_WAIT,
+    GS_FRAME_COMPILE,
+    GS_FRAME_MEASURE_COUNT,
+};
+
+struct gs_frame_statistics {
+    uint64_t total_ns;
+    uint64_t mean_ns;
+    double share; /* of the frames' time, from 0 to 1; 0 if they took none */
+    uint64_t min_ns;
+    uint64_t max_ns;
+    struct gs_percentiles percentiles;
+};
+
+struct gs_process_frames {
+    char *name;
+    uint32_t pid;
+    uint64_t count;
+    uint64_t first; /* this and the next two are frame numbers, and 0 with no frames */
+    uint64_t last;
+    uint64_t every;      /* one frame in this many was timed */
+    uint64_t gaps;       /* between runs of numbers that are that far apart */
+    uint64_t between_ns; /* from each frame's end to the next one's start, as under --frame-zone */
+    uint64_t last_end_ns;
+
+    /* With `slowest` wanted. */
+    struct gs_frame_statistics statistics[GS_FRAME_MEASURE_COUNT];
+    double per_second; /* frames; 0 if they took no time */
+    gs_slow_frame_list slowest;
+    struct gs_frame_series series;
+    GS_ARRAY(struct gs_frame) rows; /* if they are kept */
+
+    struct gs_frame_tally *tally; /* while its events come */
+};
+
+struct gs_frame_table_options {
+    struct gs_frame_range frames;
+    size_t slowest; /* up to GS_MAX_SLOW_FRAMES; 0 only counts frames, and work outside them */
+    bool keeps_rows;
+};
+
+struct gs_frame_table {
+    struct gs_frame_table_options options;
+    GS_ARRAY(struct gs_process_frames *) processes; /* once closed, only those with frames */
+    uint64_t frameless_ns; /* the self time of GPU work that names no frame */
+    uint64_t spanless_ns;  /* and of that in a wanted frame whose start and end the trace lacks */
+    uint64_t late_spans;   /* came too long after their frame, and are left out */
+    bool has_approximate_busy_time;
+    bool has_approximate_percentiles;
+    struct gs_map by_process;
+    const struct gs_process *latest_identity; /* of the latest event, which saves a look-up */
+    struct gs_process_frames *latest;
+};
+
+/* These four return false if memory ran out; it must still be finished. */
+bool gs_frame_table_init(struct gs_frame_table *table, struct gs_frame_table_options options);
+/* Takes the events of all frames, wanted or not. Processes are told apart by address. */
+bool gs_frame_table_add(struct gs_frame_table *table, const struct gs_event *event);
+bool gs_frame_table_add_cost(struct gs_frame_table *table, const struct gs_cost *cost);
+/* After the last event. */
+bool gs_frame_table_close(struct gs_frame_table *table);
+void gs_frame_table_finish(struct gs_frame_table *table);
+
+uint64_t gs_frame_measure(const struct gs_frame *frame, enum gs_frame_measure measure);
+const char *gs_frame_measure_key(enum gs_frame_measure measure); /* "gpu_busy" */
+
+#endif
