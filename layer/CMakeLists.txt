@@ -1,6 +1,6 @@
 # What calls no driver, for the tests to link too.
 add_library(gpuspan_layer_logic STATIC
-    code/shader_identity.c code/spirv.c collect/gpu_clock.c collect/label_stack.c)
+    collect/gpu_clock.c collect/label_stack.c)
 target_link_libraries(gpuspan_layer_logic PUBLIC gpuspan_core gpuspan_vulkan_headers)
 
 add_library(VkLayer_gpuspan SHARED

@@ -5,8 +5,9 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
-#include "layer/record/action_list.h"
+#include "layer/record/address_commands.h"
 #include "layer/record/run_end_list.h"
+#include "model/vulkan_commands.h"
 
 /* Commands that change what may be timed, and that even a build with older headers must see. */
 typedef void(VKAPI_PTR *gs_opaque_command)(VkCommandBuffer commands, const void *info);

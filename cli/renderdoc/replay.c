@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -10,10 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "cli/common/installation.h"
 #include "cli/common/messages.h"
 #include "cli/renderdoc/replay_records.h"
-#include "layer/collect/label_stack.h"
 #include "model/options.h"
 
 #define PYTHON_VARIABLE "GPUSPAN_RENDERDOC_PYTHON"

@@ -1,7 +1,7 @@
 #include "cli/renderdoc/replay_records.h"
 
 #include "base/text.h"
-#include "layer/code/shader_identity.h"
+#include "model/shader_identity.h"
 
 enum record_kind {
     RECORD_FAILURE,
@@ -83,26 +83,26 @@ static void read_code(struct records *records)
 
 static const struct gs_stage_code *read_stage(struct records *records)
 {
-    enum gs_stage stage = gs_stage_of((VkShaderStageFlagBits)read_number(records));
+    enum gs_stage stage = gs_stage_of((uint32_t)read_number(records));
     uint64_t index = read_number(records);
     struct gs_code code =
         index < records->codes.count ? records->codes.items[index] : GS_ABSENT_CODE;
     code.debug_name = read_text(records);
     struct gs_bytes entry_point = take_bytes(records);
     struct gs_bytes data = take_bytes(records);
-    GS_ARRAY(VkSpecializationMapEntry) entries = {0};
+    GS_ARRAY(struct gs_constant) entries = {0};
     for (uint64_t left = read_number(records); left > 0 && !records->is_broken; left--) {
-        VkSpecializationMapEntry entry = {.constantID = (uint32_t)read_number(records)};
+        struct gs_constant entry = {.id = (uint32_t)read_number(records)};
         entry.offset = (uint32_t)read_number(records);
         entry.size = read_number(records);
         ADD(records, &entries, entry);
     }
-    VkSpecializationInfo constants = {(uint32_t)entries.count, entries.items, data.count,
-                                      data.items};
+    struct gs_constants constants = {(uint32_t)entries.count, entries.items, data.count,
+                                     data.items};
     const struct gs_stage_code *kept =
         records->is_broken
             ? NULL
-            : gs_stage_code_create(stage, &code, (const char *)entry_point.items, &constants);
+            : gs_intern_stage(stage, &code, (const char *)entry_point.items, &constants);
     GS_ARRAY_FINISH(&entries);
     gs_bytes_finish(&data);
     gs_bytes_finish(&entry_point);
@@ -115,8 +115,7 @@ static void read_pipeline(struct records *records)
     GS_ARRAY(const struct gs_stage_code *) stages = {0};
     for (uint64_t left = read_number(records); left > 0 && !records->is_broken; left--)
         ADD(records, &stages, read_stage(records));
-    ADD(records, &records->pipelines,
-        gs_named_shader_create(stages.items, stages.count, NULL, 0, name));
+    ADD(records, &records->pipelines, gs_intern_shader(stages.items, stages.count, NULL, 0, name));
     GS_ARRAY_FINISH(&stages);
 }
 

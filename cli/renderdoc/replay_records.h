@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "cli/renderdoc/replay.h"
-#include "layer/record/action_list.h"
+#include "model/vulkan_commands.h"
 
 /* The commands that the layer times, as a list of strings. An action gives its place in it. */
 #define GS_COMMAND_NAME(name, ...) "vk" #name,

@@ -5,7 +5,7 @@
 
 #include <cuda.h>
 
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 /* Loads the demangler, which can't safely be done in a callback. May be called again. */
 void gs_cuda_kernels_start(void);

@@ -4,7 +4,7 @@
 
 #include <cuda.h>
 
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 enum gs_cupti_work {
     GS_CUPTI_KERNEL,

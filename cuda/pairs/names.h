@@ -4,7 +4,7 @@
 
 #include "cuda/link/call.h"
 #include "cuda/pairs/driver.h"
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 /* After a launch that succeeded. NULL if its name can't be had. */
 const struct gs_named_shader *gs_cuda_learn_kernel(CUcontext context,

@@ -6,7 +6,7 @@
 
 #include "cuda/describe.h"
 #include "cuda/session.h"
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 /* A range takes two pairs, since its start must be placed while anchors near it are still kept. */
 enum gs_cuda_role {

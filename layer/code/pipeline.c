@@ -167,8 +167,8 @@ static void describe_rays_nv(struct builder *builder, const void *infos, uint32_
 
 static const struct pipeline *keep_named(struct pipeline pipeline, const char *kept_name)
 {
-    pipeline.shader = gs_named_shader_create(pipeline.stages, pipeline.stage_count,
-                                             pipeline.group_keys, pipeline.group_count, kept_name);
+    pipeline.shader = gs_intern_shader(pipeline.stages, pipeline.stage_count, pipeline.group_keys,
+                                       pipeline.group_count, kept_name);
     return pipeline.shader ? gs_intern(&pipeline, sizeof pipeline) : NULL;
 }
 

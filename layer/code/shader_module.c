@@ -44,8 +44,7 @@ const struct gs_stage_code *gs_pipeline_stage(const struct gs_device *device,
         gs_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
     if (name)
         code.debug_name = gs_intern_text(name->pObjectName);
-    return gs_stage_code_create(gs_stage_of(info->stage), &code, info->pName,
-                                info->pSpecializationInfo);
+    return gs_intern_stage(gs_stage_of(info->stage), &code, info->pName, info->pSpecializationInfo);
 }
 
 static void remember(struct gs_device *device, enum gs_object_kind kind, uint64_t key,

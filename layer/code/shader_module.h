@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_LAYER_CODE_SHADER_MODULE_H
 #define GPUSPAN_LAYER_CODE_SHADER_MODULE_H
 
-#include "layer/code/shader_identity.h"
 #include "layer/device.h"
+#include "model/shader_identity.h"
 
 /* Also dumps it, if that is asked for. */
 struct gs_code gs_code_of_spirv(const struct gs_device *device, const void *spirv, size_t size);

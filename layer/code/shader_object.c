@@ -15,7 +15,7 @@ static const struct gs_named_shader *combine(const struct gs_stage_code *const *
     uint64_t key = gs_hash(stages, count * sizeof(void *));
     const struct gs_named_shader *shader = gs_intern_cache_get(key);
     if (!shader) {
-        shader = gs_named_shader_create(stages, count, NULL, 0, NULL);
+        shader = gs_intern_shader(stages, count, NULL, 0, NULL);
         gs_intern_cache_put(key, shader);
     }
     return shader;
@@ -76,12 +76,12 @@ static const struct gs_stage_code *describe(const struct gs_device *device,
     enum gs_stage stage = gs_stage_of(info->stage);
     if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
         struct gs_code code = gs_code_of_spirv(device, info->pCode, info->codeSize);
-        return gs_stage_code_create(stage, &code, info->pName, info->pSpecializationInfo);
+        return gs_intern_stage(stage, &code, info->pName, info->pSpecializationInfo);
     }
     struct gs_code code = {.hash = gs_hash(info->pCode, info->codeSize),
                            .kind = GS_CODE_SHADER_BINARY};
     const struct gs_stage_code *known = gs_device_get(device, GS_OBJECT_SHADER_BINARY, code.hash);
-    return known ? known : gs_stage_code_create(stage, &code, NULL, NULL);
+    return known ? known : gs_intern_stage(stage, &code, NULL, NULL);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL gs_hook_CreateShadersEXT(VkDevice handle, uint32_t count,

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "layer/code/shader_identity.h"
 #include "layer/record/actions.h"
 #include "layer/submit/queue.h"
+#include "model/shader_identity.h"
 #include "writer/front_end/in_flight.h"
 
 /* Returns whether every shader is named. */

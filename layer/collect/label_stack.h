@@ -4,8 +4,7 @@
 #define GPUSPAN_LAYER_COLLECT_LABEL_STACK_H
 
 #include "base/bytes.h"
-
-#define GS_MAX_OPEN_LABELS 64
+#include "model/vulkan_commands.h"
 
 struct gs_extent {
     uint64_t start_ns;

@@ -3,7 +3,7 @@
 #define GPUSPAN_LAYER_COLLECT_PASS_SHADERS_H
 
 #include "base/bytes.h"
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 /* All zeros is an empty one. */
 struct gs_pass_shaders {

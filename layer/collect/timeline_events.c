@@ -1,7 +1,7 @@
 #include "layer/collect/timeline_events.h"
 
-#include "layer/code/shader_identity.h"
 #include "layer/record/actions.h"
+#include "model/shader_identity.h"
 
 /* What a span of a group points to. */
 struct span_parts {

@@ -4,7 +4,7 @@
 #include "layer/code/shader_object.h"
 #include "layer/record/command_buffer.h"
 #include "layer/record/own_commands.h"
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 _Static_assert(GS_COMMAND_COUNT <= UINT8_MAX, "an op holds its command in a byte");
 

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_LAYER_RECORD_ACTIONS_H
 #define GPUSPAN_LAYER_RECORD_ACTIONS_H
 
-#include "layer/record/action_list.h"
+#include "model/vulkan_commands.h"
 
 #define GS_SIZE_COUNT 3
 

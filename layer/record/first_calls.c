@@ -1,6 +1,6 @@
 #include "layer/record/first_calls.h"
 
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 /* The device's map holds numbers in place of pointers. */
 #define TAKEN UINT64_C(1)

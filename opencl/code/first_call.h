@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_OPENCL_CODE_FIRST_CALL_H
 #define GPUSPAN_OPENCL_CODE_FIRST_CALL_H
 
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 #define GS_CL_MAX_DIMENSIONS 3
 /* Once nearly this many have been launched, no further one is called a first call. */

@@ -4,7 +4,7 @@
 #ifndef GPUSPAN_OPENCL_CODE_PROGRAM_IDENTITY_H
 #define GPUSPAN_OPENCL_CODE_PROGRAM_IDENTITY_H
 
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 /* From the most telling to the least. */
 enum gs_cl_code_kind {

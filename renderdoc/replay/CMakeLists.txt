@@ -3,4 +3,3 @@ configure_file(shaders.py ${PROJECT_BINARY_DIR}/share/gpuspan/replay/shaders.py 
 install(FILES replay.py shaders.py DESTINATION share/gpuspan/replay)
 
 # A capture's shaders are named and hashed by the layer's own code.
-target_link_libraries(gpuspan_cli_parts PRIVATE gpuspan_layer_logic)

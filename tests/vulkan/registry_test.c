@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "layer/record/action_list.h"
+#include "model/vulkan_commands.h"
 #include "tests/support/files.h"
 #include "tests/support/test.h"
 

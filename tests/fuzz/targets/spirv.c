@@ -1,5 +1,5 @@
 /* A shader module, as a Vulkan program hands it to the layer. */
-#include "layer/code/spirv.h"
+#include "model/spirv.h"
 
 #include <string.h>
 

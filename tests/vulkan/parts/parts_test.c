@@ -1,9 +1,11 @@
 /* The parts of the layer that call no driver. */
+#include <vulkan/vulkan_core.h>
+
 #include "base/hash.h"
-#include "layer/code/shader_identity.h"
-#include "layer/code/spirv.h"
 #include "layer/collect/gpu_clock.h"
 #include "layer/collect/label_stack.h"
+#include "model/shader_identity.h"
+#include "model/spirv.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
@@ -20,8 +22,8 @@ static const struct gs_named_shader *compute_shader(const char *entry_point,
 {
     const struct gs_code code = {.hash = 0x0123456789abcdef};
     const struct gs_stage_code *stage =
-        gs_stage_code_create(GS_STAGE_COMPUTE, &code, entry_point, constants);
-    return gs_named_shader_create(&stage, 1, NULL, 0, NULL);
+        gs_intern_stage(GS_STAGE_COMPUTE, &code, entry_point, constants);
+    return gs_intern_shader(&stage, 1, NULL, 0, NULL);
 }
 
 static void the_hash_is_over_the_documented_bytes(void **state)
@@ -60,8 +62,8 @@ static void constants_count_by_id_and_value_alone(void **state)
 static void absent_code_gives_no_hash(void **state)
 {
     const struct gs_stage_code *stage =
-        gs_stage_code_create(GS_STAGE_VERTEX, &GS_ABSENT_CODE, "main", NULL);
-    const struct gs_named_shader *named = gs_named_shader_create(&stage, 1, NULL, 0, NULL);
+        gs_intern_stage(GS_STAGE_VERTEX, &GS_ABSENT_CODE, "main", NULL);
+    const struct gs_named_shader *named = gs_intern_shader(&stage, 1, NULL, 0, NULL);
     assert_null(gs_shader_of(named));
     assert_null(named->name);
 }

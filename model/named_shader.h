@@ -1,6 +1,7 @@
-/* What ran, and what it is called. Each is kept, so work may point to it for good. */
-#ifndef GPUSPAN_WRITER_FRONT_END_NAMED_SHADER_H
-#define GPUSPAN_WRITER_FRONT_END_NAMED_SHADER_H
+/* A shader with its name. Each is interned, so nobody frees it and any thread may keep a pointer.
+ */
+#ifndef GPUSPAN_MODEL_NAMED_SHADER_H
+#define GPUSPAN_MODEL_NAMED_SHADER_H
 
 #include "base/intern.h"
 #include "model/event.h"
@@ -21,8 +22,8 @@ static inline const char *gs_shader_name_or(const struct gs_named_shader *named,
     return named && named->name ? named->name : otherwise;
 }
 
-/* A shader whose only stage is compute; with a NULL `hash_of`, a name alone. Both texts must last.
- * NULL if there is no room. */
+/* Makes a shader whose only stage is compute, or only a name if `hash_of` is NULL. Both texts must
+ * be static or interned. Returns NULL if there is no room. */
 const struct gs_named_shader *gs_intern_kernel(const char *name, const char *hash_of, uint64_t hash,
                                                uint64_t code_hash);
 

@@ -1,4 +1,4 @@
-#include "layer/code/shader_identity.h"
+#include "model/shader_identity.h"
 
 #include <endian.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 #include "base/intern.h"
 #include "base/os/system.h"
 #include "base/text.h"
-#include "layer/code/spirv.h"
+#include "model/spirv.h"
 
 /* Enough for any graphics or compute shader, so that combining shader objects allocates nothing. */
 #define INLINE_KEYS 8
@@ -21,23 +21,24 @@ struct gs_code gs_code_identify(const void *spirv, size_t size)
     };
 }
 
-enum gs_stage gs_stage_of(VkShaderStageFlagBits bit)
+enum gs_stage gs_stage_of(uint32_t bit)
 {
-    static const VkShaderStageFlagBits bits[GS_STAGE_COUNT] = {
-        [GS_STAGE_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
-        [GS_STAGE_TESS_CONTROL] = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
-        [GS_STAGE_TESS_EVAL] = VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
-        [GS_STAGE_GEOMETRY] = VK_SHADER_STAGE_GEOMETRY_BIT,
-        [GS_STAGE_TASK] = VK_SHADER_STAGE_TASK_BIT_EXT,
-        [GS_STAGE_MESH] = VK_SHADER_STAGE_MESH_BIT_EXT,
-        [GS_STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT,
-        [GS_STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
-        [GS_STAGE_RAY_GENERATION] = VK_SHADER_STAGE_RAYGEN_BIT_KHR,
-        [GS_STAGE_ANY_HIT] = VK_SHADER_STAGE_ANY_HIT_BIT_KHR,
-        [GS_STAGE_CLOSEST_HIT] = VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR,
-        [GS_STAGE_MISS] = VK_SHADER_STAGE_MISS_BIT_KHR,
-        [GS_STAGE_INTERSECTION] = VK_SHADER_STAGE_INTERSECTION_BIT_KHR,
-        [GS_STAGE_CALLABLE] = VK_SHADER_STAGE_CALLABLE_BIT_KHR,
+    /* The values of VkShaderStageFlagBits. */
+    static const uint32_t bits[GS_STAGE_COUNT] = {
+        [GS_STAGE_VERTEX] = 0x1,
+        [GS_STAGE_TESS_CONTROL] = 0x2,
+        [GS_STAGE_TESS_EVAL] = 0x4,
+        [GS_STAGE_GEOMETRY] = 0x8,
+        [GS_STAGE_FRAGMENT] = 0x10,
+        [GS_STAGE_COMPUTE] = 0x20,
+        [GS_STAGE_TASK] = 0x40,
+        [GS_STAGE_MESH] = 0x80,
+        [GS_STAGE_RAY_GENERATION] = 0x100,
+        [GS_STAGE_ANY_HIT] = 0x200,
+        [GS_STAGE_CLOSEST_HIT] = 0x400,
+        [GS_STAGE_MISS] = 0x800,
+        [GS_STAGE_INTERSECTION] = 0x1000,
+        [GS_STAGE_CALLABLE] = 0x2000,
     };
     enum gs_stage stage = 0;
     while (stage < GS_STAGE_COUNT && bits[stage] != bit)
@@ -53,38 +54,40 @@ static void append_number(struct gs_bytes *bytes, uint64_t number, size_t size)
 
 static int compare_constants(const void *a, const void *b)
 {
-    uint32_t id_a = ((const VkSpecializationMapEntry *)a)->constantID;
-    uint32_t id_b = ((const VkSpecializationMapEntry *)b)->constantID;
+    uint32_t id_a = ((const struct gs_constant *)a)->id;
+    uint32_t id_b = ((const struct gs_constant *)b)->id;
     return (id_a > id_b) - (id_a < id_b);
 }
 
 /* By id and value alone: their order, their offsets and the bytes between them mean nothing. */
-static void append_constants(struct gs_bytes *bytes, const VkSpecializationInfo *constants)
+static void append_constants(struct gs_bytes *bytes, const void *specialization)
 {
-    size_t count = constants ? constants->mapEntryCount : 0;
+    struct gs_constants constants = {0};
+    if (specialization)
+        memcpy(&constants, specialization, sizeof constants);
+    size_t count = constants.count;
     if (count == 0)
         return;
-    VkSpecializationMapEntry *entries = calloc(count, sizeof *entries);
+    struct gs_constant *entries = calloc(count, sizeof *entries);
     if (!entries) {
         bytes->failed = true;
         return;
     }
-    memcpy(entries, constants->pMapEntries, count * sizeof *entries);
+    memcpy(entries, constants.entries, count * sizeof *entries);
     qsort(entries, count, sizeof *entries, compare_constants);
-    for (const VkSpecializationMapEntry *entry = entries; entry < entries + count; entry++) {
-        if (entry->offset > constants->dataSize ||
-            entry->size > constants->dataSize - entry->offset)
+    for (const struct gs_constant *entry = entries; entry < entries + count; entry++) {
+        if (entry->offset > constants.data_size ||
+            entry->size > constants.data_size - entry->offset)
             continue;
-        append_number(bytes, entry->constantID, sizeof(uint32_t));
+        append_number(bytes, entry->id, sizeof(uint32_t));
         append_number(bytes, entry->size, sizeof(uint32_t));
-        gs_bytes_append(bytes, (const char *)constants->pData + entry->offset, entry->size);
+        gs_bytes_append(bytes, (const char *)constants.data + entry->offset, entry->size);
     }
     free(entries);
 }
 
-const struct gs_stage_code *gs_stage_code_create(enum gs_stage stage, const struct gs_code *code,
-                                                 const char *entry_point,
-                                                 const VkSpecializationInfo *constants)
+const struct gs_stage_code *gs_intern_stage(enum gs_stage stage, const struct gs_code *code,
+                                            const char *entry_point, const void *constants)
 {
     if (stage == GS_STAGE_COUNT)
         return NULL;
@@ -96,7 +99,7 @@ const struct gs_stage_code *gs_stage_code_create(enum gs_stage stage, const stru
     gs_bytes_append(&bytes, entry_point, strlen(entry_point) + 1);
     append_constants(&bytes, constants);
 
-    const struct gs_stage_code *kept = NULL;
+    const struct gs_stage_code *interned = NULL;
     if (bytes.failed) {
         gs_warn_of_no_room();
     } else {
@@ -107,10 +110,10 @@ const struct gs_stage_code *gs_stage_code_create(enum gs_stage stage, const stru
         stage_code.stage = stage;
         stage_code.entry_point =
             strcmp(entry_point, "main") == 0 ? NULL : gs_intern_text(entry_point);
-        kept = gs_intern(&stage_code, sizeof stage_code);
+        interned = gs_intern(&stage_code, sizeof stage_code);
     }
     gs_bytes_finish(&bytes);
-    return kept;
+    return interned;
 }
 
 uint64_t gs_group_key(uint32_t type, const uint64_t stage_keys[4])
@@ -210,14 +213,15 @@ static const char *name_after_stages(const struct gs_stage_code *const *stages, 
     return gs_intern_text(name);
 }
 
-const struct gs_named_shader *gs_named_shader_create(const struct gs_stage_code *const *stages,
-                                                     size_t stage_count, const uint64_t *group_keys,
-                                                     size_t group_count, const char *kept_name)
+const struct gs_named_shader *gs_intern_shader(const struct gs_stage_code *const *stages,
+                                               size_t stage_count, const uint64_t *group_keys,
+                                               size_t group_count, const char *interned_name)
 {
     GS_KEEP_ERRNO;
     struct gs_named_shader named;
     memset(&named, 0, sizeof named);
     hash_shader(&named.shader, stages, stage_count, group_keys, group_count);
-    named.name = kept_name ? kept_name : name_after_stages(stages, stage_count, &named.shader);
+    named.name =
+        interned_name ? interned_name : name_after_stages(stages, stage_count, &named.shader);
     return gs_intern(&named, sizeof named);
 }

@@ -1,4 +1,4 @@
-#include "layer/code/spirv.h"
+#include "model/spirv.h"
 
 #include <stdbool.h>
 #include <string.h>

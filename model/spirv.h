@@ -1,5 +1,5 @@
-#ifndef GPUSPAN_LAYER_CODE_SPIRV_H
-#define GPUSPAN_LAYER_CODE_SPIRV_H
+#ifndef GPUSPAN_MODEL_SPIRV_H
+#define GPUSPAN_MODEL_SPIRV_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,14 +1,16 @@
-/* Every command that is timed, once. The hooks, the dispatch table and the names come from here.
+/* Every Vulkan command that is timed, once. The layer's hooks and dispatch table come from here,
+ * and so do the names that `replay` looks for in a capture, which needs no Vulkan header.
  *
  *   X(name, category, bind point, (size names), (size values), (parameters), (arguments))
  *
  * Category, bind point and sizes are expressions over the parameters. Types that older headers lack
  * are spelled as what they are underneath, so that every build times every command. An alias has a
  * row of its own: it is forwarded, and reported, under the name that the program called. */
-#ifndef GPUSPAN_LAYER_RECORD_ACTION_LIST_H
-#define GPUSPAN_LAYER_RECORD_ACTION_LIST_H
+#ifndef GPUSPAN_MODEL_VULKAN_COMMANDS_H
+#define GPUSPAN_MODEL_VULKAN_COMMANDS_H
 
-#include "layer/record/address_commands.h"
+/* When more labels than this are open on a queue, the outermost is closed. */
+#define GS_MAX_OPEN_LABELS 64
 
 // clang-format off
 #define GS_DRAW(X, name, ...) X(name, GS_CATEGORY_GPU_DRAW, GS_BIND_GRAPHICS, __VA_ARGS__)

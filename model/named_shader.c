@@ -1,4 +1,4 @@
-#include "writer/front_end/named_shader.h"
+#include "model/named_shader.h"
 
 #include <string.h>
 
