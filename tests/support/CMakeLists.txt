@@ -43,10 +43,14 @@ target_compile_definitions(gpuspan_test_support
             GS_PERFETTO_ENGINE="${GPUSPAN_PERFETTO_ENGINE}"
             GS_SANITIZER_RUNTIME="${sanitizer_runtime}")
 
+# These are preloaded, ahead of any sanitizer's runtime.
 add_library(keep_loaded MODULE sanitizers/keep_loaded.c)
-target_compile_options(keep_loaded PRIVATE -fno-sanitize=all)
-target_link_options(keep_loaded PRIVATE -fno-sanitize=all)
-add_dependencies(gpuspan_test_support keep_loaded)
+add_library(jumping_clock MODULE clock.c)
+foreach(library keep_loaded jumping_clock)
+    target_compile_options(${library} PRIVATE -fno-sanitize=all)
+    target_link_options(${library} PRIVATE -fno-sanitize=all)
+    add_dependencies(gpuspan_test_support ${library})
+endforeach()
 
 # gpuspan_add_test(NAME SOURCES file... [LIBRARIES target...] [DEPENDS target...]
 #                  [LABELS label...] [TIMEOUT seconds] [CONFIGURATION name])

@@ -10,7 +10,6 @@
 
 #include "tests/support/files.h"
 
-#define KEEP_LOADED GS_TEST_LIB_DIR "/libkeep_loaded.so"
 #define SUPPRESSIONS(name) \
     "print_suppressions=0:suppressions='" GS_SOURCE_DIR "/tests/support/sanitizers/" name ".supp'"
 
@@ -151,14 +150,27 @@ static const char *const *display_variables(void)
 }
 
 /* LD_PRELOAD splits at spaces, so such a path goes by a descriptor that this process keeps open. */
+static const char *preload_path(const char *path, int *descriptor)
+{
+    if (!strchr(path, ' '))
+        return path;
+    if (*descriptor < 0)
+        *descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return gs_test_format("/proc/%d/fd/%d", getpid(), *descriptor);
+}
+
 static const char *keep_loaded_path(void)
 {
     static int descriptor = -1;
-    if (!strchr(KEEP_LOADED, ' '))
-        return KEEP_LOADED;
-    if (descriptor < 0)
-        descriptor = open(KEEP_LOADED, O_RDONLY | O_CLOEXEC);
-    return gs_test_format("/proc/%d/fd/%d", getpid(), descriptor);
+    return preload_path(GS_TEST_LIB_DIR "/libkeep_loaded.so", &descriptor);
+}
+
+const char *gs_test_clock_variable(void)
+{
+    static int descriptor = -1;
+    const char *clock = preload_path(GS_TEST_LIB_DIR "/libjumping_clock.so", &descriptor);
+    return *GS_SANITIZER_RUNTIME ? gs_test_format("LD_PRELOAD=%s:%s", keep_loaded_path(), clock)
+                                 : gs_test_format("LD_PRELOAD=%s", clock);
 }
 
 static const char *const *sanitizer_variables(const struct gs_command *command)

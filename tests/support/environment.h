@@ -13,4 +13,8 @@ const char *gs_validation_manifest_folder(void);
 /* The folder that holds the libOpenCL.so.1 that a command with this way runs on. */
 const char *gs_opencl_loader_folder(enum gs_opencl_way way);
 
+/* The entry for a command's `env` that lets the program move its clock: see clock.h. It is not for
+ * a `foreign` command. */
+const char *gs_test_clock_variable(void);
+
 #endif

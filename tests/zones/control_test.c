@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "tests/support/environment.h"
 #include "tests/zones/story.h"
 
 static void assert_file_count(size_t count)
@@ -157,13 +158,12 @@ static void the_trigger_opens_and_shuts(void **state)
 
 static void short_zones_are_left_out_and_counted(void **state)
 {
-    const char *said = play_traced("long_and_short", "t.json", "GPUSPAN_MIN_DURATION=100ms").out;
+    GS_RUN_OK(.argv = GS_LIST(GUEST, "long_and_short"),
+              .env = GS_LIST("GPUSPAN=1", "GPUSPAN_OUTPUT=t.json", "GPUSPAN_MIN_DURATION=1000s",
+                             gs_test_clock_variable()));
     const struct story *story = read_story("t.json");
-    gs_assert_contains(told(story, "main"), "long@0{ ");
-    if (strcmp(said, "quick\n") == 0) {
-        assert_told(story, "main", "long@0{ }");
-        assert_int_equal(story->losses[GS_LOSS_MIN_DURATION], 1);
-    }
+    assert_told(story, "main", "long@0{ }");
+    assert_int_equal(story->losses[GS_LOSS_MIN_DURATION], 1);
 
     play_traced("thread_calls_exit", "t.pftrace", "GPUSPAN_MIN_DURATION=1000s");
     assert_int_equal(read_story("t.pftrace")->losses[GS_LOSS_MIN_DURATION], 3);

@@ -1,6 +1,7 @@
 /* Scenarios for each kind of event, and for the options that choose among them. */
 #include <math.h>
 
+#include "tests/support/clock.h"
 #include "tests/zones/guest.h"
 
 #define MS UINT64_C(1000000)
@@ -208,14 +209,11 @@ static void four_frames(void)
     }
 }
 
-/* It says whether the short one was short, which a loaded machine may undo. */
 static void long_and_short(void)
 {
     GPUSPAN_ZONE("long");
-    uint64_t start_ns = gpuspan_now_ns();
     empty_zone(GPUSPAN_MAIN, "short");
-    puts(gpuspan_now_ns() - start_ns < 100 * MS ? "quick" : "slow");
-    usleep(110000);
+    gs_test_clock_jump_s(2000);
 }
 
 static void many_zones(void)
