@@ -19,4 +19,34 @@ void gs_text_append_json(struct gs_bytes *out, const char *text);
 /* Appends one label of a path such as gs_work.labels, escaped. */
 void gs_label_append(struct gs_bytes *path, const char *label);
 
+static inline bool gs_text_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Reads decimal digits and moves past them. Returns false if there are none, or too many for 64
+ * bits. The C library's parsers follow the program's locale, and take signs and blanks. */
+static inline bool gs_text_take_number(const char **text, uint64_t *number)
+{
+    const char *at = *text;
+    uint64_t value = 0;
+    for (; *at >= '0' && *at <= '9'; at++) {
+        unsigned digit = (unsigned)(*at - '0');
+        if (value >= UINT64_MAX / 10 && (value > UINT64_MAX / 10 || digit > UINT64_MAX % 10))
+            return false;
+        value = value * 10 + digit;
+    }
+    if (at == *text)
+        return false;
+    *text = at;
+    *number = value;
+    return true;
+}
+
+/* Accepts a text that is one such number and nothing else. `text` may be NULL. */
+static inline bool gs_text_parse_number(const char *text, uint64_t *number)
+{
+    return text && gs_text_take_number(&text, number) && !*text;
+}
+
 #endif

@@ -1,47 +1,17 @@
 #include "model/event.h"
 
-#include <string.h>
+#include "base/text.h"
 
-static const char *const category_names[GS_CATEGORY_COUNT] = {
-    [GS_CATEGORY_OTHER] = "",
-    [GS_CATEGORY_GPU_DRAW] = "gpu.draw",
-    [GS_CATEGORY_GPU_DISPATCH] = "gpu.dispatch",
-    [GS_CATEGORY_GPU_COPY] = "gpu.copy",
-    [GS_CATEGORY_GPU_PASS] = "gpu.pass",
-    [GS_CATEGORY_GPU_SUBMIT] = "gpu.submit",
-    [GS_CATEGORY_GPU_LABEL] = "gpu.label",
-    [GS_CATEGORY_CPU_SUBMIT] = "cpu.submit",
-    [GS_CATEGORY_CPU_WAIT] = "cpu.wait",
-    [GS_CATEGORY_CPU_COMPILE] = "cpu.compile",
-    [GS_CATEGORY_CPU_ZONE] = "cpu.zone",
-    [GS_CATEGORY_FRAME] = "frame",
-};
+#define NAME(enumerator, name) name,
+#define HASH_NAME(enumerator, name) name "_hash",
+static const char *const category_names[] = {GS_CATEGORIES(NAME)};
+static const char *const stage_names[] = {GS_STAGES(NAME)};
+static const char *const stage_arg_names[] = {GS_STAGES(HASH_NAME)};
 
 static const char *const track_kind_names[GS_TRACK_KIND_COUNT] = {
     [GS_TRACK_PROCESS] = "process", [GS_TRACK_THREAD] = "thread", [GS_TRACK_QUEUE] = "queue",
     [GS_TRACK_COUNTER] = "counter", [GS_TRACK_OTHER] = "other",
 };
-
-#define STAGES(X)                      \
-    X(GS_STAGE_VERTEX, "vs")           \
-    X(GS_STAGE_TESS_CONTROL, "tcs")    \
-    X(GS_STAGE_TESS_EVAL, "tes")       \
-    X(GS_STAGE_GEOMETRY, "gs")         \
-    X(GS_STAGE_TASK, "ts")             \
-    X(GS_STAGE_MESH, "ms")             \
-    X(GS_STAGE_FRAGMENT, "fs")         \
-    X(GS_STAGE_COMPUTE, "cs")          \
-    X(GS_STAGE_RAY_GENERATION, "rgen") \
-    X(GS_STAGE_ANY_HIT, "rahit")       \
-    X(GS_STAGE_CLOSEST_HIT, "rchit")   \
-    X(GS_STAGE_MISS, "rmiss")          \
-    X(GS_STAGE_INTERSECTION, "rint")   \
-    X(GS_STAGE_CALLABLE, "rcall")
-
-#define STAGE_NAME(stage, name) [stage] = (name),
-#define STAGE_ARG_NAME(stage, name) [stage] = name "_hash",
-static const char *const stage_names[GS_STAGE_COUNT] = {STAGES(STAGE_NAME)};
-static const char *const stage_arg_names[GS_STAGE_COUNT] = {STAGES(STAGE_ARG_NAME)};
 
 static int index_of(const char *name, const char *const *names, int count, int unknown)
 {
@@ -95,22 +65,27 @@ enum gs_stage gs_stage_from_arg_name(const char *name)
     return index_of(name, stage_arg_names, GS_STAGE_COUNT, GS_STAGE_COUNT);
 }
 
+enum gs_role gs_role_of(const char *arg_name)
+{
+#define MATCH(name, role)                                        \
+    if (arg_name[0] == (name)[0] && strcmp(arg_name, name) == 0) \
+        return role;
+#define MATCH_WORK(member, flag) MATCH(#member, GS_ROLE_WORK_##member)
+    MATCH("hash", GS_ROLE_HASH)
+    MATCH("hash_of", GS_ROLE_HASH_OF)
+    GS_WORK_MEMBERS(MATCH_WORK, MATCH_WORK)
+    MATCH(GS_ARG_DURATION, GS_ROLE_DURATION)
+    MATCH(GS_ARG_ASYNC_ID, GS_ROLE_ASYNC_ID)
+    const char *ending = strchr(arg_name, '_');
+    bool is_hash = ending && strcmp(ending, "_hash") == 0;
+    enum gs_stage stage = is_hash ? gs_stage_from_arg_name(arg_name) : GS_STAGE_COUNT;
+    return stage == GS_STAGE_COUNT ? GS_ROLE_PLAIN : GS_ROLE_FIRST_STAGE + (int)stage;
+}
+
 bool gs_arg_name_is_reserved(const char *name)
 {
-    static const char own_prefix[] = "gpuspan_";
-    static const char names[][12] = {
-        "frame",  "submit", "ordinal", "self_ns", "command",
-        "labels", "zone",   "hash",    "hash_of", "unfinished",
-    };
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (names[i][0] == name[0] && strcmp(names[i], name) == 0)
-            return true;
-    const char *underscore = strchr(name, '_');
-    if (!underscore)
-        return false;
-    if (strcmp(underscore, "_hash") == 0 && gs_stage_from_arg_name(name) != GS_STAGE_COUNT)
-        return true;
-    return strncmp(name, own_prefix, sizeof own_prefix - 1) == 0;
+    return gs_role_of(name) != GS_ROLE_PLAIN || (*name == 'u' && strcmp(name, "unfinished") == 0) ||
+           (*name == 'g' && gs_text_starts_with(name, GS_OWN_ARG_PREFIX));
 }
 
 const struct gs_arg *gs_event_find_arg(const struct gs_event *event, const char *name)

@@ -1,5 +1,6 @@
 /* The event model: what front ends write, encoders store and readers give back.
- * An event borrows all that it points to, for the length of the call that it is passed to. */
+ * An event borrows all that it points to, for the length of the call that it is passed to.
+ * Any thread may call these functions. None blocks, and the names that they return are static. */
 #ifndef GPUSPAN_MODEL_EVENT_H
 #define GPUSPAN_MODEL_EVENT_H
 
@@ -25,6 +26,11 @@
 #define GS_RECORD_COUNTS "gpuspan.counts"
 #define GS_RECORD_END "gpuspan.end"
 
+/* The encoders add these arguments where a format has no field for the value. */
+#define GS_OWN_ARG_PREFIX "gpuspan_"
+#define GS_ARG_DURATION GS_OWN_ARG_PREFIX "dur_ns"
+#define GS_ARG_ASYNC_ID GS_OWN_ARG_PREFIX "async_id"
+
 /* Arguments of spans on a queue that change how reports count them. */
 #define GS_ARG_CALLS "calls"           /* how many calls the span holds, if more than one */
 #define GS_ARG_FIRST_CALL "first_call" /* the driver may have compiled the shader during it */
@@ -44,7 +50,7 @@ enum gs_track_kind {
     GS_TRACK_KIND_COUNT,
 };
 
-/* Immutable, and outlives every encoder that has seen it. */
+/* A track never changes, and outlives every encoder that has seen it. */
 struct gs_track {
     uint32_t index; /* dense, and unique among the tracks that one encoder sees */
     enum gs_track_kind kind;
@@ -55,41 +61,48 @@ struct gs_track {
     const char *timing; /* queues only, else NULL: how spans were timed, "timestamp-query" */
 };
 
+#define GS_ENUMERATOR(enumerator, name) enumerator,
+
+/* X(enumerator, name). An event of GS_CATEGORY_OTHER has its own gs_event.category_name. */
+#define GS_CATEGORIES(X)                        \
+    X(GS_CATEGORY_OTHER, "")                    \
+    X(GS_CATEGORY_GPU_DRAW, "gpu.draw")         \
+    X(GS_CATEGORY_GPU_DISPATCH, "gpu.dispatch") \
+    X(GS_CATEGORY_GPU_COPY, "gpu.copy")         \
+    X(GS_CATEGORY_GPU_PASS, "gpu.pass")         \
+    X(GS_CATEGORY_GPU_SUBMIT, "gpu.submit")     \
+    X(GS_CATEGORY_GPU_LABEL, "gpu.label")       \
+    X(GS_CATEGORY_CPU_SUBMIT, "cpu.submit")     \
+    X(GS_CATEGORY_CPU_WAIT, "cpu.wait")         \
+    X(GS_CATEGORY_CPU_COMPILE, "cpu.compile")   \
+    X(GS_CATEGORY_CPU_ZONE, "cpu.zone")         \
+    X(GS_CATEGORY_FRAME, "frame")
+
 enum gs_category {
-    GS_CATEGORY_OTHER, /* named by gs_event.category_name */
-    GS_CATEGORY_GPU_DRAW,
-    GS_CATEGORY_GPU_DISPATCH,
-    GS_CATEGORY_GPU_COPY,
-    GS_CATEGORY_GPU_PASS,
-    GS_CATEGORY_GPU_SUBMIT,
-    GS_CATEGORY_GPU_LABEL,
-    GS_CATEGORY_CPU_SUBMIT,
-    GS_CATEGORY_CPU_WAIT,
-    GS_CATEGORY_CPU_COMPILE,
-    GS_CATEGORY_CPU_ZONE,
-    GS_CATEGORY_FRAME,
-    GS_CATEGORY_COUNT,
+    GS_CATEGORIES(GS_ENUMERATOR) GS_CATEGORY_COUNT,
 };
+
+#define GS_STAGES(X)                   \
+    X(GS_STAGE_VERTEX, "vs")           \
+    X(GS_STAGE_TESS_CONTROL, "tcs")    \
+    X(GS_STAGE_TESS_EVAL, "tes")       \
+    X(GS_STAGE_GEOMETRY, "gs")         \
+    X(GS_STAGE_TASK, "ts")             \
+    X(GS_STAGE_MESH, "ms")             \
+    X(GS_STAGE_FRAGMENT, "fs")         \
+    X(GS_STAGE_COMPUTE, "cs")          \
+    X(GS_STAGE_RAY_GENERATION, "rgen") \
+    X(GS_STAGE_ANY_HIT, "rahit")       \
+    X(GS_STAGE_CLOSEST_HIT, "rchit")   \
+    X(GS_STAGE_MISS, "rmiss")          \
+    X(GS_STAGE_INTERSECTION, "rint")   \
+    X(GS_STAGE_CALLABLE, "rcall")
 
 enum gs_stage {
-    GS_STAGE_VERTEX,
-    GS_STAGE_TESS_CONTROL,
-    GS_STAGE_TESS_EVAL,
-    GS_STAGE_GEOMETRY,
-    GS_STAGE_TASK,
-    GS_STAGE_MESH,
-    GS_STAGE_FRAGMENT,
-    GS_STAGE_COMPUTE,
-    GS_STAGE_RAY_GENERATION,
-    GS_STAGE_ANY_HIT,
-    GS_STAGE_CLOSEST_HIT,
-    GS_STAGE_MISS,
-    GS_STAGE_INTERSECTION,
-    GS_STAGE_CALLABLE,
-    GS_STAGE_COUNT,
+    GS_STAGES(GS_ENUMERATOR) GS_STAGE_COUNT,
 };
 
-/* What ran. Equal `hash` means that the other members are equal too. */
+/* The code that ran. Two shaders with the same `hash` are equal in their other members too. */
 struct gs_shader {
     uint64_t hash;
     const char *hash_of; /* what the stage hashes are over: "spirv", "module-identifier" */
@@ -97,18 +110,35 @@ struct gs_shader {
     uint64_t stage_hashes[GS_STAGE_COUNT];
 };
 
-/* A span's place in its queue's work. Numbers may be GS_NONE, and texts NULL. */
+/* The members of gs_work. Event copies, the flight recorder, and the encoder and the reader of each
+ * format derive their code from this table. Files store a member as an argument of the same name.
+ *   NUMBER(member, counts_up): it is GS_NONE if absent. One that counts up is packed as a step.
+ *   TEXT(member, is_name): it is NULL if absent. gs_event.has_static_names covers the names.
+ *
+ * `ordinal` counts the draws, dispatches and copies of the submit. `self_ns` is set on the spans
+ * that reports rank, and only on those. `labels` lists the outermost first, joined by '/', with a
+ * '\' before each '/' or '\' in a label. `zone` joins the submitting thread's zones likewise. */
+#define GS_WORK_MEMBERS(NUMBER, TEXT) \
+    NUMBER(frame, true)               \
+    NUMBER(submit, true)              \
+    NUMBER(ordinal, true)             \
+    NUMBER(self_ns, false)            \
+    TEXT(command, true)               \
+    TEXT(labels, false)               \
+    TEXT(zone, false)
+
+/* For the kind of row that a user of the table has nothing to do with. */
+#define GS_WORK_SKIP(member, flag)
+
+/* A span's place in its queue's work. */
 struct gs_work {
-    uint64_t frame;
-    uint64_t submit;
-    uint64_t ordinal; /* among the draws, dispatches and copies of that submit */
-    uint64_t self_ns; /* set on the spans that reports rank, and only on those */
-    const char *command;
-    const char *labels; /* outermost first, joined by '/'; '/' and '\' in a label get a '\' */
-    const char *zone;   /* the zones that it was submitted from, joined likewise */
+#define GS_WORK_NUMBER(member, counts_up) uint64_t member;
+#define GS_WORK_TEXT(member, is_name) const char *member;
+    GS_WORK_MEMBERS(GS_WORK_NUMBER, GS_WORK_TEXT)
 };
 
-#define GS_NO_WORK ((struct gs_work){GS_NONE, GS_NONE, GS_NONE, GS_NONE, NULL, NULL, NULL})
+#define GS_WORK_NONE(member, counts_up) .member = GS_NONE,
+#define GS_NO_WORK ((struct gs_work){GS_WORK_MEMBERS(GS_WORK_NONE, GS_WORK_SKIP)})
 
 enum gs_arg_type {
     GS_ARG_UINT,
@@ -155,7 +185,7 @@ struct gs_event {
     const char *category_name; /* for GS_CATEGORY_OTHER; may be NULL */
     const struct gs_track *track;
     const char *name;
-    /* Its name, command and argument names never change or go away, which spares comparing them. */
+    /* Its name, command and argument names are static or interned, so their addresses suffice. */
     bool has_static_names;
     bool is_global;    /* an instant on the process's track that concerns all processes */
     uint64_t start_ns; /* CLOCK_BOOTTIME; the time of every kind of event */
@@ -186,7 +216,14 @@ static inline size_t gs_stored_arg_count(const struct gs_event *event)
     return event->arg_count < GS_EVENT_MAX_ARGS ? event->arg_count : GS_EVENT_MAX_ARGS;
 }
 
-/* Draws, dispatches and copies. */
+/* Counts the arrows that start at the event. */
+static inline uint32_t gs_stored_flow_count(const struct gs_event *event)
+{
+    uint32_t more = event->more_flows_out;
+    return event->flow_out ? 1 + (more < GS_MAX_MORE_FLOWS ? more : GS_MAX_MORE_FLOWS) : 0;
+}
+
+/* Actions are draws, dispatches and copies. */
 static inline bool gs_category_is_action(enum gs_category category)
 {
     return category >= GS_CATEGORY_GPU_DRAW && category <= GS_CATEGORY_GPU_COPY;
@@ -210,10 +247,23 @@ const char *gs_stage_name(enum gs_stage stage);     /* "vs" */
 const char *gs_stage_arg_name(enum gs_stage stage); /* "vs_hash" */
 enum gs_stage gs_stage_from_arg_name(const char *name);
 
+/* What an argument in a file stands for, going by its name. */
+enum gs_role {
+    GS_ROLE_PLAIN,
+    GS_ROLE_HASH,
+    GS_ROLE_HASH_OF,
+#define GS_WORK_ROLE(member, flag) GS_ROLE_WORK_##member,
+    GS_WORK_MEMBERS(GS_WORK_ROLE, GS_WORK_ROLE) GS_ROLE_DURATION,
+    GS_ROLE_ASYNC_ID,
+    GS_ROLE_FIRST_STAGE, /* plus a gs_stage */
+    GS_ROLE_COUNT = GS_ROLE_FIRST_STAGE + GS_STAGE_COUNT,
+};
+
+enum gs_role gs_role_of(const char *arg_name);
 /* Whether files or reports give an argument of this name a meaning, so a program can't use it. */
 bool gs_arg_name_is_reserved(const char *name);
 
-/* NULL if the event has no such argument. */
+/* Returns NULL if the event has no such argument. */
 const struct gs_arg *gs_event_find_arg(const struct gs_event *event, const char *name);
 
 #endif

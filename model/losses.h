@@ -1,4 +1,5 @@
-/* Why work is missing from a trace. Every gap has one of these reasons, and a count. */
+/* Why work is missing from a trace. Every gap has one of these reasons, and a count.
+ * Any thread may call these functions. None blocks, and the texts that they return are static. */
 #ifndef GPUSPAN_MODEL_LOSSES_H
 #define GPUSPAN_MODEL_LOSSES_H
 
@@ -62,7 +63,8 @@ const char *gs_loss_name(enum gs_loss loss);
 const char *gs_loss_explanation(enum gs_loss loss);
 enum gs_loss gs_loss_from_name(const char *name); /* GS_LOSS_NONE if unknown */
 
-/* The arguments of a counts or end record: the totals, then each reason that is not zero. */
+/* Fills in the arguments of a counts or end record, and returns their number. The totals come
+ * first, and then each reason whose count is not zero. */
 size_t gs_loss_args(const uint64_t counts[GS_LOSS_COUNT], struct gs_arg args[GS_LOSS_MAX_ARGS]);
 
 #endif

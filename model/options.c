@@ -1,11 +1,9 @@
 #include "model/options.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
-#include "base/array.h"
 #include "base/os/system.h"
+#include "base/text.h"
 #include "model/output_path.h"
 
 #define SMALLEST_MAX_SIZE 4096
@@ -18,29 +16,17 @@ struct unit {
     uint64_t factor;
 };
 
-/* Reads digits and moves past them. The C library's parsers follow the program's locale, and take
- * signs and blanks. */
-static bool take_number(const char **text, uint64_t *number)
-{
-    const char *first = *text;
-    for (*number = 0; **text >= '0' && **text <= '9'; ++*text)
-        if (__builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, (uint64_t)(**text - '0'), number))
-            return false;
-    return *text != first;
-}
-
 /* "1.5ms", where the last of `units` has no name. */
 static bool parse_quantity(const char *text, const struct unit *units, uint64_t *quantity)
 {
     uint64_t whole = 0;
     uint64_t fraction = 0;
     double denominator = 1;
-    if (*text != '.' && !take_number(&text, &whole))
+    if (*text != '.' && !gs_text_take_number(&text, &whole))
         return false;
     if (*text == '.') {
         const char *digit = ++text;
-        if (!take_number(&text, &fraction))
+        if (!gs_text_take_number(&text, &fraction))
             return false;
         for (; digit < text; digit++)
             denominator *= 10;
@@ -165,18 +151,18 @@ static bool parse_on_or_off(const char *text, void *member)
 
 static bool parse_every(const char *text, void *member)
 {
-    return take_number(&text, member) && !*text && *(uint64_t *)member;
+    return gs_text_parse_number(text, member) && *(uint64_t *)member;
 }
 
 bool gs_parse_frame_range(const char *text, struct gs_frame_range *range)
 {
     struct gs_frame_range parsed;
-    if (!take_number(&text, &parsed.first))
+    if (!gs_text_take_number(&text, &parsed.first))
         return false;
     parsed.last = parsed.first;
     if (*text == '-') {
         parsed.last = UINT64_MAX;
-        if (*++text && !take_number(&text, &parsed.last))
+        if (*++text && !gs_text_take_number(&text, &parsed.last))
             return false;
     }
     if (*text || parsed.last < parsed.first)
@@ -196,7 +182,7 @@ static bool parse_history(const char *text, void *member)
     *length = (struct gs_history_length){0};
     if (text[strspn(text, "0123456789")])
         return parse_time(text, &length->duration_ns) && length->duration_ns;
-    return take_number(&text, &length->frames) && length->frames &&
+    return gs_text_take_number(&text, &length->frames) && length->frames &&
            length->frames <= GS_MAX_KEPT_FRAMES;
 }
 

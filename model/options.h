@@ -1,4 +1,5 @@
-/* The one table of options: each has a GPUSPAN_* variable and a flag of `gpuspan run`. */
+/* The one table of options: each has a GPUSPAN_* variable and a flag of `gpuspan run`.
+ * Nothing here allocates or blocks. Any thread may call, while none changes the environment. */
 #ifndef GPUSPAN_MODEL_OPTIONS_H
 #define GPUSPAN_MODEL_OPTIONS_H
 
@@ -36,7 +37,7 @@ struct gs_frame_range {
     uint64_t last;
 };
 
-/* At most one is not 0. */
+/* At most one of the two is set, and the other is 0. */
 struct gs_history_length {
     uint64_t frames;
     uint64_t duration_ns;
@@ -82,8 +83,7 @@ static inline bool gs_options_bound_window(const struct gs_options *options)
            options->frames.first != 0 || options->frames.last != UINT64_MAX || options->every != 1;
 }
 
-/* Whether anything may fall outside the window. A flight recorder has its own use for the trigger.
- */
+/* Whether anything may fall outside the window. A flight recorder's trigger limits nothing. */
 static inline bool gs_options_limit_window(const struct gs_options *options)
 {
     return gs_options_bound_window(options) || options->profiler_range ||
@@ -131,23 +131,23 @@ extern const struct gs_option gs_option_table[];
 extern const size_t gs_option_count;
 
 void gs_options_init(struct gs_options *options);
-/* False for a bad value, and `options` is as it was. */
+/* Returns false for a bad value, and leaves `options` as it was. */
 bool gs_option_set(const struct gs_option *option, const char *text, struct gs_options *options);
 /* Applies each variable that is set and not empty, and calls `refuse` for each bad one. Where a
  * rank is set, the default output has it in its name. */
 void gs_options_read_environment(struct gs_options *options,
                                  void (*refuse)(const struct gs_option *option, const char *text));
-/* GPUSPAN_DISABLE, which wins over every way of turning us on. */
+/* Whether GPUSPAN_DISABLE is set. It wins over every way of turning tracing on. */
 bool gs_options_disabled(void);
-/* GPUSPAN=1, and not disabled. */
+/* Whether GPUSPAN=1 is set, and GPUSPAN_DISABLE is not. */
 bool gs_options_enabled(void);
 
 const char *gs_detail_name(enum gs_detail detail);
-/* "1.5", "500ms" or "2min". */
+/* Accepts "1.5", "500ms" or "2min". */
 bool gs_parse_seconds(const char *text, uint64_t *time_ns);
-/* "50us" or "0". */
+/* Accepts "50us" or "0". */
 bool gs_parse_time(const char *text, uint64_t *time_ns);
-/* "A-B", "A-" or "A". */
+/* Accepts "A-B", "A-" or "A". */
 bool gs_parse_frame_range(const char *text, struct gs_frame_range *range);
 
 #endif

@@ -6,30 +6,6 @@
 const struct gs_event gs_blank_event = {
     .work = {GS_NONE, GS_NONE, GS_NONE, GS_NONE, NULL, NULL, NULL}};
 
-enum gs_role gs_role_of(const char *arg_name)
-{
-    static const char *const names[GS_ROLE_FIRST_STAGE] = {
-        [GS_ROLE_HASH] = "hash",
-        [GS_ROLE_HASH_OF] = "hash_of",
-        [GS_ROLE_FRAME] = "frame",
-        [GS_ROLE_SUBMIT] = "submit",
-        [GS_ROLE_ORDINAL] = "ordinal",
-        [GS_ROLE_SELF] = "self_ns",
-        [GS_ROLE_COMMAND] = "command",
-        [GS_ROLE_LABELS] = "labels",
-        [GS_ROLE_ZONE] = "zone",
-        [GS_ROLE_DURATION] = GS_ARG_DURATION,
-        [GS_ROLE_ASYNC_ID] = GS_ARG_ASYNC_ID,
-    };
-    for (enum gs_role role = GS_ROLE_PLAIN + 1; role < GS_ROLE_FIRST_STAGE; role++)
-        if (names[role][0] == arg_name[0] && strcmp(names[role], arg_name) == 0)
-            return role;
-    if (!strstr(arg_name, "_hash"))
-        return GS_ROLE_PLAIN;
-    enum gs_stage stage = gs_stage_from_arg_name(arg_name);
-    return stage == GS_STAGE_COUNT ? GS_ROLE_PLAIN : GS_ROLE_FIRST_STAGE + (int)stage;
-}
-
 const char *gs_draft_text(struct gs_draft *draft, struct gs_source *source, const void *text,
                           size_t length)
 {
@@ -82,19 +58,19 @@ static bool take_work(struct gs_draft *draft, const struct gs_draft_arg *stored)
     struct gs_work *work = &draft->event.work;
     const struct gs_arg *arg = &stored->arg;
     switch (stored->role) {
-    case GS_ROLE_FRAME:
+    case GS_ROLE_WORK_frame:
         return take_number(draft, arg, GS_WORK_FRAME, &work->frame);
-    case GS_ROLE_SUBMIT:
+    case GS_ROLE_WORK_submit:
         return take_number(draft, arg, GS_WORK_SUBMIT, &work->submit);
-    case GS_ROLE_ORDINAL:
+    case GS_ROLE_WORK_ordinal:
         return take_number(draft, arg, GS_WORK_ORDINAL, &work->ordinal);
-    case GS_ROLE_SELF:
+    case GS_ROLE_WORK_self_ns:
         return take_number(draft, arg, GS_WORK_SELF, &work->self_ns);
-    case GS_ROLE_COMMAND:
+    case GS_ROLE_WORK_command:
         return take_text(draft, arg, GS_WORK_COMMAND, &work->command);
-    case GS_ROLE_LABELS:
+    case GS_ROLE_WORK_labels:
         return take_text(draft, arg, GS_WORK_LABELS, &work->labels);
-    case GS_ROLE_ZONE:
+    case GS_ROLE_WORK_zone:
         return take_text(draft, arg, GS_WORK_ZONE, &work->zone);
     default:
         return false;
@@ -173,7 +149,7 @@ bool gs_draft_finish(struct gs_draft *draft, struct gs_source *source)
     for (size_t i = 0; i < draft->stored_count; i++) {
         if (take(draft, &draft->stored[i]))
             continue;
-        if (draft->stored[i].role == GS_ROLE_SELF && gs_event_has_work(event))
+        if (draft->stored[i].role == GS_ROLE_WORK_self_ns && gs_event_has_work(event))
             return gs_source_refuse(source, "a span's self_ns is not a whole number");
         if (event->arg_count == GS_EVENT_MAX_ARGS)
             return gs_source_refuse(source, GS_TOO_MANY_ARGS);

@@ -8,26 +8,6 @@
 /* Our encoders cut each at GS_TEXT_MAX_BYTES. */
 #define GS_TEXT_TOO_LONG "a name or text is over the limit of 4096 bytes"
 
-/* What an argument may stand for, going by its name. */
-enum gs_role {
-    GS_ROLE_PLAIN,
-    GS_ROLE_HASH,
-    GS_ROLE_HASH_OF,
-    GS_ROLE_FRAME,
-    GS_ROLE_SUBMIT,
-    GS_ROLE_ORDINAL,
-    GS_ROLE_SELF,
-    GS_ROLE_COMMAND,
-    GS_ROLE_LABELS,
-    GS_ROLE_ZONE,
-    GS_ROLE_DURATION,
-    GS_ROLE_ASYNC_ID,
-    GS_ROLE_FIRST_STAGE, /* plus a gs_stage */
-    GS_ROLE_COUNT = GS_ROLE_FIRST_STAGE + GS_STAGE_COUNT,
-};
-
-enum gs_role gs_role_of(const char *arg_name);
-
 static inline bool gs_role_is_hash(enum gs_role role)
 {
     return role == GS_ROLE_HASH || role >= GS_ROLE_FIRST_STAGE;

@@ -12,10 +12,6 @@ enum gs_format {
     GS_FORMAT_CHROME,
 };
 
-/* Arguments that the encoders add for what a format has no field of its own. */
-#define GS_ARG_DURATION "gpuspan_dur_ns"
-#define GS_ARG_ASYNC_ID "gpuspan_async_id"
-
 /* Room that an end record and the file's closing need, whatever the counts are. */
 #define GS_ENCODER_TAIL_BYTES 2048
 

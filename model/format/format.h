@@ -3,7 +3,6 @@
 #define GPUSPAN_MODEL_FORMAT_FORMAT_H
 
 #include "base/text.h"
-#include "model/format/encoder.h"
 #include "model/format/work_context.h"
 
 /* A lane as a file declares it. */
@@ -54,14 +53,6 @@ static inline const char *gs_lane_name(const struct gs_lane_label *lane,
     size_t length = gs_text_clean(lane->track_name, name);
     memcpy(name + length, lane->suffix, strlen(lane->suffix) + 1);
     return name;
-}
-
-static inline uint32_t gs_stored_flow_count(const struct gs_event *event)
-{
-    if (!event->flow_out)
-        return 0;
-    return 1 +
-           (event->more_flows_out < GS_MAX_MORE_FLOWS ? event->more_flows_out : GS_MAX_MORE_FLOWS);
 }
 
 #endif
