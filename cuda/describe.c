@@ -5,7 +5,7 @@
 
 #include "base/intern.h"
 #include "base/map.h"
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 GS_LOCK_RESET_BY_FORK(owners_lock);
 GS_STATIC_MAP(owners, 10);

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_CUDA_DESCRIBE_H
 #define GPUSPAN_CUDA_DESCRIBE_H
 
-#include "writer/front_end/device_record.h"
+#include "writer/front_end/front_end.h"
 
 /* With no resolution and no calibration. `driver_version` is as cuDriverGetVersion gives it. */
 struct gs_device_record gs_cuda_device_record(int number, const char *name, int driver_version);

@@ -2,8 +2,7 @@
 #ifndef GPUSPAN_CUDA_SESSION_H
 #define GPUSPAN_CUDA_SESSION_H
 
-#include "writer/front_end/calls.h"
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 /* Set by the injection once CUPTI records every kernel. The linked wrappers then stand down. */
 extern atomic_bool gs_cuda_has_activity_records;

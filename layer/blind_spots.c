@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "layer/create_info.h"
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 void gs_warn_of_old_headers(struct gs_trace *trace, const VkDeviceCreateInfo *info)
 {

@@ -3,7 +3,7 @@
 #define GPUSPAN_LAYER_BLIND_SPOTS_H
 
 #include "layer/entry_points.h"
-#include "writer/front_end/api.h"
+#include "writer/front_end/front_end.h"
 
 void gs_warn_of_old_headers(struct gs_trace *trace, const VkDeviceCreateInfo *info);
 /* For a function that has no hook: Vulkan gains draws and dispatches faster than any list of them.

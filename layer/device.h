@@ -6,9 +6,7 @@
 #include "layer/instance.h"
 #include "layer/record/forecast.h"
 #include "layer/record/queries.h"
-#include "writer/front_end/calls.h"
-#include "writer/front_end/device_record.h"
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 struct gs_queue;
 struct gs_recording;
@@ -73,7 +71,7 @@ struct gs_device {
     struct gs_mutex deferred_lock;
     struct gs_forecast forecast;
 
-    struct gs_source source;
+    struct gs_work_source source;
     struct gs_mutex collect_lock;
     struct gs_calibration calibration;
     atomic_bool is_lost;

@@ -1,7 +1,7 @@
 /* How the layer reaches the writer. Steam's container loads a layer through a symbolic link in a
  * folder of its own, where $ORIGIN finds nothing. So we link no libgpuspan.so, and open the one
  * beside our real file. */
-#include "writer/front_end/session.h"
+#include "writer/front_end/front_end.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "writer/front_end/api.h"
+#include "writer/front_end/front_end.h"
 
 /* Later ones share one. */
 #define GS_NVTX_MAX_DOMAINS 256

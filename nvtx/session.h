@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_NVTX_SESSION_H
 #define GPUSPAN_NVTX_SESSION_H
 
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 static inline void gs_nvtx_count_loss(enum gs_loss loss)
 {

@@ -7,7 +7,7 @@
 #include "opencl/enqueue/forced_profiling.h"
 #include "opencl/handles.h"
 #include "opencl/unrecorded.h"
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 #define EXTENSION_ROW(result, name, parameters) {"cl" #name, (gs_cl_function)gs_cl_hook_##name},
 #define TRANSFER_ROW(name, ...) EXTENSION_ROW(cl_int, name, ())

@@ -5,7 +5,7 @@
 #include "opencl/attach.h"
 #include "opencl/collect/collect.h"
 #include "opencl/hooks.h"
-#include "writer/front_end/session.h"
+#include "writer/front_end/front_end.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define ENTRY_COUNT (sizeof(cl_icd_dispatch) / sizeof(void *))

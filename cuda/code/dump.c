@@ -7,7 +7,7 @@
 #include "base/os/system.h"
 #include "cuda/code/cubin.h"
 #include "model/output_path.h"
-#include "writer/front_end/shader_dump.h"
+#include "writer/front_end/front_end.h"
 
 #define DRAFT_ENDING ".draft"
 

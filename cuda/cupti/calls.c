@@ -97,7 +97,7 @@ static void end_launch(struct gs_trace *trace, const struct gs_cupti_call *call,
             span.flow_out = gs_submit_flow_id(gs_writer->thread_track(trace), current.submit);
         else
             gs_count_loss(trace, gs_cupti_is_taken ? GS_LOSS_OTHER_TOOL : GS_LOSS_UNSUPPORTED, 1);
-        gs_post_call(trace, &span);
+        gs_write_call_nonblocking(trace, &span);
         current.context = data->context;
         /* Only now: the launch may be what loads the code. */
         if (current.work == GS_CUPTI_KERNEL)
@@ -139,7 +139,7 @@ static void leave(struct gs_trace *trace, const struct gs_cupti_call *call,
             .name = call->name,
             .start_ns = *data->correlationData,
         };
-        gs_post_call(trace, &span);
+        gs_write_call_nonblocking(trace, &span);
     }
     if (result != CUDA_SUCCESS)
         gs_cupti_on_error(data->context, result);

@@ -122,14 +122,14 @@ static void *serve(void *unused)
     return unused;
 }
 
-static bool poll_source(struct gs_source *source)
+static bool poll_source(struct gs_work_source *source)
 {
     (void)source;
     serve(NULL);
     return true;
 }
 
-static bool is_settled(struct gs_source *source)
+static bool is_settled(struct gs_work_source *source)
 {
     (void)source;
     gs_mutex_lock(&collect_lock);
@@ -146,7 +146,7 @@ static bool is_work_running(void)
     return !is_cupti_gone && may_be_wanted && gs_cupti_records_are_pending();
 }
 
-static void drain(struct gs_source *source, uint64_t deadline_ns)
+static void drain(struct gs_work_source *source, uint64_t deadline_ns)
 {
     (void)source;
     is_exiting = true;
@@ -171,7 +171,7 @@ static void drain(struct gs_source *source, uint64_t deadline_ns)
     hand_over.mark = mark;
 }
 
-static void abandon(struct gs_source *source)
+static void abandon(struct gs_work_source *source)
 {
     (void)source;
     is_exiting = true;
@@ -184,7 +184,7 @@ static void abandon(struct gs_source *source)
 
 const char *gs_cupti_collect_start(struct gs_trace *of_trace)
 {
-    static struct gs_source source = {poll_source, drain, abandon, is_settled, NULL};
+    static struct gs_work_source source = {poll_source, drain, abandon, is_settled, NULL};
     trace = of_trace;
     gs_condition_init(&hand_over.served_changed);
     CUptiResult result = gs_cupti_records_start();

@@ -5,7 +5,7 @@
 #include <cuda.h>
 #include <stdatomic.h>
 
-#include "writer/front_end/api.h"
+#include "writer/front_end/front_end.h"
 
 /* Turns activity records on. Returns NULL, or why it could not. */
 const char *gs_cupti_collect_start(struct gs_trace *trace);

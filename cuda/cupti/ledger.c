@@ -1,7 +1,7 @@
 #include "cuda/cupti/ledger.h"
 
 #include "cuda/cupti/timeline.h"
-#include "writer/front_end/in_flight.h"
+#include "writer/front_end/front_end.h"
 
 /* How long a record waits for its call to return. */
 #define HOLD_NS GS_NS_PER_S

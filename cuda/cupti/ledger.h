@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_CUDA_CUPTI_LEDGER_H
 #define GPUSPAN_CUDA_CUPTI_LEDGER_H
 
-#include "writer/front_end/api.h"
+#include "writer/front_end/front_end.h"
 
 struct gs_cupti_balance {
     bool has_open_calls; /* inside the window */

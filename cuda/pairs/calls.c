@@ -128,7 +128,7 @@ static void post_call(const struct gpuspan_cuda_call *call, const struct state *
 {
     span->name = static_name(call->function);
     span->start_ns = state->called_ns;
-    gs_post_call(state->trace, span);
+    gs_write_call_nonblocking(state->trace, span);
 }
 
 static void after_work(const struct gpuspan_cuda_call *call, const struct state *state, int status)

@@ -155,7 +155,7 @@ static void drain_locked(struct gs_cuda_context *context, uint64_t deadline_ns)
     }
 }
 
-static bool poll_source(struct gs_source *source)
+static bool poll_source(struct gs_work_source *source)
 {
     (void)source;
     FOR_EACH_CONTEXT (context) {
@@ -178,7 +178,7 @@ static bool has_call_under_way(const struct gs_cuda_context *context)
     return false;
 }
 
-static bool is_settled(struct gs_source *source)
+static bool is_settled(struct gs_work_source *source)
 {
     (void)source;
     FOR_EACH_CONTEXT (context) {
@@ -192,7 +192,7 @@ static bool is_settled(struct gs_source *source)
     return gs_cuda_timed_open_ranges() == 0;
 }
 
-static void drain_source(struct gs_source *source, uint64_t deadline_ns)
+static void drain_source(struct gs_work_source *source, uint64_t deadline_ns)
 {
     (void)source;
     is_exiting = true;
@@ -206,7 +206,7 @@ static void drain_source(struct gs_source *source, uint64_t deadline_ns)
     gs_cuda_end_submits();
 }
 
-static void abandon_source(struct gs_source *source)
+static void abandon_source(struct gs_work_source *source)
 {
     (void)source;
     gs_session_stop();
@@ -223,7 +223,8 @@ static void abandon_source(struct gs_source *source)
 
 bool gs_cuda_collect_start(struct gs_trace *trace)
 {
-    static struct gs_source source = {poll_source, drain_source, abandon_source, is_settled, NULL};
+    static struct gs_work_source source = {poll_source, drain_source, abandon_source, is_settled,
+                                           NULL};
     static bool is_started;
     if (!is_started) {
         source_trace = trace;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "writer/front_end/in_flight.h"
+#include "writer/front_end/front_end.h"
 
 /* Returns how much work was pending. */
 static uint64_t report_stream(struct gs_cuda_stream *stream)

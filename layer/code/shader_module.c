@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/intern.h"
-#include "writer/front_end/shader_dump.h"
+#include "writer/front_end/front_end.h"
 
 struct gs_code gs_code_of_spirv(const struct gs_device *device, const void *spirv, size_t size)
 {
@@ -69,14 +69,14 @@ void gs_post_compile(const struct gs_device *device, const char *command, uint64
     if (!gs_is_recording(device->trace))
         return;
     const struct gs_arg args[] = {GS_TEXT_ARG("command", command), GS_UINT_ARG("count", count)};
-    gs_post_call(device->trace, &(struct gs_event){
-                                    .category = GS_CATEGORY_CPU_COMPILE,
-                                    .name = gs_shader_name_or(shader, command),
-                                    .start_ns = start_ns,
-                                    .shader = gs_shader_of(shader),
-                                    .args = args,
-                                    .arg_count = GS_COUNT_OF(args),
-                                });
+    gs_write_call_nonblocking(device->trace, &(struct gs_event){
+                                                 .category = GS_CATEGORY_CPU_COMPILE,
+                                                 .name = gs_shader_name_or(shader, command),
+                                                 .start_ns = start_ns,
+                                                 .shader = gs_shader_of(shader),
+                                                 .args = args,
+                                                 .arg_count = GS_COUNT_OF(args),
+                                             });
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL gs_hook_CreateShaderModule(VkDevice handle,

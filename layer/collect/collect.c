@@ -19,7 +19,7 @@ struct patience {
     bool holds_suspects;
 };
 
-static struct gs_device *device_of_source(struct gs_source *source)
+static struct gs_device *device_of_source(struct gs_work_source *source)
 {
     return (struct gs_device *)((char *)source - offsetof(struct gs_device, source));
 }
@@ -168,7 +168,7 @@ static bool collect(struct gs_device *device, struct patience patience)
     return !is_lost;
 }
 
-static bool poll_source(struct gs_source *source)
+static bool poll_source(struct gs_work_source *source)
 {
     return collect(device_of_source(source), (struct patience){.holds_suspects = true});
 }
@@ -193,7 +193,7 @@ static bool is_queue_settled(struct gs_queue *queue)
     return !has_unwritten_work(queue);
 }
 
-static bool is_settled(struct gs_source *source)
+static bool is_settled(struct gs_work_source *source)
 {
     struct gs_device *device = device_of_source(source);
     bool are_all = true;
@@ -220,7 +220,7 @@ static bool await_results(const struct gs_submission *submission, uint64_t deadl
 
 /* Goes by the results alone, and calls nothing: exit may already have destroyed the C++ statics of
  * a driver or layer below us. With no fence to vouch for them, the submissions are not reused. */
-static void drain_source(struct gs_source *source, uint64_t deadline_ns)
+static void drain_source(struct gs_work_source *source, uint64_t deadline_ns)
 {
     struct gs_device *device = device_of_source(source);
     /* We can't tell work that is running from work that waits for ever. */
@@ -245,7 +245,7 @@ static void drain_source(struct gs_source *source, uint64_t deadline_ns)
 }
 
 /* The driver, and the memory that it mapped, may be gone. */
-static void abandon_source(struct gs_source *source)
+static void abandon_source(struct gs_work_source *source)
 {
     struct gs_device *device = device_of_source(source);
     gs_mutex_lock(&device->collect_lock);
@@ -266,7 +266,7 @@ bool gs_collect_start(struct gs_device *device)
 {
     gs_mutex_init(&device->collect_lock);
     device->source =
-        (struct gs_source){poll_source, drain_source, abandon_source, is_settled, NULL};
+        (struct gs_work_source){poll_source, drain_source, abandon_source, is_settled, NULL};
     calibrate(device, gs_now_ns());
     gs_device_record_facts(device);
     return gs_writer->add_source(device->trace, &device->source);

@@ -5,7 +5,7 @@
 #include "layer/record/actions.h"
 #include "layer/submit/queue.h"
 #include "model/shader_identity.h"
-#include "writer/front_end/in_flight.h"
+#include "writer/front_end/front_end.h"
 
 /* Returns whether every shader is named. */
 static bool record_batch(const struct gs_queue *queue, const struct gs_submission *submission,

@@ -3,7 +3,7 @@
 #include "layer/record/first_calls.h"
 #include "layer/record/own_commands.h"
 #include "layer/record/render_pass.h"
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 #define BUCKET_BITS 14
 /* Two threads that record neighbouring buffers must not share a cache line. */

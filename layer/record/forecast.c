@@ -19,7 +19,8 @@ bool gs_forecast_is_in_window(const struct gs_forecast *forecast, const struct g
         bool is_expected =
             ahead == 0 || (ahead == 1 && frame == 0) || frame < forecast->ahead_until[ahead - 1];
         /* A window that is over by then may have been open in between. */
-        if (is_expected && gs_writer->window_at(trace, frame + ahead, latest_ns) != GS_WINDOW_SHUT)
+        if (is_expected &&
+            gs_writer->window_at(trace, frame + ahead, latest_ns) != GS_WINDOW_CLOSED)
             return true;
     }
     return false;

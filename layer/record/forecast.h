@@ -4,7 +4,7 @@
 #ifndef GPUSPAN_LAYER_RECORD_FORECAST_H
 #define GPUSPAN_LAYER_RECORD_FORECAST_H
 
-#include "writer/front_end/session.h"
+#include "writer/front_end/front_end.h"
 
 #define GS_MAX_FRAMES_AHEAD 8
 

@@ -120,7 +120,7 @@ static void post_submit(const struct gs_queue *queue, const char *name, uint64_t
         span.flow_out = gs_submit_flow_id(queue->timeline.track, first_submit);
         span.more_flows_out = batch_count - 1;
     }
-    gs_post_call(queue->device->trace, &span);
+    gs_write_call_nonblocking(queue->device->trace, &span);
 }
 
 static VkResult submit(struct gs_device *device, const struct gs_submit_call *call)

@@ -12,7 +12,7 @@ static uint64_t begin_wait(const struct gs_device *device, bool can_block)
 static VkResult end_wait(struct gs_device *device, const char *name, uint64_t start_ns,
                          VkResult result)
 {
-    gs_post_wait(device->trace, name, start_ns);
+    gs_write_wait_nonblocking(device->trace, name, start_ns);
     return gs_collect_check(device, result);
 }
 

@@ -4,7 +4,7 @@
 
 #include "opencl/code/program.h"
 #include "opencl/handles.h"
-#include "writer/front_end/session.h"
+#include "writer/front_end/front_end.h"
 
 GS_STATIC_MAP(kernels, 12);
 

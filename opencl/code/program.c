@@ -4,9 +4,7 @@
 #include "base/hash.h"
 #include "opencl/enqueue/queue.h"
 #include "opencl/handles.h"
-#include "writer/front_end/calls.h"
-#include "writer/front_end/session.h"
-#include "writer/front_end/shader_dump.h"
+#include "writer/front_end/front_end.h"
 
 typedef void(CL_CALLBACK *build_callback)(cl_program program, void *context);
 
@@ -151,12 +149,12 @@ static void post_compile(struct compile compile, const char *call,
 {
     const struct gs_named_shader *whole =
         compile.start_ns && program ? gs_cl_kernel_identity(program, NULL) : NULL;
-    gs_post_call(compile.trace, &(struct gs_event){
-                                    .category = GS_CATEGORY_CPU_COMPILE,
-                                    .name = call,
-                                    .start_ns = compile.start_ns,
-                                    .shader = gs_shader_of(whole),
-                                });
+    gs_write_call_nonblocking(compile.trace, &(struct gs_event){
+                                                 .category = GS_CATEGORY_CPU_COMPILE,
+                                                 .name = call,
+                                                 .start_ns = compile.start_ns,
+                                                 .shader = gs_shader_of(whole),
+                                             });
     flush_unless_collected();
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 /* Threads that share an in-order queue may hand us its commands a little out of order. Only a
  * hand-over looks that far: AMD's driver enqueues a marker for each unfinished event asked about.
@@ -206,14 +206,14 @@ void gs_cl_collect_if_exiting(void)
     collect_all(HAND_OVER);
 }
 
-static bool poll_source(struct gs_source *source)
+static bool poll_source(struct gs_work_source *source)
 {
     (void)source;
     collect_all(POLL);
     return !gs_cl_queues_end_collection();
 }
 
-static bool is_settled(struct gs_source *source)
+static bool is_settled(struct gs_work_source *source)
 {
     (void)source;
     for (struct gs_cl_queue *queue = gs_cl_first_queue(); queue; queue = queue->next) {
@@ -229,7 +229,7 @@ static bool is_settled(struct gs_source *source)
 }
 
 /* Not for what other threads go on enqueuing meanwhile, which might never end. */
-static void drain_source(struct gs_source *source, uint64_t deadline_ns)
+static void drain_source(struct gs_work_source *source, uint64_t deadline_ns)
 {
     (void)source;
     is_exiting = true;
@@ -266,7 +266,7 @@ static void abandon_queue(struct gs_cl_queue *queue)
 }
 
 /* The driver may be gone, so the events are left as they are. */
-static void abandon_source(struct gs_source *source)
+static void abandon_source(struct gs_work_source *source)
 {
     (void)source;
     gs_session_stop();
@@ -276,7 +276,7 @@ static void abandon_source(struct gs_source *source)
         abandon_queue(queue);
 }
 
-static struct gs_source source = {poll_source, drain_source, abandon_source, is_settled, NULL};
+static struct gs_work_source source = {poll_source, drain_source, abandon_source, is_settled, NULL};
 
 bool gs_cl_collect_start(struct gs_trace *trace)
 {

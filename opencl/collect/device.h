@@ -5,7 +5,7 @@
 #include "opencl/code/first_call.h"
 #include "opencl/hooks.h"
 #include "writer/front_end/bounded_clock.h"
-#include "writer/front_end/device_record.h"
+#include "writer/front_end/front_end.h"
 
 /* Never freed. */
 struct gs_cl_device {

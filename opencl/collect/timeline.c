@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 /* With a poll before and after it, still within the 100 ms in which work must reach the file. */
 #define HOLD_NS (50 * GS_NS_PER_MS)

@@ -6,7 +6,7 @@
 #include "opencl/code/kernel.h"
 #include "opencl/extensions.h"
 #include "opencl/handles.h"
-#include "writer/front_end/session.h"
+#include "writer/front_end/front_end.h"
 
 /* More than their names could fit in a text. */
 #define MAX_LISTED_KERNELS 1024

@@ -1,8 +1,7 @@
 #include "opencl/enqueue/enqueue.h"
 
 #include "opencl/collect/collect.h"
-#include "writer/front_end/calls.h"
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 static void leave_queue(const struct gs_cl_enqueue *enqueue)
 {
@@ -71,7 +70,7 @@ void gs_cl_enqueue_record(struct gs_cl_enqueue *enqueue)
     enum gs_loss loss = enqueue->loss ? enqueue->loss : hand_to_collector(enqueue);
     if (loss)
         gs_count_loss(enqueue->trace, loss, gs_cl_action_count(command));
-    gs_post_call(
+    gs_write_call_nonblocking(
         enqueue->trace,
         &(struct gs_event){
             .category = command->is_blocking ? GS_CATEGORY_CPU_WAIT : GS_CATEGORY_CPU_SUBMIT,

@@ -4,7 +4,7 @@
 
 #include "opencl/enqueue/queue.h"
 #include "opencl/handles.h"
-#include "writer/front_end/notices.h"
+#include "writer/front_end/front_end.h"
 
 #define MAX_PROPERTIES 64
 

@@ -1,7 +1,7 @@
 /* The calls that launch a kernel. */
 #include "opencl/code/kernel.h"
 #include "opencl/enqueue/enqueue.h"
-#include "writer/front_end/session.h"
+#include "writer/front_end/front_end.h"
 
 static void describe_range(struct gs_cl_command *command, const struct gs_cl_range *range)
 {

@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "opencl/collect/collect.h"
-#include "writer/front_end/session.h"
+#include "writer/front_end/front_end.h"
 
 /* Worth waking the collector for: the fewer events we hold, the less memory the driver does. */
 #define WAKING_COUNT 4096

@@ -1,6 +1,6 @@
 /* The calls that flush a queue or wait for it. */
 #include "opencl/collect/collect.h"
-#include "writer/front_end/calls.h"
+#include "writer/front_end/front_end.h"
 
 cl_int CL_API_CALL gs_cl_hook_Flush(cl_command_queue handle)
 {
@@ -17,7 +17,7 @@ cl_int CL_API_CALL gs_cl_hook_Finish(cl_command_queue handle)
     struct gs_trace *trace = gs_session_trace();
     uint64_t start_ns = gs_call_start_ns(trace);
     cl_int status = gs_cl_next.clFinish(handle);
-    gs_post_wait(trace, "clFinish", start_ns);
+    gs_write_wait_nonblocking(trace, "clFinish", start_ns);
     if (queue) {
         GS_KEEP_ERRNO;
         gs_cl_queue_end_submit(queue);
@@ -32,7 +32,7 @@ cl_int CL_API_CALL gs_cl_hook_WaitForEvents(cl_uint count, const cl_event *event
     struct gs_trace *trace = gs_session_trace();
     uint64_t start_ns = gs_call_start_ns(trace);
     cl_int status = gs_cl_next.clWaitForEvents(count, events);
-    gs_post_wait(trace, "clWaitForEvents", start_ns);
+    gs_write_wait_nonblocking(trace, "clWaitForEvents", start_ns);
     gs_cl_collect_if_exiting();
     return status;
 }

@@ -15,18 +15,18 @@ enum {
 static const struct gs_writer_api *writer;
 static volatile sig_atomic_t signal_count;
 
-static void do_nothing(struct gs_source *source)
+static void do_nothing(struct gs_work_source *source)
 {
     (void)source;
 }
 
-static bool poll_nothing(struct gs_source *source)
+static bool poll_nothing(struct gs_work_source *source)
 {
     (void)source;
     return true;
 }
 
-static void drain_nothing(struct gs_source *source, uint64_t deadline_ns)
+static void drain_nothing(struct gs_work_source *source, uint64_t deadline_ns)
 {
     (void)source;
     (void)deadline_ns;
@@ -35,7 +35,7 @@ static void drain_nothing(struct gs_source *source, uint64_t deadline_ns)
 /* What creating a device does. */
 static struct gs_trace *open_trace(void)
 {
-    static struct gs_source source = {
+    static struct gs_work_source source = {
         .poll = poll_nothing, .drain = drain_nothing, .abandon = do_nothing};
     static struct gs_trace *trace;
     if (!trace && (trace = writer->open(GS_API_VULKAN))) {

@@ -52,22 +52,22 @@ static void require(bool condition)
         abort();
 }
 
-static bool keep_polling(struct gs_source *source)
+static bool keep_polling(struct gs_work_source *source)
 {
     return source != NULL;
 }
 
-static void drain_nothing(struct gs_source *source, uint64_t deadline_ns)
+static void drain_nothing(struct gs_work_source *source, uint64_t deadline_ns)
 {
     require(source && deadline_ns);
 }
 
-static void abandon_nothing(struct gs_source *source)
+static void abandon_nothing(struct gs_work_source *source)
 {
     require(source);
 }
 
-static struct gs_source source = {
+static struct gs_work_source source = {
     .poll = keep_polling, .drain = drain_nothing, .abandon = abandon_nothing};
 
 static void start(void)

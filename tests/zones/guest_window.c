@@ -25,7 +25,7 @@ static void pull_trigger(const char *path, const char *zone)
     if (zone)
         empty_zone(GPUSPAN_MAIN, zone);
     CHECK(unlink(path) == 0);
-    await_window(GS_WINDOW_SHUT);
+    await_window(GS_WINDOW_CLOSED);
 }
 
 static void idle_trigger(void)
@@ -49,7 +49,7 @@ static void linked_trigger(void)
 static atomic_bool is_collector_held;
 static atomic_bool is_collector_let_go;
 
-static bool hold_collector(struct gs_source *source)
+static bool hold_collector(struct gs_work_source *source)
 {
     (void)source;
     for (is_collector_held = true; !is_collector_let_go;)
@@ -59,7 +59,7 @@ static bool hold_collector(struct gs_source *source)
 
 static void start_holding_collector(void)
 {
-    static struct gs_source source = {.poll = hold_collector};
+    static struct gs_work_source source = {.poll = hold_collector};
     empty_zone(GPUSPAN_MAIN, "outside");
     CHECK(writer()->add_source(main_trace(), &source));
     while (!is_collector_held)

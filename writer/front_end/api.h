@@ -1,6 +1,10 @@
-/* How a front end reaches the process's one writer. A program may bring its own libgpuspan.so of
- * another version, so all goes through one versioned entry point.
- * Every function may be called from any thread, and keeps errno. */
+/* The functions that libgpuspan.so gives to front ends; front_end.h explains how to use them.
+ * A program may bring its own libgpuspan.so of another version, so they are one versioned table.
+ *
+ * Any thread may call any of them, and they keep errno. Only write_blocking, flush_blocking, open,
+ * add_source and remove_source can wait for the disk or the collector. The writer owns the traces
+ * and tracks that it returns and never frees them. It copies what it keeps of an argument, unless
+ * the comment says that the argument must be static, which means valid until the process ends. */
 #ifndef GPUSPAN_WRITER_FRONT_END_API_H
 #define GPUSPAN_WRITER_FRONT_END_API_H
 
@@ -11,27 +15,30 @@
 /* Raise it with any change to a type that this header uses. */
 #define GS_WRITER_API_VERSION 2
 
-/* As a span's self_ns: the span is ranked, and the writer works out its self time. */
+/* As a span's self_ns, this has the writer work out the span's self time. */
 #define GS_RANKED (GS_NONE - 1)
 
-/* How many spans to gather for one `write`: few enough to stay in the cache and on a small stack,
- * and enough to share the writer's lock. */
+/* How many spans to gather for one write_blocking: few enough to stay in the cache and on a small
+ * stack, and enough to share the cost of the writer's lock. */
 #define GS_WRITE_GROUP_SIZE 16
 
 struct gs_trace;
 
-/* Something whose finished work the writer's thread collects: a device, say. */
-struct gs_source {
-    /* About every 10 ms. Must not wait for the GPU. False removes the source. */
-    bool (*poll)(struct gs_source *source);
-    /* At exit: collect what finishes before the deadline. May be NULL, as may the next. */
-    void (*drain)(struct gs_source *source, uint64_t deadline_ns);
-    /* Last of all: count what is still pending, without calling the driver. */
-    void (*abandon)(struct gs_source *source);
-    /* After a poll, once the window is over: whether all from inside it is written or counted.
-     * NULL stands for never. */
-    bool (*is_settled)(struct gs_source *source);
-    struct gs_source *next; /* the writer's */
+/* Something that has GPU work in flight, such as a device. The writer's collector thread polls it
+ * for the work that has finished. The front end owns it. No two callbacks of any sources run at the
+ * same time, and all but `poll` may be NULL. */
+struct gs_work_source {
+    /* Called about every 10 ms. It must not wait for the GPU. Returning false removes the source.
+     */
+    bool (*poll)(struct gs_work_source *source);
+    /* Called at exit, to wait for work and write what finishes before the deadline. */
+    void (*drain)(struct gs_work_source *source, uint64_t deadline_ns);
+    /* Called last of all, to count what is still pending as lost. It must not call the driver. */
+    void (*abandon)(struct gs_work_source *source);
+    /* Called after a poll once the window is over. It returns whether all the work from inside the
+     * window is written or counted. A source without it is never settled. */
+    bool (*is_settled)(struct gs_work_source *source);
+    struct gs_work_source *next; /* for the writer's use */
 };
 
 /* What ends a frame. Once one has been seen, those before it in this list no longer do. */
@@ -39,11 +46,11 @@ enum gs_frame_mark {
     GS_FRAME_MARK_PRESENT,
     GS_FRAME_MARK_BOUNDARY,
     GS_FRAME_MARK_PROGRAM,
-    GS_FRAME_MARK_ZONE, /* --frame-zone, which rules from the start */
+    GS_FRAME_MARK_ZONE, /* --frame-zone, which applies from the start */
 };
 
-/* Set in a frame number under --frame-zone while no such zone is open. The writer stores the work
- * of such a number with no frame. */
+/* Under --frame-zone, this bit is set in the frame number while no such zone is open. Work with
+ * such a number is stored with no frame. */
 #define GS_BETWEEN_FRAMES (UINT64_C(1) << 62)
 
 static inline uint64_t gs_stored_frame(uint64_t frame)
@@ -51,85 +58,85 @@ static inline uint64_t gs_stored_frame(uint64_t frame)
     return frame & GS_BETWEEN_FRAMES ? GS_NONE : frame;
 }
 
-/* What the options and the program say of this moment. */
+/* The window is the part of the run that the options and the program want recorded. */
 enum gs_window_state {
     GS_WINDOW_OPEN,
-    GS_WINDOW_SHUT,
-    GS_WINDOW_OVER, /* shut for good */
+    GS_WINDOW_CLOSED,
+    GS_WINDOW_OVER, /* closed for good */
 };
 
 struct gs_writer_api {
-    /* The process's main trace, created on first use and never freed. NULL if `api` is not to be
-     * traced or there is no file, which has been said. In a forked child, a trace from the parent
-     * ignores every call, and this gives a new one. */
+    /* Returns the process's main trace, and creates it on first use. It returns NULL if `api` is
+     * not to be traced, or after logging why there is no file. In a forked child the parent's trace
+     * ignores every call, and this returns a new one. */
     struct gs_trace *(*open)(enum gs_api api);
     const struct gs_options *(*options)(const struct gs_trace *trace);
 
-    /* Equal descriptions give the same track; `index` and `process` are filled in. Never NULL:
-     * past 4,096 tracks of a kind, or without memory, events share an overflow track. */
+    /* Equal descriptions give the same track, with `index` and `process` filled in. It is never
+     * NULL: past 4,096 tracks of a kind, or without memory, events share an overflow track. */
     const struct gs_track *(*track)(struct gs_trace *trace, const struct gs_track *description);
-    /* The calling thread's. Once that has ended, the track may be another's. */
+    /* Returns the calling thread's track, which another thread may get once this one has ended. */
     const struct gs_track *(*thread_track)(struct gs_trace *trace);
 
-    /* Encodes events now. This may wait for the output, up to 2 s, so it is for sources and for
-     * hand-overs only. Give each queue's GS_RANKED spans in start order; their self_ns is set. */
+    /* Encodes events now, and may wait up to 2 s for the disk. Call it only from a source, or on
+     * the way to a flush. Give each queue's GS_RANKED spans in start order; it sets their self_ns.
+     */
     void (*write_blocking)(struct gs_trace *trace, struct gs_event *events, size_t count);
-    /* Copies an event for the writer's thread, which runs while there is a source. Never waits. */
+    /* Copies an event for the collector, which runs while there is a source. */
     void (*write_nonblocking)(struct gs_trace *trace, const struct gs_event *event);
-    /* Posts a record about this moment. */
+    /* Does the same for a record with the present time. */
     void (*write_record_nonblocking)(struct gs_trace *trace, const char *name,
                                      const struct gs_arg *args, size_t arg_count);
     void (*count_loss)(struct gs_trace *trace, enum gs_loss loss, uint64_t count);
-    /* The hand-over: all that was written, posted or counted is in the file on return, unless the
-     * output has stalled. */
+    /* Returns when all that was written or counted is in the file, or the output has stalled. */
     void (*flush_blocking)(struct gs_trace *trace);
 
-    /* False if it can't be polled, which has been said. The first source flushes. */
-    bool (*add_source)(struct gs_trace *trace, struct gs_source *source);
-    /* Waits for a callback that is running, so it can't be called from one. Then flushes: a trace
-     * with no source has its end record. A source that is not there is ignored. */
-    void (*remove_source)(struct gs_trace *trace, struct gs_source *source);
-    /* Asks for a poll sooner than the next regular one. May make a system call. */
+    /* Returns false, after logging why, if it can't be polled. Adding the first source flushes. */
+    bool (*add_source)(struct gs_trace *trace, struct gs_work_source *source);
+    /* Waits for a callback that is running, so a callback must not call it. It then flushes: a
+     * trace with no source has its end record. A source that was not added is ignored. */
+    void (*remove_source)(struct gs_trace *trace, struct gs_work_source *source);
+    /* Asks for a poll sooner than the next regular one. It may make a system call. */
     void (*wake)(struct gs_trace *trace);
 
-    /* The first of `count` new submit numbers. */
+    /* Returns the first of `count` new submit numbers. */
     uint64_t (*number_submits)(struct gs_trace *trace, uint64_t count);
     uint64_t (*frame)(const struct gs_trace *trace);
     void (*end_frame)(struct gs_trace *trace, enum gs_frame_mark mark);
-    /* Whether end_frame would heed such a mark now. */
+    /* Returns whether end_frame would act on such a mark now. */
     bool (*ends_frames)(const struct gs_trace *trace, enum gs_frame_mark mark);
-    /* Front ends ask this when work is submitted, and neither write nor count what is outside. */
+    /* Ask this when work is submitted, and neither write nor count what is outside the window. */
     enum gs_window_state (*window)(const struct gs_trace *trace, uint64_t frame);
-    /* The same for a time to come, if no trigger or call of the program changes it before. */
+    /* Predicts the state at a later time. A trigger or a call of the program may yet change it. */
     enum gs_window_state (*window_at)(const struct gs_trace *trace, uint64_t frame,
                                       uint64_t time_ns);
-    /* For cudaProfilerStart and cudaProfilerStop. Does nothing without --profiler-range. */
+    /* Reports cudaProfilerStart and cudaProfilerStop. It does nothing without --profiler-range. */
     void (*set_profiler_range)(struct gs_trace *trace, bool is_inside);
     /* Has a flight recorder write what it holds at the next flush or poll. */
     void (*note_device_loss)(struct gs_trace *trace);
-    /* Whether the program has opened the main trace itself, or a front end has. Opens nothing. */
+    /* Returns whether the program or a front end has opened the main trace. It opens nothing. */
     bool (*is_open)(void);
 
-    /* The calling thread's open zones, as gs_work.zone has them. The text lasts. NULL for none. */
+    /* Returns the calling thread's open zones as a static text for gs_work.zone, or NULL. */
     const char *(*zone_path)(void);
-    /* Begins a zone of the calling thread, which may be a frame. With a `domain`, which must last,
-     * it nests only with the zones of that domain, on a track of their own. The rest is copied. */
+    /* Begins a zone of the calling thread, which may be a frame. With a `domain`, which must be
+     * static, it nests only with the zones of that domain, on a track of their own. */
     uint64_t (*begin_zone)(struct gs_trace *trace, const char *domain, const char *name,
                            const struct gs_arg *args, size_t arg_count);
-    /* Takes what begin_zone gave this thread, even if that was 0. */
+    /* Takes what begin_zone returned to this thread, even if that was 0. */
     void (*end_zone)(uint64_t zone);
-    /* Posts an instant, a counter or a part of an async span at this moment, if the window allows.
-     * An async span may be a frame, so its end repeats its name. */
+    /* Writes an instant, a counter or a part of an async span with the present time, if the window
+     * allows. An async span may be a frame, so its end must repeat its name. */
     void (*write_marker_nonblocking)(struct gs_trace *trace, struct gs_event *event);
-    /* Any thread of this process, by its id. */
+    /* Names any thread of this process. */
     void (*name_thread)(struct gs_trace *trace, uint32_t tid, const char *name);
 };
 
-/* NULL if this library does not speak `version`. */
+/* Returns NULL if this library does not implement `version`. */
 __attribute__((visibility("default"))) const struct gs_writer_api *
 gpuspan_writer_api(uint32_t version);
 
-/* The id of the arrow from a submit to its work, unique across processes. */
+/* The id of the arrow from a submit to its work, which is unique across processes. */
 static inline uint64_t gs_submit_flow_id(const struct gs_track *track, uint64_t submit)
 {
     return track->process->id + submit + 1;

@@ -1,4 +1,4 @@
-#include "writer/front_end/shader_dump.h"
+#include "writer/front_end/front_end.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -26,7 +26,7 @@ static void tell_of_missing_thread(struct gs_trace *trace)
     gs_trace_flush(trace);
 }
 
-static bool add_source(struct gs_trace *trace, struct gs_source *source)
+static bool add_source(struct gs_trace *trace, struct gs_work_source *source)
 {
     if (trace->is_inherited)
         return false;
@@ -37,7 +37,7 @@ static bool add_source(struct gs_trace *trace, struct gs_source *source)
     return is_added;
 }
 
-static void remove_source(struct gs_trace *trace, struct gs_source *source)
+static void remove_source(struct gs_trace *trace, struct gs_work_source *source)
 {
     if (trace->is_inherited)
         return;

@@ -12,7 +12,7 @@
     ((struct gs_trace *)((char *)(pointer)-offsetof(struct gs_trace, member)))
 
 /* It is unlisted before it looks, so a log that it misses adds it again. */
-static bool poll_program(struct gs_source *source)
+static bool poll_program(struct gs_work_source *source)
 {
     struct gs_trace *trace = TRACE_OF(source, program_source);
     trace->is_program_source_listed = false;
@@ -22,7 +22,7 @@ static bool poll_program(struct gs_source *source)
 }
 
 /* A drain takes all that the logs have. */
-static bool is_program_settled(struct gs_source *source)
+static bool is_program_settled(struct gs_work_source *source)
 {
     (void)source;
     return true;
@@ -203,7 +203,7 @@ void gs_trace_record(struct gs_trace *trace, const char *name, const struct gs_a
     gs_trace_post(trace, &record);
 }
 
-bool gs_trace_add_source(struct gs_trace *trace, struct gs_source *source)
+bool gs_trace_add_source(struct gs_trace *trace, struct gs_work_source *source)
 {
     GS_KEEP_ERRNO;
     bool is_first = !trace->collector.has_sources;

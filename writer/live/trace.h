@@ -37,7 +37,7 @@ struct gs_trace {
     struct gs_collector collector;
 
     /* Keeps the collector running while threads of the program have events to give. */
-    struct gs_source program_source;
+    struct gs_work_source program_source;
     atomic_uint polled_logs;
     atomic_bool is_program_source_listed;
 
@@ -77,7 +77,7 @@ const struct gs_track *gs_trace_track(struct gs_trace *trace, const struct gs_tr
 bool gs_trace_post(struct gs_trace *trace, const struct gs_event *event);
 void gs_trace_record(struct gs_trace *trace, const char *name, const struct gs_arg *args,
                      size_t arg_count);
-bool gs_trace_add_source(struct gs_trace *trace, struct gs_source *source);
+bool gs_trace_add_source(struct gs_trace *trace, struct gs_work_source *source);
 /* A flush that also has the GPU work that has finished, and maybe writes the history. False if the
  * file could not be written. */
 bool gs_trace_catch_up(struct gs_trace *trace, bool writes_history);

@@ -47,7 +47,7 @@ static inline enum gs_window_state gs_window_state_at(const struct gs_window *wi
                       (previous == number && (number - window->frames.first) % window->every == 0);
     bool is_open = previous >= window->frames.first && is_sampled && now_ns >= window->opens_ns &&
                    !atomic_load_explicit(&window->shutters, memory_order_relaxed);
-    return is_open ? GS_WINDOW_OPEN : GS_WINDOW_SHUT;
+    return is_open ? GS_WINDOW_OPEN : GS_WINDOW_CLOSED;
 }
 
 /* The last frame up to this number that --every does not skip. */

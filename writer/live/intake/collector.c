@@ -39,7 +39,7 @@ static void announce_poll(struct gs_collector *collector, uint64_t poll, bool is
 static bool poll_sources(struct gs_collector *collector)
 {
     gs_mutex_lock(&collector->sources_lock);
-    for (struct gs_source **link = &collector->sources; *link && !collector->is_exiting;) {
+    for (struct gs_work_source **link = &collector->sources; *link && !collector->is_exiting;) {
         if ((*link)->poll(*link))
             link = &(*link)->next;
         else
@@ -73,15 +73,16 @@ static bool start_thread(struct gs_collector *collector)
 }
 
 /* The link to `source`, or the empty one at the end. */
-static struct gs_source **find_link(struct gs_collector *collector, const struct gs_source *source)
+static struct gs_work_source **find_link(struct gs_collector *collector,
+                                         const struct gs_work_source *source)
 {
-    struct gs_source **link = &collector->sources;
+    struct gs_work_source **link = &collector->sources;
     while (*link && *link != source)
         link = &(*link)->next;
     return link;
 }
 
-bool gs_collector_add(struct gs_collector *collector, struct gs_source *source)
+bool gs_collector_add(struct gs_collector *collector, struct gs_work_source *source)
 {
     gs_mutex_lock(&collector->sources_lock);
     if (!collector->has_thread)
@@ -96,10 +97,10 @@ bool gs_collector_add(struct gs_collector *collector, struct gs_source *source)
     return is_added;
 }
 
-void gs_collector_remove(struct gs_collector *collector, struct gs_source *source)
+void gs_collector_remove(struct gs_collector *collector, struct gs_work_source *source)
 {
     gs_mutex_lock(&collector->sources_lock);
-    struct gs_source **link = find_link(collector, source);
+    struct gs_work_source **link = find_link(collector, source);
     if (*link)
         *link = source->next;
     collector->has_sources = collector->sources != NULL;
@@ -129,7 +130,7 @@ void gs_collector_await_poll(struct gs_collector *collector, uint64_t timeout_ns
 bool gs_collector_is_settled(struct gs_collector *collector)
 {
     gs_mutex_lock(&collector->sources_lock);
-    struct gs_source *source = collector->sources;
+    struct gs_work_source *source = collector->sources;
     while (source && source->is_settled && source->is_settled(source))
         source = source->next;
     gs_mutex_unlock(&collector->sources_lock);
@@ -140,7 +141,7 @@ void gs_collector_drain(struct gs_collector *collector, uint64_t deadline_ns)
 {
     gs_mutex_lock(&collector->sources_lock);
     collector->is_exiting = true;
-    for (struct gs_source *source = collector->sources; source; source = source->next)
+    for (struct gs_work_source *source = collector->sources; source; source = source->next)
         if (source->drain)
             source->drain(source, deadline_ns);
     gs_mutex_unlock(&collector->sources_lock);

@@ -10,7 +10,7 @@ struct gs_collector {
     void *context;
 
     struct gs_mutex sources_lock; /* held across the sources' callbacks */
-    struct gs_source *sources;
+    struct gs_work_source *sources;
     atomic_bool has_sources;
     bool has_thread;
     atomic_bool is_exiting;
@@ -27,8 +27,8 @@ struct gs_collector {
 void gs_collector_init(struct gs_collector *collector, void (*after_poll)(void *context),
                        void *context);
 /* A source that is there already is left as it is. */
-bool gs_collector_add(struct gs_collector *collector, struct gs_source *source);
-void gs_collector_remove(struct gs_collector *collector, struct gs_source *source);
+bool gs_collector_add(struct gs_collector *collector, struct gs_work_source *source);
+void gs_collector_remove(struct gs_collector *collector, struct gs_work_source *source);
 void gs_collector_wake(struct gs_collector *collector);
 /* Has the thread poll now, and waits for that no longer than timeout_ns. */
 void gs_collector_await_poll(struct gs_collector *collector, uint64_t timeout_ns);

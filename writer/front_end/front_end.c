@@ -1,0 +1,154 @@
+#include "writer/front_end/front_end.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+
+#define MAX_IN_FLIGHT_SHADERS 1024
+
+const struct gs_writer_api *gs_writer;
+struct gs_session gs_session;
+
+static struct gs_mutex lock = GS_MUTEX_INIT;
+
+GS_IN_FORKED_CHILD(leave_parents_trace)
+{
+    gs_mutex_init(&lock);
+    if (!gs_front_end.stops_at_fork)
+        gs_session.state = GS_SESSION_UNOPENED;
+    else if (gs_session.state == GS_SESSION_OPEN)
+        gs_session.state = GS_SESSION_OFF;
+}
+
+/* The writer warns of it when it opens the trace. */
+static void ignore_bad_value(const struct gs_option *option, const char *text)
+{
+    (void)option;
+    (void)text;
+}
+
+bool gs_session_is_allowed(void)
+{
+    static struct gs_options options; /* too large for a small thread's stack */
+    GS_KEEP_ERRNO;
+    if (gs_options_disabled())
+        return false;
+    GS_LOCK_GUARD(&lock);
+    gs_options_init(&options);
+    gs_options_read_environment(&options, ignore_bad_value);
+    return options.apis & gs_front_end.api;
+}
+
+static void find_writer(void)
+{
+    gs_writer_entry *entry = gs_front_end.find_writer();
+    if (!entry)
+        return;
+    gs_writer = entry(GS_WRITER_API_VERSION);
+    if (!gs_writer)
+        gs_warn("the program's libgpuspan.so is of another version; %s is not traced",
+                gs_front_end.name);
+}
+
+bool gs_session_connect(void)
+{
+    static struct gs_once once = GS_ONCE_INIT;
+    gs_call_once(&once, find_writer);
+    return gs_writer != NULL;
+}
+
+struct gs_trace *gs_session_open(void)
+{
+    return gs_session_connect() ? gs_writer->open(gs_front_end.api) : NULL;
+}
+
+void gs_session_open_once(void)
+{
+    gs_mutex_lock(&lock);
+    if (gs_session.state == GS_SESSION_UNOPENED) {
+        gs_session.trace = gs_session_open();
+        gs_session.state = gs_session.trace ? GS_SESSION_OPEN : GS_SESSION_OFF;
+    }
+    gs_mutex_unlock(&lock);
+}
+
+void gs_session_stop(void)
+{
+    gs_session.state = GS_SESSION_OFF;
+}
+
+void gs_warn_of_resources(void)
+{
+    GS_WARN_ONCE("some work is counted but not timed: %s", gs_loss_explanation(GS_LOSS_RESOURCES));
+}
+
+void gs_notice(struct gs_trace *trace, const char *format, ...)
+{
+    char text[640];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    gs_warn("%s", text);
+    gs_writer->write_record_nonblocking(trace, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
+}
+
+void gs_record_device(struct gs_trace *trace, const struct gs_device_record *device)
+{
+    const struct gs_arg args[] = {
+        GS_TEXT_ARG("api", device->api),
+        GS_UINT_ARG("device", device->number),
+        GS_TEXT_ARG("name", device->name),
+        GS_TEXT_ARG("driver", device->driver),
+        GS_TEXT_ARG("architecture", device->architecture),
+        GS_DOUBLE_ARG("resolution_ns", device->resolution_ns),
+        GS_TEXT_ARG("clock", device->is_calibrated ? "calibrated" : "bounded"),
+        GS_BOOL_ARG("isolated", device->is_isolated),
+        GS_UINT_ARG("clock_error_ns", device->clock_error_ns),
+    };
+    gs_writer->write_record_nonblocking(trace, GS_RECORD_DEVICE, args,
+                                        GS_COUNT_OF(args) - !device->clock_error_ns);
+}
+
+void gs_in_flight_add(struct gs_in_flight_work *work, const char *name,
+                      const struct gs_shader *shader)
+{
+    GS_ARRAY_FOR_EACH (entry, &work->list) {
+        if (entry->shader == shader && entry->name == name) {
+            entry->calls++;
+            return;
+        }
+    }
+    struct gs_in_flight_shader *added =
+        work->list.count < MAX_IN_FLIGHT_SHADERS ? GS_ARRAY_PUSH(&work->list) : NULL;
+    if (added)
+        *added = (struct gs_in_flight_shader){name, shader, 1};
+    work->is_partial |= !added;
+}
+
+bool gs_in_flight_record(struct gs_in_flight_work *work, struct gs_trace *trace,
+                         const struct gs_track *queue, uint64_t submit, uint64_t frame)
+{
+    struct gs_arg args[6] = {
+        GS_TEXT_ARG("queue", queue->name),
+        GS_UINT_ARG("submit", submit),
+        GS_UINT_ARG("frame", frame),
+    };
+    size_t shared = gs_stored_frame(frame) == GS_NONE ? 2 : 3;
+    gs_writer->write_record_nonblocking(trace, GS_RECORD_IN_FLIGHT, args, shared);
+    GS_ARRAY_FOR_EACH (entry, &work->list) {
+        const struct gs_shader *shader = entry->shader;
+        char hash[GS_HASH_TEXT_SIZE];
+        args[shared] = GS_TEXT_ARG("name", entry->name);
+        args[shared + 1] = GS_UINT_ARG("calls", entry->calls);
+        args[shared + 2] =
+            GS_TEXT_ARG("shader", shader ? gs_hash_format(shader->hash, hash) : NULL);
+        gs_writer->write_record_nonblocking(trace, GS_RECORD_IN_FLIGHT, args,
+                                            shared + (shader ? 3 : 2));
+    }
+    bool is_whole = !work->is_partial;
+    GS_ARRAY_FINISH(&work->list);
+    work->is_partial = false;
+    return is_whole;
+}
