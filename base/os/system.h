@@ -30,6 +30,8 @@ const char *gs_trusted_variable(const char *name);
 void gs_host_name(char *name, size_t size);
 void gs_boot_id(char *id, size_t size); /* It stays the same while gs_now_ns() counts on. */
 void gs_command_line(char *line, size_t size);
+/* The date is "2026-03-01 14:05:09 CET" if `is_local`, and else "2026-03-01T13:05:09Z". */
+void gs_date_text(uint64_t wall_clock_ns, bool is_local, char *date, size_t size);
 
 static inline void gs_restore_errno(const int *saved)
 {

@@ -108,3 +108,13 @@ void gs_command_line(char *line, size_t size)
         if (line[i] == '\0')
             line[i] = ' ';
 }
+
+void gs_date_text(uint64_t wall_clock_ns, bool is_local, char *date, size_t size)
+{
+    GS_KEEP_ERRNO;
+    time_t seconds = (time_t)(wall_clock_ns / GS_NS_PER_S);
+    struct tm parts;
+    if (!(is_local ? localtime_r : gmtime_r)(&seconds, &parts) ||
+        !strftime(date, size, is_local ? "%F %T %Z" : "%FT%TZ", &parts))
+        *date = '\0';
+}

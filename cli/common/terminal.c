@@ -4,11 +4,10 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 #include <wchar.h>
 
 #include "base/bytes.h"
+#include "base/os/terminal.h"
 
 struct glyph {
     char text[12];
@@ -19,7 +18,7 @@ struct glyph {
 struct gs_terminal gs_terminal_of(FILE *stream)
 {
     struct gs_terminal terminal = {GS_ANY_WIDTH, "", "", "", "", ""};
-    if (!isatty(fileno(stream)))
+    if (!gs_is_terminal(stream))
         return terminal;
 
     const char *no_color = getenv("NO_COLOR");
@@ -27,9 +26,8 @@ struct gs_terminal gs_terminal_of(FILE *stream)
     if (!(no_color && *no_color) && !(type && strcmp(type, "dumb") == 0))
         terminal = (struct gs_terminal){GS_ANY_WIDTH, "\033[1m",    "\033[2m",
                                         "\033[36m",   "\033[1;33m", "\033[0m"};
-    struct winsize size;
-    if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
-        terminal.width = size.ws_col;
+    size_t columns = gs_terminal_columns(stream);
+    terminal.width = columns > 0 ? columns : GS_ANY_WIDTH;
     return terminal;
 }
 
