@@ -1,4 +1,4 @@
-#include "cli/syntax/commands.h"
+#include "cli/commands.h"
 
 const struct gs_subcommand *const gs_subcommands[] = {
     &gs_run_subcommand,  &gs_report_subcommand,  &gs_compare_subcommand,

@@ -1,9 +1,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/commands.h"
 #include "cli/launch/options.h"
-#include "cli/syntax/commands.h"
-#include "cli/syntax/guess.h"
 
 static int start(const struct gs_subcommand *subcommand, int argc, char **argv)
 {
@@ -52,7 +51,7 @@ static int dispatch(int argc, char **argv)
         argv[1] = (char *)"--help";
     }
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
-        gs_print_overview(stdout);
+        gs_print_overview(stdout, gs_subcommands);
         return GS_EXIT_OK;
     }
     for (const struct gs_subcommand *const *next = gs_subcommands; *next; next++)
@@ -66,7 +65,7 @@ int main(int argc, char **argv)
     /* Whole lines, since a traced program writes to the same place. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     if (argc < 2) {
-        gs_print_overview(stderr);
+        gs_print_overview(stderr, gs_subcommands);
         return GS_EXIT_BAD_INPUT;
     }
     int status = dispatch(argc - 1, argv + 1);

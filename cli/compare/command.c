@@ -10,7 +10,7 @@
 #include "cli/compare/runner.h"
 #include "cli/diff/load.h"
 #include "cli/launch/options.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 enum {
     /* Leaves room in a path for the names below a folder. */

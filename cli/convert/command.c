@@ -13,7 +13,7 @@
 #include "cli/convert/capture.h"
 #include "cli/convert/job.h"
 #include "cli/renderdoc/replay.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 #include "model/output_path.h"
 
 struct request {

@@ -7,7 +7,7 @@
 
 #include "cli/diff/load.h"
 #include "cli/diff/request.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 static bool load_run(struct gs_diff *diff, enum gs_side side, const struct gs_flag_value *frames,
                      const char *path, bool may_be_no_trace)

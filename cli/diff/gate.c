@@ -1,6 +1,6 @@
 #include "cli/diff/gate.h"
 
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 struct suspects {
     size_t count;

@@ -8,7 +8,7 @@
 #include "cli/common/progress.h"
 #include "cli/diff/warnings.h"
 #include "cli/report/views.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 #define MAX_TICK_NS 1e9
 #define MAX_NOTICES 8

@@ -6,7 +6,7 @@
 #include "cli/common/progress.h"
 #include "cli/diff/gate.h"
 #include "cli/diff/warnings.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 /* A bare 0.05 could mean 5% or 0.05%. */
 static bool parse_percentage(const char *text, double *fraction)

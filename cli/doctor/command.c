@@ -5,7 +5,7 @@
 #include "cli/doctor/examination.h"
 #include "cli/doctor/setup.h"
 #include "cli/doctor/views.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 #define ACCEPTED_APIS "all, or a comma-separated list of vulkan, opencl and cuda"
 

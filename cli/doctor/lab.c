@@ -13,7 +13,7 @@
 #include "cli/common/paths.h"
 #include "cli/common/stop_signals.h"
 #include "cli/doctor/checkup.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 /* A process that is stuck inside a kernel driver ignores even SIGKILL. */
 #define KILL_PATIENCE_NS (5 * GS_NS_PER_S)

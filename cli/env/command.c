@@ -6,7 +6,7 @@
 #include "cli/common/terminal.h"
 #include "cli/launch/environment.h"
 #include "cli/launch/options.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 static bool print_variable(const char *name, const char *value)
 {

@@ -1,4 +1,4 @@
-add_executable(gpuspan_describe completion.c main.c man.c markdown.c reference.c)
+add_executable(gpuspan_describe describe.c)
 target_link_libraries(gpuspan_describe PRIVATE gpuspan_cli_parts)
 set_target_properties(gpuspan_describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                       ${CMAKE_CURRENT_BINARY_DIR})

@@ -10,7 +10,7 @@
 #include "cli/renderdoc/replay.h"
 #include "cli/renderdoc/runs.h"
 #include "cli/renderdoc/views.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 struct session {
     struct gs_renderdoc_options options;

@@ -13,7 +13,7 @@
 #include "cli/renderdoc/capture.h"
 #include "cli/renderdoc/range.h"
 #include "cli/renderdoc/replay.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 #include "model/output_path.h"
 
 #define DEFAULT_STEM "gpuspan-renderdoc"

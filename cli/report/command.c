@@ -2,7 +2,7 @@
 #include "cli/report/default.h"
 #include "cli/report/load.h"
 #include "cli/report/request.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 static bool (*const views[GS_SUBJECT_COUNT][GS_REPORT_FORMAT_COUNT])(FILE *,
                                                                      const struct gs_report *) = {

@@ -5,7 +5,7 @@
 
 #include "analysis/first_calls.h"
 #include "cli/common/progress.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 #include "reader/reader.h"
 
 struct loading {

@@ -11,7 +11,7 @@
 #include "cli/report/after_run.h"
 #include "cli/run/diagnosis.h"
 #include "cli/run/join.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 #include "model/output_path.h"
 
 static void announce(const struct gs_run_output *output)

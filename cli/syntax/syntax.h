@@ -1,15 +1,24 @@
 /* How a subcommand is described. Its parser, --help, the man page, bash completion and
- * docs/options.md all come from that one description. */
+ * docs/options.md all come from that one description. Nothing here needs freeing, and only the main
+ * thread may call it. */
 #ifndef GPUSPAN_CLI_SYNTAX_SYNTAX_H
 #define GPUSPAN_CLI_SYNTAX_SYNTAX_H
 
 #include <stdio.h>
 
 #include "base/array.h"
+#include "cli/common/messages.h"
 #include "model/options.h"
 
 #define GS_MAX_FLAGS 40
 #define GS_FLAG_TEXT_SIZE 512
+
+enum gs_exit_status {
+    GS_EXIT_OK = 0,
+    GS_EXIT_REGRESSION = 1,
+    GS_EXIT_CHECK_FAILED = 1,
+    GS_EXIT_BAD_INPUT = 2, /* or bad usage */
+};
 
 /* What follows the flags. A subcommand checks for itself how many it got. */
 enum gs_operands {
@@ -58,33 +67,42 @@ struct gs_arguments {
     struct gs_flag_value values[GS_MAX_FLAGS];
 };
 
-/* Its own flags, the tracing options that those don't replace, and --help. */
+/* Returns its own flags, --help, and the tracing options that its own don't replace. */
 struct gs_flag_list gs_flags_of(const struct gs_subcommand *subcommand);
 
 /* Checks each value, and sets the variable of each tracing option in this process. It stops at
- * --help. False after a message. */
+ * --help. If it returns false, it has printed why. */
 bool gs_arguments_parse(struct gs_arguments *arguments, const struct gs_subcommand *subcommand,
                         int argc, char **argv);
 
-/* Never NULL: a flag that the subcommand lacks was not given. */
+/* It never returns NULL: a flag that the subcommand lacks counts as not given. */
 const struct gs_flag_value *gs_value_of(const struct gs_arguments *arguments, const char *flag);
 bool gs_is_given(const struct gs_arguments *arguments, const char *flag);
 
-/* Each says what is wrong, points to the subcommand's --help, and returns false. */
+/* Each prints what is wrong, points to the subcommand's --help, and returns false. */
 __attribute__((format(printf, 2, 3))) bool gs_refuse(const struct gs_arguments *arguments,
                                                      const char *format, ...);
 bool gs_refuse_value(const struct gs_arguments *arguments, const char *flag, const char *accepted);
 
 /* Each returns `text`, or a constant. */
 const char *gs_flag_spelling(const struct gs_option *flag, char text[GS_FLAG_TEXT_SIZE]);
-/* Completes "expected ...". NULL if anything will do. */
+/* This completes "expected ...", and is NULL if any value will do. */
 const char *gs_flag_accepted(const struct gs_option *flag, char text[GS_FLAG_TEXT_SIZE]);
-/* Its help, its choices (`in_full`: whatever it accepts), its default and its variable. */
+/* This has its help, its choices (or all that it accepts, if `in_full`), default and variable. */
 const char *gs_flag_explanation(const struct gs_option *flag, bool in_full,
                                 char text[GS_FLAG_TEXT_SIZE]);
 
 void gs_print_help(FILE *out, const struct gs_subcommand *subcommand);
-/* The help of gpuspan itself. */
-void gs_print_overview(FILE *out);
+/* Prints the help of gpuspan itself. A NULL ends the subcommands. */
+void gs_print_overview(FILE *out, const struct gs_subcommand *const *subcommands);
+
+/* Finds the word that a mistyped one was meant to be. Set `typed`, and the rest to zero. */
+struct gs_guess {
+    const char *typed; /* An = and what follows it don't count. */
+    const char *best;  /* This is NULL while no word is close. */
+    size_t slips;
+};
+
+void gs_guess_consider(struct gs_guess *guess, const char *word);
 
 #endif

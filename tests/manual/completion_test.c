@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
-#include "cli/syntax/commands.h"
+#include "cli/commands.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 

@@ -1,7 +1,7 @@
 /* --help, the man page and docs/options.md. */
 #include <string.h>
 
-#include "cli/syntax/commands.h"
+#include "cli/commands.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 

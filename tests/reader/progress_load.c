@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "cli/common/progress.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 #define PAST_THE_DELAY_US 550000
 

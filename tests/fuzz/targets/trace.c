@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "base/array.h"
-#include "cli/syntax/commands.h"
+#include "cli/commands.h"
 #include "tests/fuzz/targets/targets.h"
 
 enum {

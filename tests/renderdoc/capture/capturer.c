@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/renderdoc/capture.h"
-#include "cli/syntax/commands.h"
+#include "cli/syntax/syntax.h"
 
 int main(int argc, char **argv)
 {

@@ -1,12 +1,134 @@
-/* From argv to values, and the usage errors on the way. */
+#include "cli/syntax/syntax.h"
+
+#include <assert.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/syntax/commands.h"
-#include "cli/syntax/guess.h"
-#include "cli/syntax/syntax.h"
+#include "cli/common/terminal.h"
+
+static void add_flag(struct gs_flag_list *list, const struct gs_option *flag)
+{
+    GS_ARRAY_FOR_EACH (earlier, list)
+        if (strcmp((*earlier)->flag, flag->flag) == 0)
+            return;
+    assert(list->count + 1 < GS_MAX_FLAGS); /* getopt needs an empty one at the end */
+    list->items[list->count++] = flag;
+}
+
+struct gs_flag_list gs_flags_of(const struct gs_subcommand *subcommand)
+{
+    static const struct gs_option help = {"help", 'h', .help = "Show this help"};
+    struct gs_flag_list list = {0};
+    for (const struct gs_option *flag = subcommand->flags; flag && flag->flag; flag++)
+        add_flag(&list, flag);
+    add_flag(&list, &help);
+    for (size_t i = 0; subcommand->traces && i < gs_option_count; i++)
+        add_flag(&list, &gs_option_table[i]);
+    return list;
+}
+
+static void append(char text[GS_FLAG_TEXT_SIZE], const char *first, const char *second)
+{
+    size_t used = strlen(text);
+    snprintf(text + used, GS_FLAG_TEXT_SIZE - used, "%s%s", first, second);
+}
+
+const char *gs_flag_spelling(const struct gs_option *flag, char text[GS_FLAG_TEXT_SIZE])
+{
+    *text = '\0';
+    if (flag->short_flag)
+        snprintf(text, GS_FLAG_TEXT_SIZE, "-%c, ", flag->short_flag);
+    append(text, "--", flag->flag);
+    if (flag->value_name)
+        append(text, " ", flag->value_name);
+    else if (flag->variable)
+        append(text, "", "[=0|1]");
+    return text;
+}
+
+const char *gs_flag_accepted(const struct gs_option *flag, char text[GS_FLAG_TEXT_SIZE])
+{
+    if (flag->accepts)
+        return flag->accepts;
+    switch (flag->kind) {
+    case GS_VALUE_CHOICE:
+        *text = '\0';
+        for (const char *const *word = flag->choices; *word; word++)
+            append(text, word == flag->choices ? "" : word[1] ? ", " : " or ", *word);
+        return text;
+    case GS_VALUE_NUMBER:
+        snprintf(text, GS_FLAG_TEXT_SIZE, "%" PRIu64 " to %" PRIu64, flag->least, flag->most);
+        return text;
+    case GS_VALUE_SECONDS:
+        return GS_SECONDS_ACCEPTED;
+    case GS_VALUE_TIME:
+        return GS_TIME_ACCEPTED;
+    case GS_VALUE_FRAMES:
+        return GS_FRAMES_ACCEPTED;
+    default:
+        return NULL;
+    }
+}
+
+const char *gs_flag_explanation(const struct gs_option *flag, bool in_full,
+                                char text[GS_FLAG_TEXT_SIZE])
+{
+    char accepted[GS_FLAG_TEXT_SIZE];
+    bool has_choices = flag->kind == GS_VALUE_CHOICE || flag->kind == GS_VALUE_LIST;
+    bool is_plain_number = flag->kind == GS_VALUE_NUMBER && flag->accepts; /* as its help says */
+    const char *const details[][2] = {
+        {"",
+         (in_full && !is_plain_number) || has_choices ? gs_flag_accepted(flag, accepted) : NULL},
+        {"default ", flag->default_value},
+        {"", flag->variable},
+    };
+    bool is_open = false;
+    snprintf(text, GS_FLAG_TEXT_SIZE, "%s", flag->help);
+    for (size_t i = 0; i < GS_COUNT_OF(details); i++) {
+        if (!details[i][1])
+            continue;
+        append(text, is_open ? "; " : " (", details[i][0]);
+        append(text, "", details[i][1]);
+        is_open = true;
+    }
+    append(text, "", is_open ? ")" : "");
+    return text;
+}
+
+enum {
+    LETTERS_PER_SLIP = 3,
+    MAX_SLIPS = 2,
+};
+
+/* Whether `slips` letters that are added, missing, wrong or swapped can explain the difference. */
+static bool is_within(const char *typed, const char *word, size_t slips)
+{
+    while (*word && *typed == *word)
+        typed++, word++;
+    bool has_more = *typed && *typed != '=';
+    if (slips == 0)
+        return !has_more && !*word;
+    if (!has_more)
+        return true; /* or it is an abbreviation */
+    if (!*word)
+        return is_within(typed + 1, word, slips - 1);
+    bool is_swapped = typed[0] == word[1] && typed[1] == word[0];
+    return is_within(typed + 1, word, slips - 1) || is_within(typed, word + 1, slips - 1) ||
+           is_within(typed + 1, word + 1, slips - 1) ||
+           (is_swapped && is_within(typed + 2, word + 2, slips - 1));
+}
+
+void gs_guess_consider(struct gs_guess *guess, const char *word)
+{
+    size_t allowed = strcspn(guess->typed, "=") / LETTERS_PER_SLIP;
+    for (size_t slips = 0; slips <= allowed && slips <= MAX_SLIPS; slips++)
+        if ((!guess->best || slips < guess->slips) && is_within(guess->typed, word, slips))
+            *guess = (struct gs_guess){guess->typed, word, slips};
+}
 
 /* What getopt returns for the first long flag: more than any letter. */
 #define FIRST_LONG_FLAG 256
@@ -195,4 +317,78 @@ bool gs_arguments_parse(struct gs_arguments *arguments, const struct gs_subcomma
     arguments->operands = argv + optind;
     arguments->operand_count = (size_t)(argc - optind);
     return gs_is_given(arguments, "help") || check_operands(arguments);
+}
+
+enum {
+    WIDEST = 80,
+    NARROW = 60, /* below this, a flag's help starts on the next line */
+    NARROW_INDENT = 10,
+    FLAG_INDENT = 24,
+    SUBCOMMAND_INDENT = 13,
+};
+
+static size_t width_of(FILE *out)
+{
+    size_t width = gs_terminal_of(out).width;
+    return width < WIDEST ? width : WIDEST;
+}
+
+/* Ends a line that is `column` long with `text`, from column `indent`. */
+static void print_beside(FILE *out, int column, int indent, const char *text)
+{
+    if (column + 2 > indent)
+        fprintf(out, "\n%*s", indent, "");
+    else
+        fprintf(out, "%*s", indent - column, "");
+    gs_print_wrapped(out, text, (size_t)indent, width_of(out));
+}
+
+static void print_examples(FILE *out, const char *const *examples)
+{
+    fputs("\nExample:\n", out);
+    for (; *examples; examples++)
+        fprintf(out, "  %s\n", *examples);
+}
+
+static void print_flags(FILE *out, const struct gs_subcommand *subcommand)
+{
+    struct gs_flag_list list = gs_flags_of(subcommand);
+    char text[GS_FLAG_TEXT_SIZE];
+    fputs("\nOptions:\n", out);
+    GS_ARRAY_FOR_EACH (next, &list) {
+        const struct gs_option *flag = *next;
+        if (flag->variable && !next[-1]->variable)
+            fputs("\nTracing options, with their variables:\n", out);
+        if (!flag->help)
+            continue;
+        int column =
+            fprintf(out, "%*s%s", flag->short_flag ? 2 : 6, "", gs_flag_spelling(flag, text));
+        print_beside(out, column, width_of(out) < NARROW ? NARROW_INDENT : FLAG_INDENT,
+                     gs_flag_explanation(flag, false, text));
+    }
+}
+
+void gs_print_help(FILE *out, const struct gs_subcommand *subcommand)
+{
+    for (const char *const *usage = subcommand->usages; *usage; usage++)
+        fprintf(out, "%6s gpuspan %s %s\n", usage == subcommand->usages ? "Usage:" : "",
+                subcommand->name, *usage);
+    for (const char *const *paragraph = subcommand->paragraphs; *paragraph; paragraph++)
+        print_beside(out, 0, 0, *paragraph);
+    print_flags(out, subcommand);
+    print_examples(out, subcommand->examples);
+}
+
+void gs_print_overview(FILE *out, const struct gs_subcommand *const *subcommands)
+{
+    gs_print_wrapped(out, "gpuspan tells you which shader your GPU time went to.", 0,
+                     width_of(out));
+    fputs("\nUsage: gpuspan COMMAND [options]\n\nCommands:\n", out);
+    for (const struct gs_subcommand *const *next = subcommands; *next; next++)
+        print_beside(out, fprintf(out, "  %s", (*next)->name), SUBCOMMAND_INDENT, (*next)->summary);
+    fputs("\nOptions:\n", out);
+    print_beside(out, fprintf(out, "  -h, --help"), 17, "Show this help; each command has its own");
+    print_beside(out, fprintf(out, "      --version"), 17, "Show the version");
+    print_examples(out, GS_WORDS("gpuspan run -- vkcube --c 100", "gpuspan report"));
+    fputs("\nThe whole reference: man gpuspan\n", out);
 }

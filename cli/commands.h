@@ -1,16 +1,8 @@
-/* The subcommands. */
-#ifndef GPUSPAN_CLI_SYNTAX_COMMANDS_H
-#define GPUSPAN_CLI_SYNTAX_COMMANDS_H
+/* The list of subcommands. Each is defined in the command.c of its folder. */
+#ifndef GPUSPAN_CLI_COMMANDS_H
+#define GPUSPAN_CLI_COMMANDS_H
 
-#include "cli/common/messages.h"
 #include "cli/syntax/syntax.h"
-
-enum gs_exit_status {
-    GS_EXIT_OK = 0,
-    GS_EXIT_REGRESSION = 1,
-    GS_EXIT_CHECK_FAILED = 1,
-    GS_EXIT_BAD_INPUT = 2, /* or bad usage */
-};
 
 extern const struct gs_subcommand gs_run_subcommand;
 extern const struct gs_subcommand gs_report_subcommand;
@@ -21,7 +13,7 @@ extern const struct gs_subcommand gs_renderdoc_subcommand;
 extern const struct gs_subcommand gs_env_subcommand;
 extern const struct gs_subcommand gs_doctor_subcommand;
 
-/* In the order of the help, up to a NULL. */
+/* They are in the order of the help, and a NULL ends them. */
 extern const struct gs_subcommand *const gs_subcommands[];
 
 #endif
