@@ -18,30 +18,8 @@ uint64_t gs_frame_of(const struct gs_event *event)
     if (gs_event_has_work(event))
         return event->work.frame;
     if (event->kind == GS_EVENT_SPAN && event->category == GS_CATEGORY_FRAME)
-        return gs_event_number(event, "frame");
+        return gs_arg_number(event, "frame");
     return GS_NONE;
-}
-
-const char *gs_event_text(const struct gs_event *event, const char *name)
-{
-    const struct gs_arg *arg = gs_event_find_arg(event, name);
-    return arg && arg->type == GS_ARG_TEXT && arg->as_text ? arg->as_text : "";
-}
-
-uint64_t gs_event_number(const struct gs_event *event, const char *name)
-{
-    const struct gs_arg *arg = gs_event_find_arg(event, name);
-    if (arg && arg->type == GS_ARG_BOOL)
-        return arg->as_bool;
-    if (arg && (arg->type == GS_ARG_UINT || (arg->type == GS_ARG_INT && arg->as_int >= 0)))
-        return arg->as_uint;
-    return GS_NONE;
-}
-
-int64_t gs_event_integer(const struct gs_event *event, const char *name)
-{
-    const struct gs_arg *arg = gs_event_find_arg(event, name);
-    return arg && (arg->type == GS_ARG_INT || arg->type == GS_ARG_UINT) ? arg->as_int : 0;
 }
 
 uint64_t gs_call_size(const struct gs_event *span)

@@ -4,17 +4,13 @@
 
 #include "analysis/tree/costs.h"
 #include "base/text.h"
+#include "model/event_args.h"
 
 /* Whether it is the start of the program's own: a zone, an async span, or a span on its track. */
 bool gs_is_zone(const struct gs_event *event);
 
 /* The frame that a span on a queue or a `frame` span belongs to, else GS_NONE. */
 uint64_t gs_frame_of(const struct gs_event *event);
-
-/* For an argument that is absent or of another type, these give "", GS_NONE and 0. */
-const char *gs_event_text(const struct gs_event *event, const char *name);
-uint64_t gs_event_number(const struct gs_event *event, const char *name); /* or a bool */
-int64_t gs_event_integer(const struct gs_event *event, const char *name);
 
 /* The product of a call's groups, work items, vertices and instances. 0 if it names none. */
 uint64_t gs_call_size(const struct gs_event *span);

@@ -24,11 +24,11 @@ bool gs_rank_table_init(struct gs_rank_table *table)
 static void read_text(const struct gs_event *record, const char *name,
                       char text[GS_TEXT_MAX_BYTES + 1])
 {
-    uint64_t number = gs_event_number(record, name);
+    uint64_t number = gs_arg_number(record, name);
     if (number != GS_NONE)
         snprintf(text, GS_TEXT_MAX_BYTES + 1, "%" PRIu64, number);
     else
-        gs_text_clean(gs_event_text(record, name), text);
+        gs_text_clean(gs_arg_text(record, name), text);
 }
 
 static struct gs_rank *rank_named(struct gs_rank_table *table, const char *name)

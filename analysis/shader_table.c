@@ -160,8 +160,8 @@ static bool add_method(struct gs_shader_table *table, struct gs_row *row,
     if (event->track != row->latest_queue && !add_queue(row, event->track))
         return false;
     if (row->latest_timing == GS_TIMING_EVENT_PAIR)
-        row->upper_bound_calls += gs_event_number(event, "includes_launch") == 1 ||
-                                  gs_event_number(event, "first_launch") == 1;
+        row->upper_bound_calls += gs_arg_number(event, "includes_launch") == 1 ||
+                                  gs_arg_number(event, "first_launch") == 1;
     if (row->hash_of || !event->shader || !event->shader->hash_of)
         return true;
     row->is_hashed_by_name = strcmp(event->shader->hash_of, "name") == 0;
@@ -171,7 +171,7 @@ static bool add_method(struct gs_shader_table *table, struct gs_row *row,
 
 __attribute__((noinline)) static void add_bytes(struct gs_row *row, const struct gs_event *event)
 {
-    uint64_t bytes = gs_event_number(event, "bytes");
+    uint64_t bytes = gs_arg_number(event, "bytes");
     if (bytes == GS_NONE)
         return;
     row->has_bytes = true;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define GS_ARRAY(type)   \
     struct {             \
@@ -27,6 +28,39 @@
 #define GS_ARRAY_FOR_EACH(item, array)                         \
     for (__typeof__(*(array)->items) *(item) = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
+
+/* Adds a last item with that value. False if memory ran out. */
+#define GS_ARRAY_APPEND(array, ...) \
+    (GS_ARRAY_RESERVE(array, 1) &&  \
+     ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
+
+/* Inserts an item with that value, and gives its address, or NULL if memory ran out. */
+#define GS_ARRAY_INSERT(array, index, ...)                                   \
+    (GS_ARRAY_RESERVE(array, 1)                                              \
+         ? (memmove((array)->items + (index) + 1, (array)->items + (index),  \
+                    ((array)->count++ - (index)) * sizeof *(array)->items),  \
+            (array)->items[index] = (__VA_ARGS__), (array)->items + (index)) \
+         : NULL)
+
+/* Removes the first `removed` items of an array that is not empty. */
+#define GS_ARRAY_REMOVE_FIRST(array, removed)                                               \
+    ((array)->count -= (removed), (void)memmove((array)->items, (array)->items + (removed), \
+                                                (array)->count * sizeof *(array)->items))
+
+/* Keeps the items for which the condition holds, in order. It sees each once, as `*item`. */
+#define GS_ARRAY_FILTER(item, array, condition)    \
+    do {                                           \
+        size_t kept_ = 0;                          \
+        GS_ARRAY_FOR_EACH (item, array)            \
+            if (condition)                         \
+                (array)->items[kept_++] = *(item); \
+        (array)->count = kept_;                    \
+    } while (0)
+
+#define GS_ARRAY_SORT(array, compare)                                                          \
+    ((array)->count > 1                                                                        \
+         ? qsort((array)->items, (array)->count, sizeof(__typeof__(*(array)->items)), compare) \
+         : (void)0)
 
 #define GS_ARRAY_FINISH(array) \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)

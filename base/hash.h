@@ -5,10 +5,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define GS_HASH_TEXT_SIZE 17
 
 uint64_t gs_hash(const void *data, size_t size);
+
+/* NULL is the empty text. */
+static inline uint64_t gs_hash_text(const char *text)
+{
+    return text ? gs_hash(text, strlen(text)) : gs_hash("", 0);
+}
+
+/* Makes one key of several numbers. It depends on the byte order, so it must not go into a file. */
+#define GS_KEY_OF(...) gs_hash((const uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}))
 
 /* Over the words as little-endian bytes, into which it turns them. */
 uint64_t gs_hash_words(uint64_t *words, size_t count);

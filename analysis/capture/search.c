@@ -328,7 +328,7 @@ static uint32_t count_parts(const struct gs_capture_search *search, const struct
 {
     if (!is_multi_draw(command) || search->captures_multi_draws)
         return 1;
-    uint64_t draws = gs_event_number(event, "draws");
+    uint64_t draws = gs_arg_number(event, "draws");
     return draws > 0 && draws <= search->pattern.count ? (uint32_t)draws : 1;
 }
 
@@ -358,7 +358,7 @@ bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_eve
     search->has_draws |= event->category == GS_CATEGORY_GPU_DRAW;
     if (!gs_category_is_action(event->category))
         return true;
-    search->has_runs |= gs_event_number(event, GS_ARG_CALLS) != GS_NONE;
+    search->has_runs |= gs_arg_number(event, GS_ARG_CALLS) != GS_NONE;
     const struct gs_work *work = &event->work;
     struct gs_action_identity identity = {
         .category = event->category,

@@ -24,7 +24,7 @@ static uint64_t innermost_label(const struct gs_work *work)
 static uint64_t size_of(const struct gs_event *span)
 {
     if (span->category == GS_CATEGORY_GPU_PASS)
-        return gs_event_number(span, "width") << 32 ^ gs_event_number(span, "height");
+        return gs_arg_number(span, "width") << 32 ^ gs_arg_number(span, "height");
     return gs_call_size(span);
 }
 

@@ -96,7 +96,7 @@ bool gs_event_rates_add(struct gs_event_rates *rates, const struct gs_event *spa
     struct gs_event_process *process = process_of(rates, span->track->process);
     struct gs_event_frame *frame = process ? frame_of(process, span->work.frame) : NULL;
     if (frame && role.is_chosen) {
-        uint64_t calls = gs_event_number(span, GS_ARG_CALLS);
+        uint64_t calls = gs_arg_number(span, GS_ARG_CALLS);
         frame->calls += calls == GS_NONE ? 1 : calls;
         frame->time_ns += time_ns;
     }

@@ -67,7 +67,7 @@ static bool add_begin(struct gs_frame_events *events, const struct gs_event *eve
         return false;
     zones->stack.items[zones->stack.count++] = activity;
     zones->is_uncounted = true;
-    zones->frame = gs_event_number(event, "frame");
+    zones->frame = gs_arg_number(event, "frame");
     return true;
 }
 
@@ -94,7 +94,7 @@ static bool add_call(struct gs_frame_events *events, const struct gs_event *even
         return false;
     if (event->end_ns > zones->since_ns)
         zones->since_ns = event->end_ns;
-    zones->frame = gs_event_number(event, "frame");
+    zones->frame = gs_arg_number(event, "frame");
     return gs_window_add_stint(events->window,
                                (struct gs_stint){activity, span_of(event), zones->frame, true});
 }
@@ -182,14 +182,14 @@ static bool add_detail(struct gs_frame_events *events, const struct gs_event *ev
     case GS_CATEGORY_CPU_SUBMIT:
         return add_call(events, event, GS_ACTIVITY_SUBMIT);
     default:
-        return add_own_span(events, event, GS_ACTIVITY_ZONE, gs_event_number(event, "frame"));
+        return add_own_span(events, event, GS_ACTIVITY_ZONE, gs_arg_number(event, "frame"));
     }
 }
 
 bool gs_frame_events_add(struct gs_frame_events *events, const struct gs_event *event)
 {
     if (event->kind == GS_EVENT_SPAN && event->category == GS_CATEGORY_FRAME) {
-        uint64_t number = gs_event_number(event, "frame");
+        uint64_t number = gs_arg_number(event, "frame");
         return number == GS_NONE || gs_window_add_frame(events->window, number, span_of(event));
     }
     return !events->has_detail || add_detail(events, event);

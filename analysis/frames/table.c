@@ -193,7 +193,7 @@ static struct gs_process_frames *process_of(struct gs_frame_table *table,
 
 static bool add_record(struct gs_frame_table *table, const struct gs_event *record)
 {
-    uint64_t every = gs_event_number(record, "every");
+    uint64_t every = gs_arg_number(record, "every");
     if (strcmp(record->name, GS_RECORD_PROCESS) != 0 || every == GS_NONE || every < 2)
         return true;
     struct gs_process_frames *process = process_of(table, record);

@@ -11,14 +11,14 @@
 
 static uint64_t text_hash(const struct gs_event *record, const char *name)
 {
-    const char *text = gs_event_text(record, name);
+    const char *text = gs_arg_text(record, name);
     return *text ? gs_hash(text, strlen(text)) : 0;
 }
 
 bool gs_clock_of(const struct gs_event *process_record, struct gs_clock *clock)
 {
-    uint64_t wall_ns = gs_event_number(process_record, "realtime_ns");
-    uint64_t shift_ns = gs_event_number(process_record, GS_ARG_SHIFT);
+    uint64_t wall_ns = gs_arg_number(process_record, "realtime_ns");
+    uint64_t shift_ns = gs_arg_number(process_record, GS_ARG_SHIFT);
     uint64_t own_ns = process_record->start_ns - (shift_ns == GS_NONE ? 0 : shift_ns);
     *clock = (struct gs_clock){text_hash(process_record, "host"), text_hash(process_record, "boot"),
                                (int64_t)(wall_ns - own_ns)};

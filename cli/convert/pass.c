@@ -132,7 +132,7 @@ static void write_preamble(struct pass *pass, struct gs_member *member,
 static void copy_trimmed_process(struct pass *pass, struct gs_admitted_event *record)
 {
     const struct gs_window_text window =
-        gs_trim_window_text(&pass->plan->kept->trim, gs_event_text(&record->event, "window"));
+        gs_trim_window_text(&pass->plan->kept->trim, gs_arg_text(&record->event, "window"));
     gs_admitted_set_arg(record, GS_TEXT_ARG("window", window.text));
     copy_record(pass, &record->event);
 }
@@ -161,7 +161,7 @@ static bool take(void *context, const struct gs_event *event)
 {
     struct pass *pass = context;
     if (gs_is_record(event, GS_RECORD_JOIN)) {
-        uint64_t parts = gs_event_number(event, "parts");
+        uint64_t parts = gs_arg_number(event, "parts");
         pass->input.declared += parts <= UINT32_MAX ? parts : 0;
         pass->tally->needs_join = true;
         return true;

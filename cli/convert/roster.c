@@ -93,7 +93,7 @@ static bool find_clock(struct gs_roster *roster, struct gs_member *member,
         roster->is_full = roster->clocks->list.count == GS_MAX_CLOCKS;
         return false;
     }
-    uint64_t earlier_ns = gs_event_number(process_record, GS_ARG_SHIFT);
+    uint64_t earlier_ns = gs_arg_number(process_record, GS_ARG_SHIFT);
     member->has_clock = true;
     member->clock_zero_ns = clock->zero_ns;
     member->earlier_shift_ns = earlier_ns == GS_NONE ? 0 : earlier_ns;
@@ -152,7 +152,7 @@ void gs_admitted_set_arg(struct gs_admitted_event *record, struct gs_arg arg)
 
 static void shift_number(struct gs_admitted_event *record, const char *name, uint64_t shift_ns)
 {
-    uint64_t time_ns = gs_event_number(&record->event, name);
+    uint64_t time_ns = gs_arg_number(&record->event, name);
     if (time_ns != GS_NONE)
         gs_admitted_set_arg(record, GS_UINT_ARG(name, time_ns + shift_ns));
 }

@@ -42,11 +42,6 @@ static inline struct gs_member *gs_member_of(const struct gs_event *event)
     return (struct gs_member *)event->track->process;
 }
 
-static inline bool gs_is_record(const struct gs_event *event, const char *name)
-{
-    return event->kind == GS_EVENT_RECORD && strcmp(event->name, name) == 0;
-}
-
 struct gs_roster {
     struct gs_clocks *clocks; /* NULL for one trace, whose times and pids stay as they are */
     bool are_clocks_known;

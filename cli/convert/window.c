@@ -32,7 +32,7 @@ static struct gs_stretch_kept asked_for(const struct gs_windows *windows)
 
 static uint64_t frame_of(const struct gs_event *event)
 {
-    return gs_event_has_work(event) ? event->work.frame : gs_event_number(event, "frame");
+    return gs_event_has_work(event) ? event->work.frame : gs_arg_number(event, "frame");
 }
 
 static bool holds_frame(const struct gs_stretch_kept *window, uint64_t frame)

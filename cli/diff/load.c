@@ -66,14 +66,14 @@ static bool add_event(void *context, const struct gs_event *event)
            (!is_wanted(loading, event) || gs_summary_add(&loading->report.summary, event));
 }
 
-static uint64_t tick_of(const struct gs_record *device)
+static uint64_t tick_of(const struct gs_event *device)
 {
     for (size_t i = 0; i < device->arg_count; i++) {
         const struct gs_arg *arg = &device->args[i];
         if (strcmp(arg->name, "resolution_ns") != 0)
             continue;
-        double tick_ns = arg->type == GS_ARG_DOUBLE ? arg->as_double
-                                                    : (double)gs_record_integer(device, arg->name);
+        double tick_ns =
+            arg->type == GS_ARG_DOUBLE ? arg->as_double : (double)gs_arg_integer(device, arg->name);
         return tick_ns > 1 ? (uint64_t)ceil(fmin(tick_ns, MAX_TICK_NS)) : 1;
     }
     return 1;
@@ -84,15 +84,14 @@ static bool note_devices(struct gs_diff_side *side, const struct gs_summary *sum
 {
     const struct gs_record_list *list = &summary->records[GS_RECORD_KIND_DEVICE];
     for (size_t i = 0; i < list->kept.count; i++) {
-        const struct gs_record *device = list->kept.items[i];
-        const char *driver = gs_record_text(device, "driver");
+        const struct gs_event *device = list->kept.items[i];
+        const char *driver = gs_arg_text(device, "driver");
         *tick_ns = tick_of(device) > *tick_ns ? tick_of(device) : *tick_ns;
-        if (!gs_texts_add(&side->devices, "%s%s%s", gs_record_text(device, "name"),
+        if (!gs_texts_add(&side->devices, "%s%s%s", gs_arg_text(device, "name"),
                           *driver ? ", " : "", driver))
             return false;
-        if (strcmp(gs_record_text(device, "api"), "vulkan") == 0 &&
-            gs_record_number(device, "isolated") == 1 &&
-            !gs_texts_add(&side->settings, "--isolate"))
+        if (strcmp(gs_arg_text(device, "api"), "vulkan") == 0 &&
+            gs_arg_number(device, "isolated") == 1 && !gs_texts_add(&side->settings, "--isolate"))
             return false;
     }
     return true;
@@ -103,9 +102,9 @@ static bool note_process(struct gs_diff_side *side, const struct gs_summary *sum
     const struct gs_record_list *list = &summary->records[GS_RECORD_KIND_PROCESS];
     if (list->kept.count == 0)
         return true;
-    const char *detail = gs_record_text(list->kept.items[0], "detail");
-    const char *rank = gs_record_text(list->kept.items[0], "rank");
-    uint64_t every = gs_record_number(list->kept.items[0], "every");
+    const char *detail = gs_arg_text(list->kept.items[0], "detail");
+    const char *rank = gs_arg_text(list->kept.items[0], "rank");
+    uint64_t every = gs_arg_number(list->kept.items[0], "every");
     return (every == GS_NONE || gs_texts_add(&side->settings, "--every %" PRIu64, every)) &&
            (!*detail || gs_texts_add(&side->settings, "--detail %s", detail)) &&
            (!*rank || list->kept.count > 1 || gs_texts_add(&side->ranks, "%s", rank));
@@ -145,7 +144,7 @@ static bool note_caveats(struct gs_diff *diff, enum gs_side side, const struct g
     if (records[GS_RECORD_KIND_NOTICE].kept.count > 0 && diff->warnings.count < MAX_NOTICES)
         succeeded &=
             gs_texts_add(&diff->warnings, "%s",
-                         gs_record_text(records[GS_RECORD_KIND_NOTICE].kept.items[0], "text"));
+                         gs_arg_text(records[GS_RECORD_KIND_NOTICE].kept.items[0], "text"));
     return succeeded;
 }
 
@@ -208,8 +207,7 @@ enum gs_load_result gs_diff_load_run(struct gs_diff *diff, enum gs_side side,
     struct gs_reader *reader = gs_reader_create(add_event, &loading);
     enum gs_load_result result = unless_out_of_memory(
         reader && gs_first_calls_init(&loading.costs, add_cost, &loading) &&
-        gs_shader_table_init(&loading.report.table) && gs_summary_init(&loading.report.summary) &&
-        gs_map_init(&loading.usages, 16));
+        gs_shader_table_init(&loading.report.table) && gs_map_init(&loading.usages, 16));
     if (result == GS_LOAD_DONE)
         result = read_run(diff, side, source, reader, &loading);
     gs_first_calls_finish(&loading.costs);

@@ -55,7 +55,7 @@ static bool start_search(struct session *session)
         .own_frame = session->options.command ? session->runs.frame : replay->frame,
         .only_frame = session->options.frame,
     });
-    return session->search && gs_summary_init(&session->check.summary);
+    return session->search;
 }
 
 static bool add_event(void *context, const struct gs_event *event)
@@ -125,7 +125,7 @@ static void mention_window(const struct gs_cross_check *check)
 {
     const struct gs_record_list *processes = &check->summary.records[GS_RECORD_KIND_PROCESS];
     for (size_t i = 0; i < processes->kept.count; i++) {
-        const char *window = gs_record_text(processes->kept.items[i], "window");
+        const char *window = gs_arg_text(processes->kept.items[i], "window");
         if (*window) {
             gs_say("%s holds only a part of the run: it was made with %s", check->trace, window);
             return;

@@ -89,7 +89,7 @@ static bool add_event(void *context, const struct gs_event *event)
     }
     process->has_frames |= event->category == GS_CATEGORY_FRAME;
     if (event->category == GS_CATEGORY_CPU_WAIT && strcmp(event->name, "vkQueuePresentKHR") == 0)
-        process->has_other_frames |= gs_event_number(event, "frame") != process->presents++;
+        process->has_other_frames |= gs_arg_number(event, "frame") != process->presents++;
     if (gs_event_has_work(event) && gs_category_is_action(event->category) && event->track->api &&
         strcmp(event->track->api, "vulkan") == 0)
         add_action(survey, event);

@@ -31,17 +31,17 @@ static void warn_of_devices(struct gs_cross_check *check)
     bool is_isolated = false;
     const struct gs_record_list *devices = &check->summary.records[GS_RECORD_KIND_DEVICE];
     for (size_t i = 0; i < devices->kept.count; i++) {
-        const struct gs_record *device = devices->kept.items[i];
-        if (strcmp(gs_record_text(device, "api"), "vulkan") != 0)
+        const struct gs_event *device = devices->kept.items[i];
+        if (strcmp(gs_arg_text(device, "api"), "vulkan") != 0)
             continue;
-        const char *architecture = gs_record_text(device, "architecture");
+        const char *architecture = gs_arg_text(device, "architecture");
         if (strcmp(architecture, "tiling") == 0)
             together = "a tiling GPU";
         if (strcmp(architecture, "software") == 0) {
             together = "a software device";
             is_software = true;
         }
-        is_isolated |= gs_record_number(device, "isolated") == 1;
+        is_isolated |= gs_arg_number(device, "isolated") == 1;
     }
     bool has_draws = has_matched(&check->join, GS_CATEGORY_GPU_DRAW);
     if (together && has_draws)

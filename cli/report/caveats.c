@@ -37,8 +37,7 @@ static void print_reason(FILE *out, uint64_t count, enum gs_loss_kind kind, cons
 static bool has_foreign_process(const struct gs_report *report)
 {
     GS_ARRAY_FOR_EACH (process, &report->summary.records[GS_RECORD_KIND_PROCESS].kept)
-        if (gs_record_number(*process, "format") != GS_NONE &&
-            !*gs_record_text(*process, "version"))
+        if (gs_arg_number(*process, "format") != GS_NONE && !*gs_arg_text(*process, "version"))
             return true;
     return false;
 }
@@ -83,10 +82,10 @@ static void print_losses(FILE *out, const struct gs_report *report, bool show_ze
     }
 }
 
-static void print_notice(FILE *out, const struct gs_record *notice)
+static void print_notice(FILE *out, const struct gs_event *notice)
 {
     print_alert(out, "Notice: ");
-    gs_print_safe(out, gs_record_text(notice, "text"), GS_ANY_WIDTH);
+    gs_print_safe(out, gs_arg_text(notice, "text"), GS_ANY_WIDTH);
 }
 
 static void print_calls(FILE *out, uint64_t calls, const char *name, const char *hash)
@@ -98,27 +97,27 @@ static void print_calls(FILE *out, uint64_t calls, const char *name, const char 
     gs_print_safe(out, hash, GS_ANY_WIDTH);
 }
 
-static void print_failure(FILE *out, const struct gs_record *failure)
+static void print_failure(FILE *out, const struct gs_event *failure)
 {
     fputs("  ", out);
-    print_calls(out, gs_record_number(failure, "calls"), gs_record_text(failure, "name"),
-                gs_record_text(failure, "hash"));
-    fprintf(out, ", with status %" PRId64, gs_record_integer(failure, "status"));
+    print_calls(out, gs_arg_number(failure, "calls"), gs_arg_text(failure, "name"),
+                gs_arg_text(failure, "hash"));
+    fprintf(out, ", with status %" PRId64, gs_arg_integer(failure, "status"));
 }
 
-static void print_in_flight(FILE *out, const struct gs_record *record)
+static void print_in_flight(FILE *out, const struct gs_event *record)
 {
-    if (gs_record_number(record, "calls") != GS_NONE) {
+    if (gs_arg_number(record, "calls") != GS_NONE) {
         fputs("    ", out);
-        print_calls(out, gs_record_number(record, "calls"), gs_record_text(record, "name"),
-                    gs_record_text(record, "shader"));
+        print_calls(out, gs_arg_number(record, "calls"), gs_arg_text(record, "name"),
+                    gs_arg_text(record, "shader"));
         return;
     }
-    fprintf(out, "  submit %" PRIu64, gs_record_number(record, "submit"));
-    if (gs_record_number(record, "frame") != GS_NONE)
-        fprintf(out, " of frame %" PRIu64, gs_record_number(record, "frame"));
+    fprintf(out, "  submit %" PRIu64, gs_arg_number(record, "submit"));
+    if (gs_arg_number(record, "frame") != GS_NONE)
+        fprintf(out, " of frame %" PRIu64, gs_arg_number(record, "frame"));
     fputs(" on ", out);
-    gs_print_safe(out, gs_record_text(record, "queue"), GS_ANY_WIDTH);
+    gs_print_safe(out, gs_arg_text(record, "queue"), GS_ANY_WIDTH);
 }
 
 static void print_hidden(FILE *out, const struct gs_record_list *list, size_t shown)
@@ -128,28 +127,28 @@ static void print_hidden(FILE *out, const struct gs_record_list *list, size_t sh
         fprintf(out, "  and %" PRIu64 " more: see --format json\n", hidden);
 }
 
-static bool have_same(const struct gs_record *a, const struct gs_record *b, const char *key)
+static bool have_same(const struct gs_event *a, const struct gs_event *b, const char *key)
 {
-    return strcmp(gs_record_text(a, key), gs_record_text(b, key)) == 0;
+    return strcmp(gs_arg_text(a, key), gs_arg_text(b, key)) == 0;
 }
 
 /* In CUDA each launch is a submit, so one line stands for a run of launches of one kernel. Returns
  * the index of the record after the run. */
 static size_t print_launches(FILE *out, const struct gs_record_list *list, size_t next)
 {
-    const struct gs_record *first = list->kept.items[next];
+    const struct gs_event *first = list->kept.items[next];
     uint64_t calls = 0;
     for (; next < list->kept.count && have_same(list->kept.items[next], first, "queue"); next++) {
-        const struct gs_record *record = list->kept.items[next];
-        if (gs_record_number(record, "calls") == GS_NONE)
+        const struct gs_event *record = list->kept.items[next];
+        if (gs_arg_number(record, "calls") == GS_NONE)
             continue;
         if (!have_same(record, first, "name") || !have_same(record, first, "shader"))
             break;
-        calls += gs_record_number(record, "calls");
+        calls += gs_arg_number(record, "calls");
     }
 
-    const char *name = gs_record_text(first, "name");
-    const char *hash = gs_record_text(first, "shader");
+    const char *name = gs_arg_text(first, "name");
+    const char *hash = gs_arg_text(first, "shader");
     struct gs_bytes outline = {0};
     gs_cxx_outline(name, &outline);
     gs_bytes_append(&outline, "", 1);
@@ -164,11 +163,11 @@ static void print_all_in_flight(FILE *out, const struct gs_record_list *list)
     static const char cuda_prefix[] = "CUDA ";
     size_t next = 0;
     for (size_t lines = 0; next < list->kept.count && lines < MAX_IN_FLIGHT; lines++) {
-        const struct gs_record *record = list->kept.items[next];
-        const char *queue = gs_record_text(record, "queue");
+        const struct gs_event *record = list->kept.items[next];
+        const char *queue = gs_arg_text(record, "queue");
         if (strncmp(queue, cuda_prefix, strlen(cuda_prefix)) != 0) {
             print_in_flight(out, list->kept.items[next++]);
-        } else if (gs_record_number(record, "calls") != GS_NONE) {
+        } else if (gs_arg_number(record, "calls") != GS_NONE) {
             next = print_launches(out, list, next);
         } else {
             fputs("  ", out);
@@ -182,7 +181,7 @@ static void print_all_in_flight(FILE *out, const struct gs_record_list *list)
 }
 
 static void print_records(FILE *out, const struct gs_record_list *list, size_t limit,
-                          void (*print)(FILE *, const struct gs_record *))
+                          void (*print)(FILE *, const struct gs_event *))
 {
     size_t shown = list->kept.count < limit ? list->kept.count : limit;
     for (size_t i = 0; i < shown; i++) {

@@ -27,7 +27,7 @@ static void print_records(struct gs_json *json, const char *name, const struct g
 {
     gs_json_open_list(json, name);
     for (size_t item = 0; item < list->kept.count; item++) {
-        const struct gs_record *record = list->kept.items[item];
+        const struct gs_event *record = list->kept.items[item];
         gs_json_start_item(json);
         fputc('{', json->out);
         for (size_t i = 0; i < record->arg_count; i++) {
@@ -44,9 +44,9 @@ static void print_notices(struct gs_json *json, const struct gs_record_list *lis
 {
     gs_json_open_list(json, "notices");
     for (size_t item = 0; item < list->kept.count; item++) {
-        const struct gs_record *notice = list->kept.items[item];
+        const struct gs_event *notice = list->kept.items[item];
         gs_json_start_item(json);
-        gs_json_print_string(json, "", gs_record_text(notice, "text"));
+        gs_json_print_string(json, "", gs_arg_text(notice, "text"));
     }
     gs_json_close_list(json);
 }

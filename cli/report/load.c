@@ -135,7 +135,7 @@ static bool start(struct loading *loading)
         (report->subject == GS_SUBJECT_EVENTS && !gs_event_rates_init(&report->event_rates)))
         return false;
     return gs_first_calls_init(&loading->costs, add_cost, loading) &&
-           gs_shader_table_init(&report->table) && gs_summary_init(&report->summary) &&
+           gs_shader_table_init(&report->table) &&
            gs_frame_table_init(&report->frame_table, options);
 }
 

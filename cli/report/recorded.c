@@ -41,14 +41,14 @@ void gs_recorded_add(struct gs_recorded *recorded, const struct gs_summary *summ
 {
     const struct gs_record_list *list = &summary->records[GS_RECORD_KIND_PROCESS];
     for (size_t i = 0; i < list->kept.count; i++) {
-        const struct gs_record *process = list->kept.items[i];
-        uint64_t time_ns = gs_record_number(process, "realtime_ns");
+        const struct gs_event *process = list->kept.items[i];
+        uint64_t time_ns = gs_arg_number(process, "realtime_ns");
         if (time_ns != GS_NONE && (!recorded->first_ns || time_ns < recorded->first_ns))
             recorded->first_ns = time_ns;
         if (time_ns != GS_NONE && time_ns > recorded->last_ns)
             recorded->last_ns = time_ns;
-        const char *window = gs_record_text(process, "window");
-        if (gs_record_has(process, "window"))
+        const char *window = gs_arg_text(process, "window");
+        if (gs_event_find_arg(process, "window"))
             add_window(recorded, *window ? window : WHOLE_RUN);
         else if (time_ns != GS_NONE)
             add_window(recorded, UNKNOWN);

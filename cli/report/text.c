@@ -41,18 +41,18 @@ static void print_paths(const struct page *page, const struct gs_report *report)
     fputc('\n', page->out);
 }
 
-static void print_program(const struct page *page, const struct gs_record *process)
+static void print_program(const struct page *page, const struct gs_event *process)
 {
     size_t width = page->terminal.width;
     if (width != GS_ANY_WIDTH && width > LABEL_WIDTH)
         width -= LABEL_WIDTH;
-    gs_print_safe(page->out, gs_record_text(process, "command_line"), width);
+    gs_print_safe(page->out, gs_arg_text(process, "command_line"), width);
 }
 
-static void print_device(const struct page *page, const struct gs_record *device)
+static void print_device(const struct page *page, const struct gs_event *device)
 {
-    gs_print_safe(page->out, gs_record_text(device, "name"), GS_ANY_WIDTH);
-    const char *driver = gs_record_text(device, "driver");
+    gs_print_safe(page->out, gs_arg_text(device, "name"), GS_ANY_WIDTH);
+    const char *driver = gs_arg_text(device, "driver");
     fputs(*driver ? ", " : "", page->out);
     gs_print_safe(page->out, driver, GS_ANY_WIDTH);
 }
@@ -60,13 +60,13 @@ static void print_device(const struct page *page, const struct gs_record *device
 /* One line for each different value of `key`: the ranks of a job all say the same. */
 static void print_distinct(const struct page *page, const char *label,
                            const struct gs_record_list *list, const char *key,
-                           void (*print)(const struct page *, const struct gs_record *))
+                           void (*print)(const struct page *, const struct gs_event *))
 {
     const char *listed[MAX_LISTED];
     size_t count = 0;
     for (size_t item = 0; item < list->kept.count; item++) {
-        const struct gs_record *record = list->kept.items[item];
-        const char *value = gs_record_text(record, key);
+        const struct gs_event *record = list->kept.items[item];
+        const char *value = gs_arg_text(record, key);
         bool is_new = *value != '\0';
         for (size_t i = 0; i < count; i++)
             is_new = is_new && strcmp(listed[i], value) != 0;

@@ -15,10 +15,10 @@ static bool has_vulkan_dispatch(const struct gs_shader_table *table)
 static bool lacks_isolation(const struct gs_summary *summary)
 {
     GS_ARRAY_FOR_EACH (device, &summary->records[GS_RECORD_KIND_DEVICE].kept)
-        if (gs_queue_api_from_name(gs_record_text(*device, "api")) == GS_QUEUE_API_VULKAN &&
-            gs_architecture_from_name(gs_record_text(*device, "architecture")) ==
+        if (gs_queue_api_from_name(gs_arg_text(*device, "api")) == GS_QUEUE_API_VULKAN &&
+            gs_architecture_from_name(gs_arg_text(*device, "architecture")) ==
                 GS_ARCHITECTURE_SOFTWARE &&
-            gs_record_number(*device, "isolated") == 0)
+            gs_arg_number(*device, "isolated") == 0)
             return true;
     return false;
 }

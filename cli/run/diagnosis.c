@@ -98,7 +98,7 @@ static bool say_new_notice(void *context, const struct gs_event *event)
     struct said_notices *said = context;
     if (event->kind != GS_EVENT_RECORD || strcmp(event->name, GS_RECORD_NOTICE) != 0)
         return true;
-    const char *text = gs_event_text(event, "text");
+    const char *text = gs_arg_text(event, "text");
     uint64_t hash = gs_hash(text, strlen(text));
     for (size_t i = 0; i < said->count; i++)
         if (said->hashes[i] == hash)

@@ -37,7 +37,7 @@ struct gs_account gs_account_of(const char *path)
 {
     struct reading reading = {0};
     struct gs_reader *reader = gs_reader_create(add_event, &reading);
-    assert_true(reader && gs_summary_init(&reading.summary));
+    assert_true(reader);
     reading.account.status = gs_reader_read(reader, path);
     const uint64_t *losses = reading.summary.losses.by_kind;
     reading.account.lost = losses[GS_LOSS_KIND_DROPPED] + losses[GS_LOSS_KIND_UNTIMED];

@@ -18,3 +18,4 @@ gpuspan_add_test(report_window SOURCES window_test.c LIBRARIES gpuspan_test_batc
 gpuspan_add_test(report_programs SOURCES programs_test.c LIBRARIES gpuspan_test_traces
                  DEPENDS gpuspan_cli VkLayer_gpuspan)
 gpuspan_add_test(short_names SOURCES names_test.c LIBRARIES gpuspan_analysis)
+gpuspan_add_test(store SOURCES store_test.c LIBRARIES gpuspan_core)

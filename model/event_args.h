@@ -1,0 +1,45 @@
+/* Tells records and frames from other events, and reads an event's arguments by name. An argument
+ * of another type counts as absent. Thread-safe. */
+#ifndef GPUSPAN_MODEL_EVENT_ARGS_H
+#define GPUSPAN_MODEL_EVENT_ARGS_H
+
+#include <string.h>
+
+#include "model/event.h"
+
+static inline bool gs_is_record(const struct gs_event *event, const char *name)
+{
+    return event->kind == GS_EVENT_RECORD && strcmp(event->name, name) == 0;
+}
+
+static inline bool gs_is_frame_span(const struct gs_event *event)
+{
+    return event->kind == GS_EVENT_SPAN && event->category == GS_CATEGORY_FRAME;
+}
+
+/* Gives "" if it is absent. The text belongs to the event. */
+static inline const char *gs_arg_text(const struct gs_event *event, const char *name)
+{
+    const struct gs_arg *arg = gs_event_find_arg(event, name);
+    return arg && arg->type == GS_ARG_TEXT && arg->as_text ? arg->as_text : "";
+}
+
+/* Reads a count or a bool, and gives GS_NONE if it is absent or negative. */
+static inline uint64_t gs_arg_number(const struct gs_event *event, const char *name)
+{
+    const struct gs_arg *arg = gs_event_find_arg(event, name);
+    if (arg && arg->type == GS_ARG_BOOL)
+        return arg->as_bool;
+    if (arg && (arg->type == GS_ARG_UINT || (arg->type == GS_ARG_INT && arg->as_int >= 0)))
+        return arg->as_uint;
+    return GS_NONE;
+}
+
+/* Gives 0 if it is absent. */
+static inline int64_t gs_arg_integer(const struct gs_event *event, const char *name)
+{
+    const struct gs_arg *arg = gs_event_find_arg(event, name);
+    return arg && (arg->type == GS_ARG_INT || arg->type == GS_ARG_UINT) ? arg->as_int : 0;
+}
+
+#endif
