@@ -20,5 +20,5 @@ void gs_warn(const char *format, ...)
         if ((unsigned char)line[length] < ' ' || line[length] == '\x7f')
             line[length] = '?';
     line[length++] = '\n';
-    gs_write_quietly(2, line, length);
+    gs_write_to_stderr(line, length);
 }

@@ -3,27 +3,25 @@
  * beside our real file. */
 #include "writer/front_end/front_end.h"
 
-#include <dlfcn.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/os/library.h"
 
 #define WRITER "libgpuspan.so.0"
 
 static gs_writer_entry *entry;
-static char failure[PATH_MAX];
+static char failure[GS_PATH_SIZE];
 
-static void *open_beside_us(void)
+static struct gs_library *open_beside_us(void)
 {
-    static char path[PATH_MAX + sizeof WRITER];
-    Dl_info us = {.dli_fname = ""};
-    dladdr(path, &us);
-    if (!realpath(us.dli_fname, path))
-        snprintf(path, PATH_MAX, "%s", us.dli_fname);
+    static char path[GS_PATH_SIZE + sizeof WRITER];
+    const char *us = gs_library_path_at(path, NULL);
+    if (us && !gs_path_resolve(us, path))
+        snprintf(path, GS_PATH_SIZE, "%s", us);
     char *slash = strrchr(path, '/');
     memcpy(slash ? slash + 1 : path, WRITER, sizeof WRITER);
-    return dlopen(path, RTLD_NOW);
+    return gs_library_open(path, GS_LIBRARY_BIND_NOW);
 }
 
 /* Here the dynamic linker's lock is ours already, so no lock of ours is held while we wait for it.
@@ -32,13 +30,14 @@ __attribute__((constructor)) static void load_writer(void)
 {
     GS_KEEP_ERRNO;
     /* The program's own comes first: two writers in one process would each write a file. */
-    void *library = dlopen(WRITER, RTLD_NOW | RTLD_NOLOAD);
+    struct gs_library *library =
+        gs_library_open(WRITER, GS_LIBRARY_BIND_NOW | GS_LIBRARY_IF_LOADED);
     if (!library)
         library = open_beside_us();
     if (library)
-        entry = (gs_writer_entry *)dlsym(library, "gpuspan_writer_api");
+        entry = (gs_writer_entry *)gs_library_symbol(library, "gpuspan_writer_api");
     if (!entry)
-        snprintf(failure, sizeof failure, "%s", dlerror());
+        snprintf(failure, sizeof failure, "%s", gs_library_take_error());
 }
 
 static gs_writer_entry *find_writer(void)

@@ -7,7 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GS_PATH_SIZE 4096
+#include "base/os/file.h"
+
 #define GS_DEFAULT_KEPT_FRAMES 300
 #define GS_MAX_KEPT_FRAMES 100000
 

@@ -1,22 +1,15 @@
 #include "model/output_path.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "base/log.h"
-#include "base/os/system.h"
 
 #define MAX_NAME_ATTEMPTS 1000
-/* A program that closes our descriptor gets low numbers for its own files next. From 64 on, the
- * kernel would have to grow the table, which holds up a program with threads. */
-#define HIGH_DESCRIPTOR 48
 
 bool gs_path_ends_with(const char *path, const char *ending)
 {
@@ -93,15 +86,6 @@ bool gs_output_path_expand(const char *pattern, uint32_t pid, const char *progra
     return true;
 }
 
-void gs_path_make_absolute(char path[GS_PATH_SIZE])
-{
-    char folder[GS_PATH_SIZE];
-    char whole[GS_PATH_SIZE];
-    if (path[0] && path[0] != '/' && getcwd(folder, sizeof folder) &&
-        snprintf(whole, sizeof whole, "%s/%s", folder, path) < GS_PATH_SIZE)
-        memcpy(path, whole, sizeof whole);
-}
-
 const char *gs_output_error_text(int error)
 {
     switch (error) {
@@ -124,22 +108,6 @@ const char *gs_output_error_text(int error)
     }
 }
 
-int gs_output_path_open(const char *path, int flags)
-{
-    int opened = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
-    if (opened < 0)
-        return -1;
-    int descriptor = fcntl(opened, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-    /* In a program that has closed stdout, its prints would land in the trace. */
-    if (descriptor < 0 && opened > STDERR_FILENO)
-        descriptor = opened;
-    else
-        close(opened);
-    if (descriptor >= 0)
-        flock(descriptor, LOCK_SH | LOCK_NB);
-    return descriptor;
-}
-
 /* "a/trace.json" becomes "a/trace.PID.json", then "a/trace.PID-2.json". */
 static bool add_pid(const char *wanted, int attempt, char path[GS_PATH_SIZE])
 {
@@ -155,18 +123,17 @@ static bool add_pid(const char *wanted, int attempt, char path[GS_PATH_SIZE])
                     gs_process_id(), repeat, ending) < GS_PATH_SIZE;
 }
 
-int gs_output_path_create(char path[GS_PATH_SIZE])
+int gs_output_path_create(struct gs_file *file, char path[GS_PATH_SIZE])
 {
     char wanted[GS_PATH_SIZE];
     (void)snprintf(wanted, sizeof wanted, "%s", path);
 
-    int descriptor = gs_output_path_open(path, O_CREAT | O_EXCL);
+    int error = gs_file_create(file, path);
     int attempt = 0;
-    while (descriptor < 0 && errno == EEXIST && attempt < MAX_NAME_ATTEMPTS &&
-           add_pid(wanted, ++attempt, path))
-        descriptor = gs_output_path_open(path, O_CREAT | O_EXCL);
+    while (error == EEXIST && attempt < MAX_NAME_ATTEMPTS && add_pid(wanted, ++attempt, path))
+        error = gs_file_create(file, path);
 
-    if (descriptor >= 0 && attempt > 0)
+    if (!error && attempt > 0)
         gs_warn("%s exists; writing %s instead", wanted, path);
-    return descriptor;
+    return error;
 }

@@ -2,16 +2,13 @@
 #ifndef GPUSPAN_MODEL_OUTPUT_PATH_H
 #define GPUSPAN_MODEL_OUTPUT_PATH_H
 
-#include "model/options.h"
+#include "base/os/file.h"
 
 /* Replaces %p (pid), %n (program), %h (host), %r (rank, 0 if none is set) and %%. In what is put
  * in, characters other than letters, digits and "._+-" become '_'. False for any other '%', or a
  * result that is too long. */
 bool gs_output_path_expand(const char *pattern, uint32_t pid, const char *program,
                            char path[GS_PATH_SIZE]);
-
-/* Ties a relative path to the present working directory, which the program may leave. */
-void gs_path_make_absolute(char path[GS_PATH_SIZE]);
 
 /* In any case of letters. */
 bool gs_path_ends_with(const char *path, const char *ending);
@@ -31,12 +28,8 @@ const char *gs_output_rank(void);
 /* Why a trace could not be created or written, given errno: "no such folder", "disk full". */
 const char *gs_output_error_text(int error);
 
-/* Opens for writing, with open(2)'s `flags` besides. Returns a descriptor, or -1 with errno set.
- * The file has a shared flock for as long as it is open, which tells others that it is in use. */
-int gs_output_path_open(const char *path, int flags);
-
-/* Creates `path`, or, if that is taken, a name with the pid added, which is left in `path` and said
- * on stderr. Returns a descriptor, or -1 with errno set. */
-int gs_output_path_create(char path[GS_PATH_SIZE]);
+/* Creates `path`. If that is taken, it adds the pid to the name, logs that, and leaves the new name
+ * in `path`. Returns 0 or an errno. */
+int gs_output_path_create(struct gs_file *file, char path[GS_PATH_SIZE]);
 
 #endif

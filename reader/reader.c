@@ -1,11 +1,9 @@
 #include "reader/reader.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "model/format/perfetto_fields.h"
 #include "model/options.h"
@@ -118,75 +116,56 @@ static enum gs_read_status read_file(struct gs_reader *reader, const char *path)
     return status;
 }
 
-static int is_part(const struct dirent *entry)
+static bool is_part(const char *name)
 {
     static const char *const patterns[] = {"*.pftrace", "*.json", "*.pftrace.gz",
                                            "*.json.gz", "*.csv",  "*.csv.gz"};
     for (size_t i = 0; i < GS_COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0)
+        if (fnmatch(patterns[i], name, FNM_PERIOD | FNM_CASEFOLD) == 0)
             return true;
     return false;
 }
 
-static enum gs_read_status read_part(struct gs_reader *reader, const char *folder, const char *name)
-{
-    char *path;
-    if (asprintf(&path, "%s/%s", folder, name) < 0) {
-        set_error(reader, folder, "", "out of memory");
-        return GS_READ_FAILED;
-    }
-    enum gs_read_status status = read_file(reader, path);
-    free(path);
-    return status;
-}
-
-static uint64_t size_of_parts(const char *folder, struct dirent **parts, int count)
+static uint64_t total_size(const struct gs_path_list *paths)
 {
     uint64_t size = 0;
-    for (int i = 0; i < count; i++) {
-        char path[GS_PATH_SIZE + sizeof parts[i]->d_name];
-        struct stat file;
-        snprintf(path, sizeof path, "%s/%s", folder, parts[i]->d_name);
-        size += stat(path, &file) == 0 ? (uint64_t)file.st_size : 0;
+    for (size_t i = 0; i < paths->count; i++) {
+        struct gs_path_info info;
+        gs_path_get_info(paths->items[i], &info);
+        size += info.size;
     }
     return size;
 }
 
 static enum gs_read_status read_folder(struct gs_reader *reader, const char *path)
 {
-    struct dirent **parts;
-    int count = scandir(path, &parts, is_part, versionsort);
-    if (count < 0) {
-        set_error(reader, path, "", strerror(errno));
-        return GS_READ_FAILED;
-    }
-    reader->catalog.progress.total = size_of_parts(path, parts, count);
+    struct gs_path_list parts;
+    int error = gs_folder_list(path, is_part, &parts);
+    reader->catalog.progress.total = total_size(&parts);
     enum gs_read_status worst = GS_READ_COMPLETE;
+    if (parts.count == 0) {
+        set_error(reader, path, "",
+                  error ? strerror(error) : "the folder holds no .pftrace, .json or .csv file");
+        worst = error ? GS_READ_FAILED : GS_READ_EMPTY;
+    }
     bool has_events = false;
-    for (int i = 0; i < count; i++) {
-        if (worst <= GS_READ_EMPTY) {
-            enum gs_read_status status = read_part(reader, path, parts[i]->d_name);
-            has_events |= gs_read_succeeded(status);
-            worst = status > worst ? status : worst;
-        }
-        free(parts[i]);
+    for (size_t i = 0; i < parts.count && worst <= GS_READ_EMPTY; i++) {
+        enum gs_read_status status = read_file(reader, parts.items[i]);
+        has_events |= gs_read_succeeded(status);
+        worst = status > worst ? status : worst;
     }
-    free(parts);
-    if (count == 0) {
-        set_error(reader, path, "", "the folder holds no .pftrace, .json or .csv file");
-        return GS_READ_EMPTY;
-    }
+    gs_path_list_finish(&parts);
     return worst == GS_READ_EMPTY && has_events ? GS_READ_CUT : worst;
 }
 
 enum gs_read_status gs_reader_read(struct gs_reader *reader, const char *path)
 {
-    struct stat file = {0};
+    struct gs_path_info info;
     reader->error[0] = '\0';
-    bool is_folder = stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    gs_path_get_info(path, &info);
     struct gs_input_progress *progress = &reader->catalog.progress;
     progress->path = path;
     progress->done = 0;
-    progress->total = S_ISREG(file.st_mode) ? (uint64_t)file.st_size : 0;
-    return is_folder ? read_folder(reader, path) : read_file(reader, path);
+    progress->total = info.size;
+    return info.is_folder ? read_folder(reader, path) : read_file(reader, path);
 }

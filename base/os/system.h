@@ -23,6 +23,8 @@ uint32_t gs_process_id(void);
 uint64_t gs_random(void);
 size_t gs_page_size(void);
 const char *gs_program_name(void);
+/* Returns the path by which the program was started, with its links not followed, or NULL. */
+const char *gs_program_path_as_started(void);
 /* Like getenv, but a set-user-ID program gets NULL, since its caller chose the value. */
 const char *gs_trusted_variable(const char *name);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
@@ -85,6 +86,11 @@ uint64_t gs_random(void)
 const char *gs_program_name(void)
 {
     return program_invocation_short_name;
+}
+
+const char *gs_program_path_as_started(void)
+{
+    return (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
 }
 
 void gs_host_name(char *name, size_t size)

@@ -3,7 +3,9 @@
 #define GPUSPAN_BASE_OS_TYPES_LINUX_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct gs_mutex {
     pthread_mutex_t native;
@@ -27,6 +29,22 @@ struct gs_affinity {
     bool is_pinned;
     int core;
     cpu_set_t cores_before;
+};
+
+struct gs_file_id {
+    uint64_t device;
+    uint64_t inode;
+};
+
+struct gs_file {
+    int descriptor;
+    struct gs_file_id id;
+};
+
+struct gs_folder_watch {
+    atomic_uint owner; /* The id of the thread that armed it. */
+    int descriptor;
+    int folder;
 };
 
 // clang-format off

@@ -75,12 +75,9 @@ static bool explain_folder(const struct gs_parts *parts)
 {
     char path[GS_PATH_SIZE + sizeof "/probe"];
     snprintf(path, sizeof path, "%s/probe", parts->folder);
-    int file = gs_output_path_open(path, O_CREAT | O_EXCL);
-    int error = file < 0 ? errno : gs_write_quietly(file, "", 1);
-    if (file >= 0) {
-        close(file);
-        unlink(path);
-    }
+    int error = gs_file_write_new(path, "", 1);
+    if (!error)
+        (void)remove(path);
     if (error)
         gs_say(NOTHING "no part can be written in %s: %s", parts->folder,
                gs_output_error_text(error));

@@ -1,10 +1,10 @@
 #include "cuda/code/demangle.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/intern.h"
+#include "base/os/library.h"
 #include "base/os/thread.h"
 
 #define LIBRARY "libstdc++.so.6"
@@ -21,15 +21,15 @@ static void load(void)
 {
     /* A copy that we loaded beside the program would take the place of a newer one that the
      * program brings later, as Python's packages do. So ours has a namespace, and a heap, apart. */
-    void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
+    struct gs_library *library = gs_library_open(LIBRARY, GS_LIBRARY_IF_LOADED);
     release = free;
     if (!library) {
-        library = dlmopen(LM_ID_NEWLM, LIBRARY, RTLD_LAZY);
-        release = library ? (void (*)(void *))dlsym(library, "free") : NULL;
+        library = gs_library_open(LIBRARY, GS_LIBRARY_ISOLATED);
+        release = library ? (void (*)(void *))gs_library_symbol(library, "free") : NULL;
     }
     if (release)
-        demangle = (demangler *)dlsym(library, "__cxa_demangle");
-    dlerror();
+        demangle = (demangler *)gs_library_symbol(library, "__cxa_demangle");
+    gs_library_take_error();
 }
 
 void gs_demangler_load(void)

@@ -1,6 +1,6 @@
 #include "cuda/code/dump.h"
 
-#include <unistd.h>
+#include <stdio.h>
 
 #include "base/hash.h"
 #include "base/log.h"
@@ -24,7 +24,7 @@ static void link_function(void *user, const struct gs_cubin_function *function)
     struct dump *dump = user;
     char path[GS_DUMP_PATH_SIZE];
     gs_dump_path(dump->options, gs_hash(function->code, function->size), ".cubin", path);
-    if (access(path, F_OK) == 0)
+    if (gs_path_exists(path))
         return;
     if (!dump->draft[0]) {
         uint64_t number = gs_random();
@@ -32,8 +32,9 @@ static void link_function(void *user, const struct gs_cubin_function *function)
         gs_dump_shader(dump->options, number, DRAFT_ENDING, dump->cubin, dump->size);
     }
     /* A draft that could not be written has been warned of. */
-    if (link(dump->draft, path) != 0 && errno != EEXIST && access(dump->draft, F_OK) == 0)
-        GS_WARN_ONCE("can't make the hard link %s: %s", path, gs_output_error_text(errno));
+    int error = gs_path_link(dump->draft, path);
+    if (error && error != EEXIST && gs_path_exists(dump->draft))
+        GS_WARN_ONCE("can't make the hard link %s: %s", path, gs_output_error_text(error));
 }
 
 void gs_cuda_dump_cubin(const struct gs_options *options, const void *cubin, size_t size)
@@ -43,5 +44,5 @@ void gs_cuda_dump_cubin(const struct gs_options *options, const void *cubin, siz
     struct dump dump = {.options = options, .cubin = cubin, .size = size};
     gs_cubin_read(cubin, size, link_function, &dump);
     if (dump.draft[0])
-        unlink(dump.draft);
+        (void)remove(dump.draft);
 }

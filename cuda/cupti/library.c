@@ -1,8 +1,8 @@
 #include "cuda/cupti/library.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
+#include "base/os/library.h"
 #include "cuda/cupti/search.h"
 
 /* cuptiGetVersion counts up to 12.9, and gives 130000 for 13.0. 12.0 gives 18. The members
@@ -15,7 +15,8 @@ struct gs_cupti gs_cupti;
 static CUpti_CallbackFunc subscribed_callback;
 static char failure[512];
 
-#define LOOK_UP(name) has_all &= (*(void **)&gs_cupti.name = dlsym(library, #name)) != NULL;
+#define LOOK_UP(name) \
+    has_all &= (*(void **)&gs_cupti.name = gs_library_symbol(library, #name)) != NULL;
 #define LOOK_UP_V2(name, parameters) LOOK_UP(name)
 
 const char *gs_cupti_result_name(CUptiResult result)
@@ -27,7 +28,7 @@ const char *gs_cupti_result_name(CUptiResult result)
 
 static bool open_driver(void)
 {
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    struct gs_library *library = gs_library_open("libcuda.so.1", 0);
     if (!library)
         return false;
     bool has_all = true;
@@ -62,7 +63,7 @@ CUptiResult gs_cupti_subscribe_alone(void)
     return result;
 }
 
-static bool subscribe_shared(void *library)
+static bool subscribe_shared(struct gs_library *library)
 {
     bool has_all = true;
     GS_CUPTI_V2_FUNCTIONS(LOOK_UP_V2)
@@ -86,7 +87,7 @@ void gs_cupti_unsubscribe(void)
 /* True ends the search. */
 static bool try_library(const char *name)
 {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
+    struct gs_library *library = gs_library_open(name, GS_LIBRARY_NEVER_UNLOAD);
     if (!library)
         return false;
     bool has_all = true;
@@ -135,6 +136,6 @@ const char *gs_cupti_open(CUpti_CallbackFunc callback)
     subscribed_callback = callback;
     const char *why_not = open_both();
     /* Our misses are not the program's. */
-    (void)dlerror();
+    gs_library_take_error();
     return why_not;
 }

@@ -1,13 +1,11 @@
 #include "cuda/cupti/other_tools.h"
 
-#include <unistd.h>
-
+#include "base/os/loaded_objects.h"
 #include "cuda/code/kernels.h"
 #include "cuda/cupti/clock.h"
 #include "cuda/cupti/collect.h"
 #include "cuda/cupti/library.h"
 #include "cuda/cupti/records.h"
-#include "cuda/cupti/redirect.h"
 
 #define TAKEN "another profiler, such as torch.profiler, JAX's or Proton, has taken CUPTI; "
 #define ADVICE ". Turn that profiler off to trace it all"
@@ -18,7 +16,7 @@ enum need {
 };
 
 static struct gs_mutex lock = GS_MUTEX_INIT;
-static pid_t subscribed_pid;
+static uint32_t subscribed_pid;
 static void (*set_up_subscription)(void);
 
 static void say(bool was_collecting)
@@ -54,7 +52,7 @@ static void stand_down(enum need need)
 
 static void make_way(enum need need)
 {
-    if (getpid() != subscribed_pid)
+    if (gs_process_id() != subscribed_pid)
         return;
     GS_KEEP_ERRNO;
     gs_mutex_lock(&lock);
@@ -95,7 +93,7 @@ static CUptiResult register_buffers(CUpti_BuffersCallbackRequestFunc request,
 {
     make_way(RECORDS);
     /* CUPTI may have asked us for a buffer since the tool's first call. */
-    if (getpid() == subscribed_pid)
+    if (gs_process_id() == subscribed_pid)
         gs_cupti_records_give_up();
     return gs_cupti.cuptiActivityRegisterCallbacks(request, complete);
 }
@@ -121,7 +119,7 @@ void gs_cupti_watch_other_tools(void (*enable_callbacks)(void))
     }
     if (subscribed_pid)
         return;
-    subscribed_pid = getpid();
+    subscribed_pid = gs_process_id();
     set_up_subscription = enable_callbacks;
     const struct gs_redirect redirects[] = {
         TO(subscribe, cuptiSubscribe),

@@ -1,12 +1,10 @@
 #include "cuda/cupti/search.h"
 
-#include <glob.h>
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 #include "base/array.h"
+#include "base/os/loaded_objects.h"
 #include "base/os/system.h"
 #include "model/options.h"
 
@@ -49,14 +47,13 @@ static void finish_paths(struct paths *paths)
 }
 
 /* Only takes notes: dlopen can't be called from here. */
-static int look_at_loaded(struct dl_phdr_info *object, size_t size, void *argument)
+static bool look_at_loaded(const struct gs_loaded_object *object, void *argument)
 {
-    (void)size;
     struct search *search = argument;
-    const char *path = object->dlpi_name;
+    const char *path = gs_loaded_object_path(object);
     const char *file = strrchr(path, '/');
     if (!file)
-        return 0;
+        return false;
     /* Wheels that bundle a library add a hash to its name. */
     if (strstr(file, "/libcupti.") || strstr(file, "/libcupti-"))
         add_path(&search->loaded, path, strlen(path));
@@ -67,17 +64,17 @@ static int look_at_loaded(struct dl_phdr_info *object, size_t size, void *argume
     const char *packages = strstr(path, "-packages/");
     if (packages)
         add_path(&search->packages, path, (size_t)(packages - path) + strlen("-packages"));
-    return 0;
+    return false;
 }
 
 static bool offer_matches(const struct search *search, const char *pattern)
 {
-    glob_t found = {0};
+    struct gs_path_list found;
+    gs_path_glob(pattern, &found);
     bool is_accepted = false;
-    if (glob(pattern, 0, NULL, &found) == 0)
-        for (size_t i = found.gl_pathc; i > 0 && !is_accepted; i--)
-            is_accepted = search->accept(found.gl_pathv[i - 1]);
-    globfree(&found);
+    for (size_t i = found.count; i > 0 && !is_accepted; i--)
+        is_accepted = search->accept(found.items[i - 1]);
+    gs_path_list_finish(&found);
     return is_accepted;
 }
 
@@ -137,7 +134,7 @@ static bool offer_from_loaded(const struct search *search)
 /* VENV/bin/python needs no activation. It is a link, which /proc/self/exe would follow. */
 static bool offer_from_own_environment(const struct search *search)
 {
-    const char *program = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    const char *program = gs_program_path_as_started();
     const char *file = program ? strrchr(program, '/') : NULL;
     char *folder = file ? strndup(program, (size_t)(file - program)) : NULL;
     bool is_accepted = offer_below(search, folder, "/..", below_python);
@@ -179,7 +176,7 @@ void gs_cupti_search(int driver_major, bool (*accept)(const char *name))
         .newest_major = driver_major < GS_CUPTI_NEWEST_MAJOR ? driver_major : GS_CUPTI_NEWEST_MAJOR,
         .accept = accept,
     };
-    dl_iterate_phdr(look_at_loaded, &search);
+    gs_visit_loaded_objects(look_at_loaded, &search);
     offer_all(&search);
     finish_paths(&search.proton);
     finish_paths(&search.loaded);

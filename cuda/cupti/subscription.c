@@ -1,7 +1,6 @@
 #include "cuda/cupti/subscription.h"
 
-#include <dlfcn.h>
-
+#include "base/os/library.h"
 #include "cuda/code/kernels.h"
 #include "cuda/cupti/calls.h"
 #include "cuda/cupti/collect.h"
@@ -117,11 +116,11 @@ int InitializeInjection(void)
     /* A program may be linked with another copy of this library, whose wrappers must stand down.
      * So the copy that was loaded first does the work, even if that is this one. */
     static bool has_forwarded;
-    void *first_copy =
-        has_forwarded ? NULL : dlopen("libgpuspan_cuda.so.0", RTLD_LAZY | RTLD_NOLOAD);
+    struct gs_library *first_copy =
+        has_forwarded ? NULL : gs_library_open("libgpuspan_cuda.so.0", GS_LIBRARY_IF_LOADED);
     int (*forward)(void) = NULL;
     if (first_copy)
-        *(void **)&forward = dlsym(first_copy, "InitializeInjection");
+        *(void **)&forward = gs_library_symbol(first_copy, "InitializeInjection");
     has_forwarded = true;
     if (forward)
         return forward();

@@ -1,5 +1,6 @@
 # The order of the members matters: see needs_runtime.c.
-add_library(gpuspan_cuda_wrappers STATIC needs_runtime.c wrappers.c)
+add_library(gpuspan_cuda_wrappers STATIC needs_runtime.c wrappers.c
+            ${PROJECT_SOURCE_DIR}/base/os/library_linux.c)
 add_library(gpuspan::cuda ALIAS gpuspan_cuda_wrappers)
 set_target_properties(gpuspan_cuda_wrappers PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

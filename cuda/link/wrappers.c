@@ -4,10 +4,10 @@
  * of either: it looks the driver's functions up, and its references to the runtime are weak. */
 #include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/os/library.h"
 #include "cuda/include/gpuspan_cuda.h"
 #include "cuda/link/arguments.h"
 #include "cuda/link/call.h"
@@ -65,10 +65,10 @@ static bool is_cuda_12(void)
 static void *find_in_driver(const char *symbol)
 {
     int saved_errno = errno;
-    void *found = dlsym(RTLD_DEFAULT, symbol);
-    void *driver = found ? NULL : dlopen("libcuda.so.1", RTLD_LAZY);
+    void *found = gs_library_symbol(NULL, symbol);
+    struct gs_library *driver = found ? NULL : gs_library_open("libcuda.so.1", 0);
     if (driver)
-        found = dlsym(driver, symbol);
+        found = gs_library_symbol(driver, symbol);
     errno = saved_errno;
     return found;
 }

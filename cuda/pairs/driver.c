@@ -1,8 +1,7 @@
 #include "cuda/pairs/driver.h"
 
-#include <dlfcn.h>
-
 #include "base/log.h"
+#include "base/os/library.h"
 #include "base/os/thread.h"
 
 enum state {
@@ -15,16 +14,16 @@ struct gs_cuda_driver gs_cuda_driver;
 
 static _Atomic(enum state) state;
 
-static bool find_calls(void *library, struct gs_cuda_driver *driver)
+static bool find_calls(struct gs_library *library, struct gs_cuda_driver *driver)
 {
     bool is_whole = true;
 #define FIND(member, symbol, parameters) \
-    is_whole &= (*(void **)&driver->member = dlsym(library, symbol)) != NULL;
+    is_whole &= (*(void **)&driver->member = gs_library_symbol(library, symbol)) != NULL;
     GS_CUDA_DRIVER_CALLS(FIND)
 #undef FIND
-    *(void **)&driver->get_function_name = dlsym(library, "cuFuncGetName");
-    *(void **)&driver->get_kernel_name = dlsym(library, "cuKernelGetName");
-    void *newer = dlsym(library, "cuEventElapsedTime_v2");
+    *(void **)&driver->get_function_name = gs_library_symbol(library, "cuFuncGetName");
+    *(void **)&driver->get_kernel_name = gs_library_symbol(library, "cuKernelGetName");
+    void *newer = gs_library_symbol(library, "cuEventElapsedTime_v2");
     if (newer)
         *(void **)&driver->get_elapsed_ms = newer;
     return is_whole;
@@ -35,11 +34,11 @@ static void load(void)
 {
     static struct gs_mutex lock = GS_MUTEX_INIT;
     struct gs_cuda_driver driver;
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    struct gs_library *library = gs_library_open("libcuda.so.1", 0);
     bool is_loaded = library && find_calls(library, &driver);
     if (library && !is_loaded)
         GS_WARN_ONCE("this driver is older than CUDA 12; CUDA is not traced");
-    (void)dlerror();
+    gs_library_take_error();
 
     gs_mutex_lock(&lock);
     if (state == UNTRIED) {

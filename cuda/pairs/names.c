@@ -1,10 +1,10 @@
 #include "cuda/pairs/names.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/map.h"
+#include "base/os/library.h"
 #include "base/os/thread.h"
 #include "cuda/code/kernels.h"
 
@@ -54,10 +54,10 @@ static const char *name_of_runtime_kernel(const void *handle)
 {
     /* The driver must not be shown a host stub, whose symbol has its kernel's name. */
     const char *name = name_of_stub(handle);
-    Dl_info symbol;
+    const char *symbol;
     const void *stub = gs_map_get(&stubs_of_kernels, (uintptr_t)handle);
-    if (name || (!stub && dladdr(handle, &symbol)))
-        return name ? name : symbol.dli_saddr == handle ? symbol.dli_sname : NULL;
+    if (name || (!stub && gs_library_path_at(handle, &symbol)))
+        return name ? name : symbol;
     if (gs_cuda_driver.get_kernel_name &&
         gs_cuda_driver.get_kernel_name(&name, (CUkernel)handle) == CUDA_SUCCESS)
         return name;

@@ -1,7 +1,6 @@
 #include "layer/submit/result_memory.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* Drivers limit the number of allocations, so submissions share blocks. */
 #define SMALLEST_BLOCK_BYTES (256 << 10)

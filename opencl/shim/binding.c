@@ -1,10 +1,9 @@
 #include "opencl/shim/binding.h"
 
-#include <dlfcn.h>
-#include <limits.h>
 #include <string.h>
 
 #include "base/log.h"
+#include "base/os/library_search.h"
 #include "base/os/thread.h"
 #include "model/options.h"
 #include "opencl/attach.h"
@@ -22,11 +21,11 @@ const struct gs_shim_table *_Atomic gs_shim_bound;
 /* Set while this thread binds. */
 static _Thread_local const struct findings *findings_of_thread;
 
-static void look_up_functions(void *loader, struct gs_shim_table *table)
+static void look_up_functions(struct gs_library *loader, struct gs_shim_table *table)
 {
 #define FUNCTION(name, ...) \
-    table->dispatch.name = (__typeof__(table->dispatch.name))dlsym(loader, #name);
-#define NEWER_FUNCTION(name, ...) table->name = dlsym(loader, #name);
+    table->dispatch.name = (__typeof__(table->dispatch.name))gs_library_symbol(loader, #name);
+#define NEWER_FUNCTION(name, ...) table->name = gs_library_symbol(loader, #name);
 #include "opencl/shim/function_list.h"
 #undef FUNCTION
 #undef NEWER_FUNCTION
@@ -35,13 +34,13 @@ static void look_up_functions(void *loader, struct gs_shim_table *table)
 static attach_function *load_hooks(void)
 {
     static const char from_shim[] = "/../../libgpuspan_opencl.so";
-    char path[PATH_MAX + sizeof from_shim];
-    gs_shim_find_folder(path);
+    char path[GS_PATH_SIZE + sizeof from_shim];
+    gs_own_library_folder(path);
     memcpy(path + strlen(path), from_shim, sizeof from_shim);
-    void *hooks = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *attach = hooks ? dlsym(hooks, GS_ATTACH_NAME) : NULL;
+    struct gs_library *hooks = gs_library_open(path, GS_LIBRARY_BIND_NOW);
+    void *attach = hooks ? gs_library_symbol(hooks, GS_ATTACH_NAME) : NULL;
     if (!attach)
-        GS_WARN_ONCE("OpenCL is not traced through the shim: %s", dlerror());
+        GS_WARN_ONCE("OpenCL is not traced through the shim: %s", gs_library_take_error());
     return (attach_function *)attach;
 }
 
@@ -74,7 +73,7 @@ const struct gs_shim_table *gs_shim_bind(const void *caller)
     GS_KEEP_ERRNO;
     struct findings findings = {0};
     findings_of_thread = &findings;
-    void *loader = gs_shim_open_loader(caller);
+    struct gs_library *loader = gs_shim_open_loader(caller);
     if (loader)
         look_up_functions(loader, &findings.loader);
     if (findings.loader.dispatch.clGetPlatformIDs && !gs_options_disabled()) {
@@ -86,6 +85,6 @@ const struct gs_shim_table *gs_shim_bind(const void *caller)
     static struct gs_once once = GS_ONCE_INIT;
     gs_call_once(&once, publish);
     findings_of_thread = NULL;
-    dlerror(); /* our failed look-ups are not the program's */
+    gs_library_take_error(); /* our failed look-ups are not the program's */
     return atomic_load_explicit(&gs_shim_bound, memory_order_acquire);
 }

@@ -1,43 +1,25 @@
 #include "renderdoc/capture/trigger.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "base/os/library.h"
 #include "base/os/thread.h"
 #include "renderdoc/capture/app_api.h"
 #include "renderdoc/capture/exchange.h"
 
 /* Recursive, since RenderDoc or the driver may call exit() while we hold it. */
 static struct gs_mutex lock = GS_RECURSIVE_MUTEX_INIT;
-static char folder[PATH_MAX / 2];
+static char folder[GS_PATH_SIZE / 2];
 static struct gs_capture_exchange *exchange;
 static const struct gs_renderdoc_api *renderdoc; /* only with an exchange */
 static uint64_t position;                        /* the frames or submits that have ended */
 static void *captured_instance;                  /* while this process captures */
 static atomic_int capturing_pid;
 
-static int enter(void)
+static const char *in_folder(const char *name, char path[GS_PATH_SIZE])
 {
-    int saved_errno = errno;
-    gs_mutex_lock(&lock);
-    return saved_errno;
-}
-
-static void leave(int saved_errno)
-{
-    gs_mutex_unlock(&lock);
-    errno = saved_errno;
-}
-
-static const char *in_folder(const char *name, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%s/%s", folder, name);
+    snprintf(path, GS_PATH_SIZE, "%s/%s", folder, name);
     return path;
 }
 
@@ -46,30 +28,27 @@ static struct gs_capture_exchange *map_exchange(void)
     const char *given = gs_trusted_variable(GS_CAPTURE_FOLDER_VARIABLE);
     if (!given || snprintf(folder, sizeof folder, "%s", given) >= (int)sizeof folder)
         return NULL;
-    char path[PATH_MAX];
-    int file = open(in_folder(GS_CAPTURE_EXCHANGE_FILE, path), O_RDWR | O_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    void *memory = mmap(NULL, sizeof *exchange, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    return memory == MAP_FAILED ? NULL : memory;
+    char path[GS_PATH_SIZE];
+    struct gs_mapped_file file;
+    gs_mapped_file_init(&file, in_folder(GS_CAPTURE_EXCHANGE_FILE, path), true);
+    return (struct gs_capture_exchange *)file.bytes;
 }
 
 /* RenderDoc's library stays open, so that its API outlives the instance. */
 static const struct gs_renderdoc_api *find_renderdoc(const VkLayerInstanceLink *link)
 {
     for (; link; link = link->pNext) {
-        Dl_info place;
-        if (!dladdr((void *)link->pfnNextGetInstanceProcAddr, &place))
-            continue;
-        void *library = dlopen(place.dli_fname, RTLD_NOW | RTLD_NOLOAD);
+        const char *path = gs_library_path_at((void *)link->pfnNextGetInstanceProcAddr, NULL);
+        struct gs_library *library =
+            path ? gs_library_open(path, GS_LIBRARY_BIND_NOW | GS_LIBRARY_IF_LOADED) : NULL;
         if (!library)
             continue;
-        gs_renderdoc_get_api *get_api = (gs_renderdoc_get_api *)dlsym(library, "RENDERDOC_GetAPI");
+        gs_renderdoc_get_api *get_api =
+            (gs_renderdoc_get_api *)gs_library_symbol(library, "RENDERDOC_GetAPI");
         void *api = NULL;
         if (get_api && get_api(GS_RENDERDOC_API_VERSION, &api) == 1)
             return api;
-        dlclose(library);
+        gs_library_close(library);
     }
     return NULL;
 }
@@ -82,7 +61,8 @@ static bool stop_waiting(enum gs_capture_state next)
 
 void gs_trigger_attach(const VkLayerInstanceLink *below)
 {
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     if (!exchange)
         exchange = map_exchange();
     if (exchange && !renderdoc) {
@@ -92,32 +72,31 @@ void gs_trigger_attach(const VkLayerInstanceLink *below)
             renderdoc->SetCaptureKeys(NULL, 0);
             renderdoc->MaskOverlayBits(0, 0);
         } else if (stop_waiting(GS_CAPTURE_NO_RENDERDOC)) {
-            exchange->owner = getpid();
+            exchange->owner = (int)gs_process_id();
         }
     }
-    leave(saved_errno);
 }
 
 void gs_trigger_note_refusal(VkResult result)
 {
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     if (exchange)
         exchange->refusal = result;
-    leave(saved_errno);
 }
 
 void gs_trigger_note_device(void)
 {
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     if (exchange)
         exchange->has_device = true;
-    leave(saved_errno);
 }
 
 static bool rename_newest_capture(void)
 {
-    char written[PATH_MAX];
-    char finished[PATH_MAX];
+    char written[GS_PATH_SIZE];
+    char finished[GS_PATH_SIZE];
     uint32_t newest = renderdoc->GetNumCaptures() - 1;
     uint32_t size = 0;
     return renderdoc->GetCapture(newest, NULL, &size, NULL) && size <= sizeof written &&
@@ -127,7 +106,7 @@ static bool rename_newest_capture(void)
 
 static bool is_capturing(void)
 {
-    return captured_instance && capturing_pid == getpid();
+    return captured_instance && capturing_pid == (int)gs_process_id();
 }
 
 static bool write_capture(void)
@@ -135,7 +114,7 @@ static bool write_capture(void)
     void *instance = captured_instance;
     captured_instance = NULL;
     /* Only now, since the program may set a path of its own. */
-    char stem[PATH_MAX];
+    char stem[GS_PATH_SIZE];
     renderdoc->SetCaptureFilePathTemplate(in_folder("draft", stem));
     return renderdoc->EndFrameCapture(instance, NULL);
 }
@@ -158,11 +137,11 @@ static void abandon_capture(void)
 static void end_at_exit(void)
 {
     /* In a forked child, the lock may be held for ever. */
-    if (capturing_pid != getpid())
+    if (capturing_pid != (int)gs_process_id())
         return;
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     end_capture();
-    leave(saved_errno);
 }
 
 /* Starting at the first work, and not with the device, passes over devices that only probe. */
@@ -174,7 +153,7 @@ static void capture_work_of(void *instance)
         exchange->has_other_work = true;
         return;
     }
-    exchange->owner = capturing_pid = getpid();
+    exchange->owner = capturing_pid = (int)gs_process_id();
     captured_instance = instance;
     renderdoc->StartFrameCapture(instance, NULL);
     /* Registered this late, it runs before RenderDoc's and the driver's destructors. */
@@ -208,12 +187,12 @@ bool gs_trigger_before_submit(void *instance, uint32_t batch_count)
 {
     if (batch_count == 0)
         return false;
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     if (counts(GS_CAPTURE_DEVICE) || (counts(GS_CAPTURE_FRAMES) && range_overlaps_next(1)) ||
         (counts(GS_CAPTURE_SUBMITS) && range_overlaps_next(batch_count)))
         capture_work_of(instance);
     bool is_last = counts(GS_CAPTURE_SUBMITS) && advance(batch_count);
-    leave(saved_errno);
     return is_last;
 }
 
@@ -221,35 +200,35 @@ void gs_trigger_after_submit(bool is_last)
 {
     if (!is_last)
         return;
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     end_capture();
-    leave(saved_errno);
 }
 
 void gs_trigger_before_present(void *instance)
 {
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     if (counts(GS_CAPTURE_FRAMES) && range_overlaps_next(1))
         capture_work_of(instance);
-    leave(saved_errno);
 }
 
 void gs_trigger_after_present(void)
 {
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     if (counts(GS_CAPTURE_FRAMES) && advance(1))
         end_capture();
-    leave(saved_errno);
 }
 
 void gs_trigger_before_destroy(void *instance)
 {
-    int saved_errno = enter();
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
     if (captured_instance == instance && is_capturing()) {
         if (counts(GS_CAPTURE_DEVICE))
             end_capture();
         else
             abandon_capture();
     }
-    leave(saved_errno);
 }

@@ -1,7 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS targets/*.c)
-add_library(gpuspan_fuzz_targets STATIC ${sources} ${PROJECT_SOURCE_DIR}/cuda/code/cubin.c
-            ${PROJECT_SOURCE_DIR}/opencl/shim/library_cache.c
-            ${PROJECT_SOURCE_DIR}/opencl/shim/mapped_file.c)
+add_library(gpuspan_fuzz_targets STATIC ${sources} ${PROJECT_SOURCE_DIR}/cuda/code/cubin.c)
 target_link_libraries(gpuspan_fuzz_targets PUBLIC gpuspan_cli_parts PRIVATE yajl z)
 target_compile_options(gpuspan_fuzz_targets PUBLIC -Wno-unused-parameter)
 

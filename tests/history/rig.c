@@ -20,7 +20,7 @@ static void release(void *object)
     struct gs_rig *rig = object;
     gs_history_destroy(rig->history);
     gs_output_wait(&rig->stream.output);
-    close(rig->stream.output.file.descriptor);
+    close(rig->stream.output.file.handle.descriptor);
 }
 
 struct gs_rig *gs_rig_create(const char *path, const char *const *settings)

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/os/thread.h"
 #include "base/text.h"
+#include "model/options.h"
 #include "model/output_path.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"

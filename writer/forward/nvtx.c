@@ -1,8 +1,8 @@
 /* To a tool, this looks like one more binary that was built with NVTX's header. */
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os/library.h"
 #include "base/os/thread.h"
 #include "model/nvtx_abi.h"
 #include "writer/forward/tool.h"
@@ -51,11 +51,11 @@ static const char *find_tool(gs_nvtx_initialize **initialize)
         *initialize = &InitializeInjectionNvtx2_fnptr ? InitializeInjectionNvtx2_fnptr : NULL;
         return *initialize ? NULL : GS_NVTX_TOOL_VARIABLE " names no other tool";
     }
-    void *library = dlopen(path, RTLD_LAZY);
-    *(void **)initialize = library ? dlsym(library, "InitializeInjectionNvtx2") : NULL;
+    struct gs_library *library = gs_library_open(path, 0);
+    *(void **)initialize = library ? gs_library_symbol(library, "InitializeInjectionNvtx2") : NULL;
     if (*initialize)
         return NULL;
-    dlerror();
+    gs_library_take_error();
     return library ? "the library in " GS_NVTX_TOOL_VARIABLE " is no NVTX tool"
                    : "the library in " GS_NVTX_TOOL_VARIABLE " can't be loaded";
 }

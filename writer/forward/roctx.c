@@ -1,10 +1,10 @@
 /* ROCTX is an ordinary library, which rocprof listens to. */
-#include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "base/os/library.h"
+#include "base/os/loaded_objects.h"
 #include "model/options.h"
 #include "writer/forward/tool.h"
 
@@ -26,46 +26,43 @@ struct search {
 };
 
 /* By its stem: Python wheels rename the copies that they bring. */
-static int match_library(struct dl_phdr_info *library, size_t size, void *context)
+static bool match_library(const struct gs_loaded_object *library, void *context)
 {
-    (void)size;
     struct search *search = context;
-    if (strncmp(basename(library->dlpi_name), search->soname, strcspn(search->soname, ".")) != 0)
-        return 0;
-    snprintf(search->path, sizeof search->path, "%s", library->dlpi_name);
-    return 1;
+    snprintf(search->path, sizeof search->path, "%s", gs_loaded_object_path(library));
+    return strncmp(basename(search->path), search->soname, strcspn(search->soname, ".")) == 0;
 }
 
 /* Most programs have no ROCTX, and are spared dlopen, which waits for other threads' libraries to
  * finish their constructors. The handle keeps the library loaded. */
-static void *open_library(bool may_load)
+static struct gs_library *open_library(bool may_load)
 {
-    void *library = NULL;
+    struct gs_library *library = NULL;
     for (size_t i = 0; !library && i < GS_COUNT_OF(sonames); i++) {
         struct search search = {.soname = sonames[i]};
-        if (dl_iterate_phdr(match_library, &search))
-            library = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD);
+        if (gs_visit_loaded_objects(match_library, &search))
+            library = gs_library_open(search.path, GS_LIBRARY_IF_LOADED);
     }
     for (size_t i = 0; may_load && !library && i < GS_COUNT_OF(sonames); i++) {
-        library = dlopen(sonames[i], RTLD_LAZY);
-        dlerror();
+        library = gs_library_open(sonames[i], 0);
+        gs_library_take_error();
     }
     return library;
 }
 
 static const char *connect_to_library(bool is_asked_for)
 {
-    void *library = open_library(is_asked_for);
+    struct gs_library *library = open_library(is_asked_for);
     if (!library)
         return "neither librocprofiler-sdk-roctx.so.1 nor libroctx64.so.4 can be loaded; add "
                "ROCm's lib folder to LD_LIBRARY_PATH";
-    *(void **)&roctx.push = dlsym(library, "roctxRangePushA");
-    *(void **)&roctx.pop = dlsym(library, "roctxRangePop");
-    *(void **)&roctx.mark = dlsym(library, "roctxMarkA");
-    *(void **)&roctx.start = dlsym(library, "roctxRangeStartA");
-    *(void **)&roctx.stop = dlsym(library, "roctxRangeStop");
-    *(void **)&roctx.name_thread = dlsym(library, "roctxNameOsThread");
-    dlerror();
+    *(void **)&roctx.push = gs_library_symbol(library, "roctxRangePushA");
+    *(void **)&roctx.pop = gs_library_symbol(library, "roctxRangePop");
+    *(void **)&roctx.mark = gs_library_symbol(library, "roctxMarkA");
+    *(void **)&roctx.start = gs_library_symbol(library, "roctxRangeStartA");
+    *(void **)&roctx.stop = gs_library_symbol(library, "roctxRangeStop");
+    *(void **)&roctx.name_thread = gs_library_symbol(library, "roctxNameOsThread");
+    gs_library_take_error();
     bool is_whole = roctx.push && roctx.pop && roctx.mark && roctx.start && roctx.stop;
     return is_whole ? NULL : "the ROCTX library lacks some of its functions";
 }

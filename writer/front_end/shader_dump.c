@@ -1,11 +1,8 @@
 #include "writer/front_end/front_end.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/log.h"
@@ -21,34 +18,20 @@ void gs_dump_path(const struct gs_options *options, uint64_t hash, const char *e
                    gs_hash_format(hash, name), ending);
 }
 
-static void make_parent_folders(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-}
-
 /* Under another name first, so that a file named by a hash always holds all of its code. */
 static int write_whole_file(const char *path, const void *code, size_t size)
 {
     char draft[GS_DUMP_PATH_SIZE + 32];
     (void)snprintf(draft, sizeof draft, "%s.%016" PRIx64, path, gs_random());
-    int descriptor = gs_output_path_open(draft, O_CREAT | O_EXCL);
-    if (descriptor < 0 && errno == ENOENT) {
-        make_parent_folders(draft);
-        descriptor = gs_output_path_open(draft, O_CREAT | O_EXCL);
+    int error = gs_file_write_new(draft, code, size);
+    if (error == ENOENT) {
+        gs_path_make_parents(draft);
+        error = gs_file_write_new(draft, code, size);
     }
-    if (descriptor < 0)
-        return errno;
-
-    int error = gs_write_quietly(descriptor, code, size);
-    close(descriptor);
-    if (!error && rename(draft, path) != 0)
+    if (!error && rename(draft, path) != 0) {
         error = errno;
-    if (error)
-        unlink(draft);
+        (void)remove(draft);
+    }
     return error;
 }
 
@@ -60,7 +43,7 @@ void gs_dump_shader(const struct gs_options *options, uint64_t hash, const char 
     GS_KEEP_ERRNO;
     char path[GS_DUMP_PATH_SIZE];
     gs_dump_path(options, hash, ending, path);
-    int error = access(path, F_OK) == 0 ? 0 : write_whole_file(path, code, size);
+    int error = gs_path_exists(path) ? 0 : write_whole_file(path, code, size);
     if (error)
         GS_WARN_ONCE("can't write %s: %s", path, gs_output_error_text(error));
 }

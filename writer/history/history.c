@@ -3,8 +3,6 @@
  * leaves through settle(), which writes it if a stretch has it, and else lets it go. */
 #include "writer/history/history.h"
 
-#include <sys/stat.h>
-
 #include "writer/history/pairing.h"
 #include "writer/history/records.h"
 
@@ -23,7 +21,7 @@ struct gs_history {
     struct gs_horizon horizon;
     struct gs_stretches asked_for;
     GS_ARRAY(struct track_state) tracks;
-    struct stat trigger; /* as last seen; zeros if it was not there */
+    struct gs_path_info trigger; /* as last seen; zeros if it was not there */
 
     struct gs_packed_queue held;
     struct gs_packed_queue due;
@@ -43,15 +41,10 @@ bool gs_history_look_for_trigger(struct gs_history *history)
 {
     if (!history->options->trigger[0])
         return false;
-    struct stat before = history->trigger;
-    struct stat *now = &history->trigger;
-    if (stat(history->options->trigger, now) != 0) {
-        *now = (struct stat){0};
-        return false;
-    }
-    return !before.st_mode || before.st_ino != now->st_ino ||
-           before.st_mtim.tv_sec != now->st_mtim.tv_sec ||
-           before.st_mtim.tv_nsec != now->st_mtim.tv_nsec;
+    struct gs_path_info before = history->trigger;
+    struct gs_path_info *now = &history->trigger;
+    return gs_path_get_info(history->options->trigger, now) &&
+           (!gs_file_id_equals(before.id, now->id) || before.modified_ns != now->modified_ns);
 }
 
 struct gs_history *gs_history_create(const struct gs_options *options, struct gs_stream *stream)

@@ -1,7 +1,6 @@
 #include "writer/live/traces.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "base/log.h"
 #include "model/output_path.h"
@@ -83,12 +82,10 @@ static char *resolve_folder(const char *path)
     const char *name = slash ? slash + 1 : path;
     char folder[GS_PATH_SIZE + 1];
     (void)snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
-    char *real = realpath(folder, NULL);
-    char *resolved = NULL;
-    if (real && asprintf(&resolved, "%s/%s", real, name) < 0)
-        resolved = NULL;
-    free(real);
-    return resolved;
+    char real[GS_PATH_SIZE];
+    char *resolved;
+    return gs_path_resolve(folder, real) && asprintf(&resolved, "%s/%s", real, name) >= 0 ? resolved
+                                                                                          : NULL;
 }
 
 /* Returns 0 or an errno. */
@@ -156,10 +153,10 @@ static bool writes_to(unsigned slot, const char *resolved)
 {
     const char *asked_for = gs_traces[slot]->wanted_path;
     const struct gs_trace_file *output = &gs_traces[slot]->recording.stream.output.file;
-    struct stat file;
+    struct gs_path_info file;
     return asked_for && (strcmp(asked_for, resolved) == 0 ||
-                         (stat(resolved, &file) == 0 && file.st_dev == output->device &&
-                          file.st_ino == output->inode));
+                         (gs_path_get_info(resolved, &file) &&
+                          gs_file_id_equals(file.id, gs_file_get_id(&output->handle))));
 }
 
 /* The slot that records to `path` already, else the first free one, else GS_MAX_TRACES. */

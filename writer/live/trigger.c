@@ -1,7 +1,5 @@
 #include "writer/live/trigger.h"
 
-#include <unistd.h>
-
 #include "base/log.h"
 #include "writer/live/trace.h"
 
@@ -14,7 +12,7 @@ static bool look(struct gs_trace *trace)
     struct gs_trigger *trigger = &trace->trigger;
     gs_mutex_lock(&trigger->lock);
     bool shuts_window = trigger->shuts_window;
-    bool is_there = shuts_window && access(trace->options.trigger, F_OK) == 0;
+    bool is_there = shuts_window && gs_path_exists(trace->options.trigger);
     if (is_there && !trigger->is_there)
         gs_openings_add(&trace->openings, gs_now_ns());
     trigger->is_there = is_there;

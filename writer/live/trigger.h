@@ -3,8 +3,8 @@
 #ifndef GPUSPAN_WRITER_LIVE_TRIGGER_H
 #define GPUSPAN_WRITER_LIVE_TRIGGER_H
 
+#include "base/os/folder_watch.h"
 #include "base/os/thread.h"
-#include "writer/live/folder_watch.h"
 
 struct gs_trace;
 

@@ -40,7 +40,7 @@ add_library(cuda_cupti_user MODULE cupti_user.c)
 target_link_libraries(cuda_cupti_user PRIVATE gpuspan_cuda_headers ${CUDA_cupti_LIBRARY})
 target_link_options(cuda_cupti_user PRIVATE LINKER:-z,now LINKER:-z,relro)
 gpuspan_add_test(cuda_activity_redirect
-                 SOURCES redirect_test.c ${PROJECT_SOURCE_DIR}/cuda/cupti/redirect.c
+                 SOURCES redirect_test.c
                  LIBRARIES gpuspan_cuda_headers gpuspan_core DEPENDS cuda_cupti_user)
 target_compile_definitions(test_cuda_activity_redirect PRIVATE
                            GS_CUPTI_USER="$<TARGET_FILE:cuda_cupti_user>")

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cuda/cupti/redirect.h"
+#include "base/os/loaded_objects.h"
 #include "tests/support/files.h"
 #include "tests/support/test.h"
 

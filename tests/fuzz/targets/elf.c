@@ -4,8 +4,8 @@
 
 #include <string.h>
 
+#include "base/os/library_search.h"
 #include "cuda/code/cubin.h"
-#include "opencl/shim/library_cache.h"
 #include "tests/fuzz/targets/targets.h"
 
 struct visits {
@@ -43,10 +43,10 @@ static bool read_links(struct gs_fuzz_input input, const char *path)
     return has_links;
 }
 
-static void *open_if_absolute(const char *path)
+static struct gs_library *open_if_absolute(const char *path)
 {
     static int library;
-    return *path == '/' ? &library : NULL;
+    return *path == '/' ? (struct gs_library *)&library : NULL;
 }
 
 bool gs_fuzz_elf(struct gs_fuzz_input input, size_t way)

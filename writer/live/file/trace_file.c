@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "model/format/encoder.h"
@@ -22,29 +20,15 @@ void gs_batch_finish(struct gs_batch *batch)
 bool gs_trace_file_create(struct gs_trace_file *file, const char *path)
 {
     (void)snprintf(file->path, sizeof file->path, "%s", path);
-    file->descriptor = gs_output_path_create(file->path);
-    struct stat status;
-    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0) {
-        file->creation_error = errno;
-        return false;
-    }
-    file->device = status.st_dev;
-    file->inode = status.st_ino;
-    gs_path_make_absolute(file->path);
-    return true;
+    file->creation_error = gs_output_path_create(&file->handle, file->path);
+    if (!file->creation_error)
+        gs_path_make_absolute(file->path);
+    return !file->creation_error;
 }
 
-static bool is_open(const struct gs_trace_file *file, struct stat *status)
+void gs_trace_file_disown(struct gs_trace_file *file)
 {
-    return fstat(file->descriptor, status) == 0 && status->st_dev == file->device &&
-           status->st_ino == file->inode;
-}
-
-void gs_trace_file_disown(const struct gs_trace_file *file)
-{
-    struct stat status;
-    if (is_open(file, &status))
-        close(file->descriptor);
+    gs_file_close(&file->handle);
 }
 
 void gs_trace_file_close(struct gs_trace_file *file)
@@ -53,43 +37,23 @@ void gs_trace_file_close(struct gs_trace_file *file)
     memset(file, 0, sizeof *file);
 }
 
-/* Nobody can read a removed file, and it would go on filling the disk. */
-static int give_up(struct gs_trace_file *file)
-{
-    if (file->descriptor >= 0)
-        close(file->descriptor);
-    file->descriptor = -1;
-    file->is_gone = true;
-    return ENOENT;
-}
-
-static int reopen(struct gs_trace_file *file)
-{
-    struct stat status;
-    file->descriptor = gs_output_path_open(file->path, 0);
-    if (file->descriptor < 0 && errno != ENOENT)
-        return errno;
-    return is_open(file, &status) ? 0 : give_up(file);
-}
-
-/* Programs close descriptors that they don't know, and the number may be one of theirs by now. */
+/* Programs close descriptors that they don't know, and the number may be one of theirs by now.
+ * A removed file is given up, since nobody can read it and it would go on filling the disk. */
 static int check_descriptor(struct gs_trace_file *file)
 {
-    struct stat status;
     if (file->creation_error || file->is_gone)
         return file->is_gone ? ENOENT : file->creation_error;
-    if (!is_open(file, &status))
-        return reopen(file);
-    /* Some network file systems count no links at all. */
-    return status.st_nlink == 0 && access(file->path, F_OK) != 0 ? give_up(file) : 0;
+    int error = gs_file_revalidate(&file->handle, file->path);
+    file->is_gone = error == ENOENT;
+    return error;
 }
 
-/* After a call that failed: 0 to make it again, else its errno. */
-static int recover(struct gs_trace_file *file, int *reopenings)
+/* Returns 0 if a call that failed with this error should be made again. */
+static int recover(struct gs_trace_file *file, int error, int *reopenings)
 {
-    if (errno == EBADF && ++*reopenings <= MAX_REOPENINGS)
-        return reopen(file);
-    return errno == EINTR ? 0 : errno;
+    if (error == EBADF && ++*reopenings <= MAX_REOPENINGS)
+        return check_descriptor(file);
+    return error == EINTR ? 0 : error;
 }
 
 /* Returns 0 or an errno, and how much was written in *done. */
@@ -98,25 +62,22 @@ static int write_at_end(struct gs_trace_file *file, const struct gs_bytes *bytes
     int error = 0;
     int reopenings = 0;
     for (*done = 0; *done < bytes->count && !error;) {
-        ssize_t written = pwrite(file->descriptor, bytes->items + *done, bytes->count - *done,
-                                 file->end.offset + (off_t)*done);
-        if (written < 0)
-            error = recover(file, &reopenings);
-        else
-            *done += (size_t)written;
+        error = gs_file_write_at(&file->handle, (uint64_t)file->end.offset + *done,
+                                 bytes->items + *done, bytes->count - *done, done);
+        error = recover(file, error, &reopenings);
     }
-    if (file->tail_size < (off_t)*done)
-        file->tail_size = (off_t)*done;
+    if (file->tail_size < (int64_t)*done)
+        file->tail_size = (int64_t)*done;
     return error;
 }
 
-static int cut_tail(struct gs_trace_file *file, off_t tail_size)
+static int cut_tail(struct gs_trace_file *file, int64_t tail_size)
 {
     int error = 0;
     int reopenings = 0;
     while (!error && file->tail_size > tail_size &&
-           ftruncate(file->descriptor, file->end.offset + tail_size) != 0)
-        error = recover(file, &reopenings);
+           (error = gs_file_truncate(&file->handle, (uint64_t)(file->end.offset + tail_size))))
+        error = recover(file, error, &reopenings);
     if (!error)
         file->tail_size = tail_size;
     return error;
@@ -133,16 +94,16 @@ static void move_end(struct gs_trace_file *file, struct gs_file_mark mark)
 static void advance_retreat(struct gs_trace_file *file, const struct gs_batch *batch, size_t done)
 {
     const struct gs_file_mark start = file->end;
-    off_t limit = start.offset + (off_t)done - GS_ENCODER_TAIL_BYTES;
+    int64_t limit = start.offset + (int64_t)done - GS_ENCODER_TAIL_BYTES;
     size_t kept = start.offset <= limit ? batch->event_ends.count : 0;
-    while (kept && start.offset + (off_t)batch->event_ends.items[kept - 1] > limit)
+    while (kept && start.offset + (int64_t)batch->event_ends.items[kept - 1] > limit)
         kept--;
     if (kept)
         file->next_retreat = (struct gs_file_mark){
-            start.offset + (off_t)batch->event_ends.items[kept - 1], start.events_before + kept};
+            start.offset + (int64_t)batch->event_ends.items[kept - 1], start.events_before + kept};
     if (file->next_retreat.offset <= limit) {
         file->retreat = file->next_retreat;
-        file->next_retreat = (struct gs_file_mark){start.offset + (off_t)batch->bytes.count,
+        file->next_retreat = (struct gs_file_mark){start.offset + (int64_t)batch->bytes.count,
                                                    start.events_before + batch->event_ends.count};
     }
 }
@@ -167,7 +128,7 @@ static int write_events(struct gs_trace_file *file, const struct gs_batch *batch
 
     size_t done;
     error = write_at_end(file, &batch->bytes, &done);
-    const struct gs_file_mark after = {file->end.offset + (off_t)done,
+    const struct gs_file_mark after = {file->end.offset + (int64_t)done,
                                        file->end.events_before + batch->event_ends.count};
     if (file->end.offset > 0)
         advance_retreat(file, batch, done);
@@ -191,7 +152,7 @@ static int write_tail(struct gs_trace_file *file, const struct gs_bytes *tail)
         retreat(file, file->end.events_before);
         return error;
     }
-    int cut_error = cut_tail(file, error ? 0 : (off_t)done);
+    int cut_error = cut_tail(file, error ? 0 : (int64_t)done);
     return error ? error : cut_error;
 }
 
@@ -202,9 +163,10 @@ static void report_failure(struct gs_trace_file *file, int error)
     else
         gs_warn("can't write %s: %s; %s", file->path, gs_output_error_text(error),
                 file->end.offset ? "the trace ends here" : "nothing is traced");
-    if (file->end.offset == 0 && file->descriptor >= 0) {
-        unlink(file->path);
-        give_up(file);
+    if (file->end.offset == 0 && !file->creation_error && check_descriptor(file) == 0) {
+        (void)remove(file->path);
+        gs_file_close(&file->handle);
+        file->is_gone = true;
     }
 }
 

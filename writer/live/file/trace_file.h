@@ -3,8 +3,6 @@
 #ifndef GPUSPAN_WRITER_LIVE_FILE_TRACE_FILE_H
 #define GPUSPAN_WRITER_LIVE_FILE_TRACE_FILE_H
 
-#include <sys/types.h>
-
 #include <stdatomic.h>
 
 #include "base/bytes.h"
@@ -22,20 +20,18 @@ void gs_batch_finish(struct gs_batch *batch);
 
 /* A place between two events. */
 struct gs_file_mark {
-    off_t offset;
+    int64_t offset;
     uint64_t events_before;
 };
 
 struct gs_trace_file {
     char path[GS_PATH_SIZE];
-    int descriptor;
+    struct gs_file handle;
     int creation_error;
     bool is_gone;
-    dev_t device;
-    ino_t inode;
 
     struct gs_file_mark end; /* of the events */
-    off_t tail_size;
+    int64_t tail_size;
     /* The disk has taken a tail's worth of bytes past the first, and soon will past the second. */
     struct gs_file_mark retreat;
     struct gs_file_mark next_retreat;
@@ -52,6 +48,6 @@ void gs_trace_file_write(struct gs_trace_file *file, const struct gs_batch *batc
 /* Leaves it all zeros. */
 void gs_trace_file_close(struct gs_trace_file *file);
 /* For a forked child: gives up the descriptor, touching nothing else. */
-void gs_trace_file_disown(const struct gs_trace_file *file);
+void gs_trace_file_disown(struct gs_trace_file *file);
 
 #endif

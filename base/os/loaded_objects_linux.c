@@ -1,4 +1,4 @@
-#include "cuda/cupti/redirect.h"
+#include "base/os/loaded_objects.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -11,6 +11,15 @@
 
 /* The loader's tables hold addresses as numbers. */
 #define AT(type, address) ((type *)(address)) // NOLINT(performance-no-int-to-ptr)
+
+struct gs_loaded_object {
+    const struct dl_phdr_info *info;
+};
+
+struct visitor {
+    bool (*visit)(const struct gs_loaded_object *object, void *context);
+    void *context;
+};
 
 struct job {
     const char *library;
@@ -104,14 +113,47 @@ static uintptr_t dynamic_address(const struct dl_phdr_info *object, ElfW(Sxword)
     return address < object->dlpi_addr ? object->dlpi_addr + address : address;
 }
 
-static bool needs(const struct dl_phdr_info *object, const char *library)
+static const char *find_name(const struct dl_phdr_info *object, ElfW(Sxword) tag,
+                             const char *prefix)
 {
     const char *names = AT(char, dynamic_address(object, DT_STRTAB));
     for (const ElfW(Dyn) *entry = dynamic_section(object); entry && entry->d_tag; entry++)
-        if (entry->d_tag == DT_NEEDED &&
-            strncmp(names + entry->d_un.d_val, library, strlen(library)) == 0)
-            return true;
-    return false;
+        if (entry->d_tag == tag && strncmp(names + entry->d_un.d_val, prefix, strlen(prefix)) == 0)
+            return names + entry->d_un.d_val;
+    return "";
+}
+
+static int visit_object(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    (void)size;
+    const struct visitor *visitor = argument;
+    return visitor->visit(&(struct gs_loaded_object){object}, visitor->context);
+}
+
+bool gs_visit_loaded_objects(bool (*visit)(const struct gs_loaded_object *object, void *context),
+                             void *context)
+{
+    return dl_iterate_phdr(visit_object, &(struct visitor){visit, context});
+}
+
+const char *gs_loaded_object_path(const struct gs_loaded_object *object)
+{
+    return object->info->dlpi_name;
+}
+
+bool gs_loaded_object_holds(const struct gs_loaded_object *object, const void *address)
+{
+    return protection_at(object->info, (uintptr_t)address) != PROT_NONE;
+}
+
+const char *gs_loaded_object_soname(const struct gs_loaded_object *object, const char *prefix)
+{
+    return find_name(object->info, DT_SONAME, prefix);
+}
+
+const char *gs_loaded_object_needed(const struct gs_loaded_object *object, const char *prefix)
+{
+    return find_name(object->info, DT_NEEDED, prefix);
 }
 
 static void rebind(struct job *job, const struct dl_phdr_info *object, ElfW(Sxword) table_tag,
@@ -121,7 +163,7 @@ static void rebind(struct job *job, const struct dl_phdr_info *object, ElfW(Sxwo
     size_t count = dynamic_value(object, size_tag) / sizeof *table;
     for (size_t i = 0; i < count; i++) {
         uintptr_t slot = object->dlpi_addr + table[i].r_offset;
-        if (ELF64_R_SYM(table[i].r_info) == 0 || slot % sizeof slot != 0)
+        if (ELF64_R_SYM((uint64_t)table[i].r_info) == 0 || slot % sizeof slot != 0)
             continue;
         for (size_t k = 0; k < job->count; k++) {
             const struct gs_redirect *redirect = &job->redirects[k];
@@ -135,7 +177,7 @@ static int rebind_object(struct dl_phdr_info *object, size_t size, void *argumen
 {
     (void)size;
     struct job *job = argument;
-    if (needs(object, job->library)) {
+    if (*find_name(object, DT_NEEDED, job->library)) {
         rebind(job, object, DT_JMPREL, DT_PLTRELSZ);
         rebind(job, object, DT_RELA, DT_RELASZ);
     }

@@ -1,4 +1,4 @@
-#include "writer/live/folder_watch.h"
+#include "base/os/folder_watch.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/os/thread.h"
-#include "model/options.h"
 
 #define CHANGES (IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF | IN_ONLYDIR)
 

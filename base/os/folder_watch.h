@@ -1,18 +1,11 @@
 /* Wakes a thread when a file may have appeared or gone. It misses what another machine does on a
- * network file system, and what happens at the far end of a symbolic link. */
-#ifndef GPUSPAN_WRITER_LIVE_FOLDER_WATCH_H
-#define GPUSPAN_WRITER_LIVE_FOLDER_WATCH_H
+ * network file system, and what happens at the far end of a symbolic link.
+ * A watch of all zeros is closed. It belongs to the thread that arms it, and only waiting blocks.
+ */
+#ifndef GPUSPAN_BASE_OS_FOLDER_WATCH_H
+#define GPUSPAN_BASE_OS_FOLDER_WATCH_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
-
-/* All zeros is a closed one. It belongs to the thread that arms it. */
-struct gs_folder_watch {
-    atomic_uint owner; /* that thread's id */
-    int descriptor;
-    int folder;
-};
+#include "base/os/file.h"
 
 /* Watches the folder of an absolute path or, while that is missing, the nearest one above it. Call
  * it again after each wait, and look for the file afterwards. False if the system refuses. */
