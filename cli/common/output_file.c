@@ -25,7 +25,7 @@ bool gs_output_file_check_error(const struct gs_output_file *file, int error)
 bool gs_output_file_check(struct gs_output_file *file)
 {
     struct stat status;
-    if (!gs_path_exists(file->path))
+    if (!gs_path_is_taken(file->path))
         return true;
     if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode)) {
         gs_say("can't write %s: it exists and is not a regular file", file->path);
@@ -46,7 +46,7 @@ bool gs_output_file_check(struct gs_output_file *file)
 
 bool gs_output_file_publish(const struct gs_output_file *file, const char *finished)
 {
-    if (!file->replaces && gs_path_exists(file->path)) {
+    if (!file->replaces && gs_path_is_taken(file->path)) {
         gs_say("can't write %s: something else created it during the run", file->path);
         return false;
     }
@@ -71,7 +71,7 @@ bool gs_output_draft_close(struct gs_output_draft *draft, const struct gs_output
                            bool is_whole)
 {
     /* The old file may be the only other copy. */
-    if (is_whole && gs_path_exists(file->path) && fsync(draft->descriptor) != 0)
+    if (is_whole && gs_path_is_taken(file->path) && fsync(draft->descriptor) != 0)
         is_whole = gs_output_file_check_error(file, errno);
     if (close(draft->descriptor) != 0 && is_whole)
         is_whole = gs_output_file_check_error(file, errno);

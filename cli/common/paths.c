@@ -9,7 +9,7 @@ enum {
     OPEN_FOLDERS = 8
 };
 
-bool gs_path_exists(const char *path)
+bool gs_path_is_taken(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* A link that leads nowhere counts. */
-bool gs_path_exists(const char *path);
+bool gs_path_is_taken(const char *path);
 
 /* As far as it can, and without following links. */
 void gs_remove_tree(const char *folder);

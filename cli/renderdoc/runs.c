@@ -44,8 +44,8 @@ static bool is_taken(const struct gs_renderdoc_runs *runs)
 {
     char parts[GS_PATH_SIZE + sizeof ".parts"];
     snprintf(parts, sizeof parts, "%s.parts", runs->trace.path);
-    return gs_path_exists(runs->capture.path) || gs_path_exists(runs->trace.path) ||
-           gs_path_exists(parts);
+    return gs_path_is_taken(runs->capture.path) || gs_path_exists(runs->trace.path) ||
+           gs_path_is_taken(parts);
 }
 
 static bool choose_files(const struct gs_renderdoc_options *options, struct gs_renderdoc_runs *runs)
@@ -183,7 +183,7 @@ bool gs_renderdoc_run_twice(const struct gs_renderdoc_options *options,
     if (!trace_command(options, &runs->trace))
         return false;
     if (!capture_command(options, &request, runs)) {
-        if (gs_path_exists(runs->capture.path))
+        if (gs_path_is_taken(runs->capture.path))
             gs_say("%s is unchanged: it is not from this run", runs->capture.path);
         return false;
     }

@@ -115,7 +115,7 @@ void gs_run_save_history(struct gs_parts *parts)
         return;
     GS_ARRAY_FOR_EACH (part, &parts->list)
         part->size_at_trigger = part->size;
-    bool was_there = gs_path_exists(trigger);
+    bool was_there = gs_path_is_taken(trigger);
     if (touch(trigger))
         await_writes(parts);
     GS_ARRAY_FOR_EACH (part, &parts->list)

@@ -22,7 +22,7 @@ static int create_folder(struct gs_run_output *output, const char *tag)
     if (mkdir(output->folder, 0777) != 0)
         return errno;
     /* In this order, since another launcher publishes its file before it removes its folder. */
-    if (file->replaces || !gs_path_exists(file->path))
+    if (file->replaces || !gs_path_is_taken(file->path))
         return 0;
     rmdir(output->folder);
     return EEXIST;
@@ -46,7 +46,7 @@ static bool claim_default_name(struct gs_run_output *output)
     char first[GS_PATH_SIZE];
     memcpy(first, path, sizeof first);
     for (unsigned number = 1;; number++) {
-        int error = gs_path_exists(path) ? EEXIST : create_folder(output, "");
+        int error = gs_path_is_taken(path) ? EEXIST : create_folder(output, "");
         if (error != EEXIST)
             return gs_output_file_check_error(&output->file, error);
         char tag[16];
