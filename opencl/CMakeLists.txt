@@ -8,8 +8,7 @@ foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
 endforeach()
 
 # What calls no driver, for the tests to link too.
-add_library(gpuspan_opencl_logic STATIC code/first_call.c code/program_identity.c
-            collect/busy_time.c)
+add_library(gpuspan_opencl_logic STATIC code/first_call.c code/program_identity.c)
 target_link_libraries(gpuspan_opencl_logic PUBLIC gpuspan_front_end)
 
 add_library(gpuspan_opencl SHARED

@@ -5,7 +5,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 # Where one folder takes a function or looks for a target of another, that one comes first.
 set(folders support support/selftest writer reader report launcher
     vulkan/driver vulkan/workloads vulkan/parts vulkan vulkan/simulated
-    opencl opencl/parts opencl/shim)
+    timing opencl opencl/parts opencl/shim)
 if(TARGET gpuspan_cuda)
     list(APPEND folders cuda/simulated cuda/code cuda/link cuda cuda/activity)
 endif()

@@ -5,6 +5,7 @@
 
 #include "base/os/system.h"
 #include "cuda/cupti/library.h"
+#include "model/device_clock.h"
 
 #define READINGS 4
 /* An offset that changed with every reading would make neighbours overlap. */
@@ -20,22 +21,18 @@ CUptiResult gs_cupti_clock_read(uint64_t *cupti_ns)
 
 CUptiResult gs_cupti_clock_update(void)
 {
-    uint64_t measured_ns = 0;
-    uint64_t error_ns = UINT64_MAX;
+    static struct gs_device_clock clock;
     for (int i = 0; i < READINGS; i++) {
         uint64_t before_ns = gs_now_ns();
         uint64_t cupti_ns = 0;
         CUptiResult result = gs_cupti_clock_read(&cupti_ns);
-        uint64_t half_ns = (gs_now_ns() - before_ns) / 2;
         if (result != CUPTI_SUCCESS)
             return result;
-        if (half_ns < error_ns) {
-            error_ns = half_ns;
-            measured_ns = before_ns + half_ns - cupti_ns;
-        }
+        gs_device_clock_sample(&clock, before_ns, before_ns - cupti_ns, gs_now_ns() - cupti_ns);
     }
-    if ((uint64_t)llabs((int64_t)(measured_ns - offset_ns)) > error_ns + TOLERANCE_NS)
-        offset_ns = measured_ns;
+    uint64_t error_ns = gs_device_clock_error_ns(&clock, clock.sample_ns);
+    if ((uint64_t)llabs((int64_t)(clock.offset - offset_ns)) > error_ns + TOLERANCE_NS)
+        offset_ns = clock.offset;
     return CUPTI_SUCCESS;
 }
 

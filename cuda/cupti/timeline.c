@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "cuda/code/kernels.h"
 #include "cuda/cupti/library.h"
+#include "model/device_clock.h"
+#include "model/self_time.h"
 
 #define STREAM_BITS 12
 #define MAX_DEVICES 64
@@ -12,10 +14,8 @@
 struct stream {
     uint64_t key;
     const struct gs_track *track;
-    uint64_t last_start_ns;
-    uint64_t last_end_ns;   /* the greatest since a record came late */
-    uint64_t busy_until_ns; /* the greatest of all */
-    uint64_t shift_ns;
+    struct gs_busy_time busy;
+    struct gs_queue_clock clock;
 };
 
 struct device {
@@ -36,10 +36,12 @@ static struct stream *stream_of(struct gs_trace *trace, const struct gs_cupti_re
 {
     uint64_t key = (uint64_t)record->device << 32 | record->stream_id;
     struct stream *stream = &streams[gs_spread(key, STREAM_BITS)];
-    if (!stream->track || stream->key != key)
+    if (!stream->track || stream->key != key) {
+        gs_busy_time_finish(&stream->busy);
         *stream = (struct stream){.key = key,
                                   .track = gs_cuda_stream_track(
                                       trace, record->device, record->stream_id, "cupti-activity")};
+    }
     return stream;
 }
 
@@ -67,35 +69,6 @@ const struct gs_named_shader *gs_cupti_kernel_of(const struct gs_cupti_record *r
     return record->name ? gs_cuda_identify_kernel(context, NULL, record->name) : NULL;
 }
 
-/* A buffer that a slow kernel held back comes after later ones. Its spans lie in a gap among those
- * that are written, so they are measured against each other. */
-static uint64_t rank(struct stream *stream, const struct gs_cupti_record *record)
-{
-    if (record->start_ns < stream->last_start_ns)
-        stream->last_end_ns = 0;
-    uint64_t self_ns = gs_self_ns(record->start_ns, record->end_ns, stream->last_end_ns);
-    stream->last_start_ns = record->start_ns;
-    if (stream->last_end_ns < record->end_ns)
-        stream->last_end_ns = record->end_ns;
-    return self_ns;
-}
-
-/* CUPTI interpolates between clocks, and can put work before its launch. Moving it must not make it
- * overlap the next, so the shift lasts until a gap takes it up. */
-static uint64_t shift(struct stream *stream, const struct gs_cupti_record *record,
-                      const struct gs_cupti_note *note)
-{
-    if (record->start_ns > stream->busy_until_ns) {
-        uint64_t gap_ns = record->start_ns - stream->busy_until_ns;
-        stream->shift_ns -= gap_ns < stream->shift_ns ? gap_ns : stream->shift_ns;
-    }
-    if (note && record->start_ns + stream->shift_ns <= note->called_ns)
-        stream->shift_ns = note->called_ns + 1 - record->start_ns;
-    if (stream->busy_until_ns < record->end_ns)
-        stream->busy_until_ns = record->end_ns;
-    return stream->shift_ns;
-}
-
 static size_t list_args(const struct gs_cupti_record *record, struct gs_arg *args)
 {
     size_t count = 0;
@@ -117,7 +90,10 @@ void gs_cupti_timeline_write(struct gs_trace *trace, const struct gs_cupti_recor
     struct stream *stream = stream_of(trace, record);
     const struct gs_named_shader *kernel = gs_cupti_kernel_of(record, note);
     const char *name = record->work == GS_CUPTI_COPY ? record->name : kernel ? kernel->name : NULL;
-    uint64_t shift_ns = shift(stream, record, note);
+    /* CUPTI interpolates between clocks, and can put work before its launch. */
+    const struct gs_device_times work = {record->start_ns, record->end_ns - record->start_ns,
+                                         record->start_ns, note ? note->called_ns : 0, UINT64_MAX};
+    uint64_t shift_ns = gs_queue_clock_place(&stream->clock, &work) - record->start_ns;
     struct gs_arg args[GS_CUDA_SHAPE_ARGS + 2];
     struct gs_event span = {
         .category = record->work == GS_CUPTI_COPY ? GS_CATEGORY_GPU_COPY : GS_CATEGORY_GPU_DISPATCH,
@@ -137,7 +113,7 @@ void gs_cupti_timeline_write(struct gs_trace *trace, const struct gs_cupti_recor
         if (note->record_count == 0 && note->stage == GS_CUPTI_LAUNCHED)
             span.flow_in = gs_submit_flow_id(stream->track, note->submit);
     }
-    span.work.self_ns = rank(stream, record);
+    span.work.self_ns = gs_busy_time_add(&stream->busy, record->start_ns, record->end_ns);
     gs_writer->write_blocking(trace, &span, 1);
 
     if (record->device < MAX_DEVICES) {

@@ -24,11 +24,11 @@ static struct gs_cuda_anchor *anchor_at(struct gs_cuda_anchors *anchors, int age
 /* An anchor that ran late knows its place less well than the next quick one does. */
 static void correct_late_anchors(struct gs_cuda_anchors *anchors)
 {
-    const struct gs_bounded_clock *clock = &anchors->clock;
+    const struct gs_device_clock *clock = &anchors->clock;
     for (int age = 1; age < GS_CUDA_ANCHOR_COUNT - 1 && (uint64_t)age < anchors->count; age++) {
         struct gs_cuda_anchor *anchor = anchor_at(anchors, age);
         uint64_t host_ns = (uint64_t)anchor->device_ns + clock->offset;
-        uint64_t error_ns = gs_bounded_clock_error_ns(clock, clock->offset, host_ns - FRESH_NS);
+        uint64_t error_ns = gs_device_clock_error_ns(clock, host_ns - FRESH_NS);
         if (error_ns + QUICK_NS < anchor->error_ns) {
             anchor->host_ns = host_ns;
             anchor->error_ns = error_ns;
@@ -48,12 +48,12 @@ static CUresult adopt_next(struct gs_cuda_anchors *anchors, uint64_t seen_ns)
     if (status != CUDA_SUCCESS)
         return status;
 
-    struct gs_bounded_clock *clock = &anchors->clock;
+    struct gs_device_clock *clock = &anchors->clock;
     next->device_ns = latest->device_ns + since_ns;
-    gs_bounded_clock_sample(clock, recorded_ns, recorded_ns - (uint64_t)next->device_ns,
-                            seen_ns - (uint64_t)next->device_ns);
+    gs_device_clock_sample(clock, recorded_ns, recorded_ns - (uint64_t)next->device_ns,
+                           seen_ns - (uint64_t)next->device_ns);
     next->host_ns = (uint64_t)next->device_ns + clock->offset;
-    next->error_ns = gs_bounded_clock_error_ns(clock, clock->offset, recorded_ns + FRESH_NS);
+    next->error_ns = gs_device_clock_error_ns(clock, recorded_ns + FRESH_NS);
     anchors->count++;
     correct_late_anchors(anchors);
     return CUDA_SUCCESS;

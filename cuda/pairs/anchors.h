@@ -5,7 +5,7 @@
 #define GPUSPAN_CUDA_PAIRS_ANCHORS_H
 
 #include "cuda/pairs/driver.h"
-#include "writer/front_end/bounded_clock.h"
+#include "model/device_clock.h"
 
 #define GS_CUDA_ANCHOR_COUNT 8
 
@@ -22,7 +22,7 @@ struct gs_cuda_anchors {
     struct gs_cuda_anchor ring[GS_CUDA_ANCHOR_COUNT];
     uint64_t count;       /* ever; the slot after the latest is the next one's */
     uint64_t recorded_ns; /* a next one that has not run yet runs after this; else 0 */
-    struct gs_bounded_clock clock;
+    struct gs_device_clock clock;
     uint64_t worst_error_ns;
 };
 

@@ -174,7 +174,7 @@ void gs_cuda_stream_vacate(struct gs_cuda_stream *stream)
     stream->is_shared = false;
     stream->open_ranges = 0;
     stream->submit_era = 0;
-    stream->last_end_ns = 0;
+    stream->clock = (struct gs_queue_clock){0};
     stream->life++;
     gs_mutex_lock(&map_lock);
     gs_map_remove(&by_key, stream->key);

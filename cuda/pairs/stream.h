@@ -29,7 +29,7 @@ struct gs_cuda_stream {
     /* Under the context's collect lock. */
     struct gs_cuda_pair *pending; /* oldest first */
     struct gs_cuda_pair *last_pending;
-    uint64_t last_end_ns;
+    struct gs_queue_clock clock;
     uint64_t drain_flow; /* exit waits for the work up to it */
 };
 

@@ -41,18 +41,17 @@ static void spend_first(struct gs_cuda_stream *stream, struct gs_cuda_pair **spe
 
 static CUresult place_start(struct gs_cuda_stream *stream, struct gs_cuda_pair *pair)
 {
-    uint64_t start_ns;
-    CUresult status = gs_cuda_anchors_place(&stream->context->anchors, pair->start, &start_ns);
+    /* An event has no device time of its own. We know only that it follows the earlier ones. */
+    struct gs_device_times work = {.device_start_ns = stream->clock.device_end_ns,
+                                   .submitted_ns = pair->called_ns,
+                                   .max_shift_ns = MAX_IRONED_NS};
+    CUresult status =
+        gs_cuda_anchors_place(&stream->context->anchors, pair->start, &work.estimate_ns);
     if (status != CUDA_SUCCESS)
         return status;
-    if (start_ns <= pair->called_ns)
-        start_ns = pair->called_ns + 1;
-    if (start_ns < stream->last_end_ns && stream->last_end_ns - start_ns <= MAX_IRONED_NS)
-        start_ns = stream->last_end_ns;
-    pair->start_ns = start_ns;
-    /* So that a range encloses its work. */
-    if (pair->role == GS_CUDA_OPENER)
-        stream->last_end_ns = start_ns;
+    if (work.estimate_ns <= pair->called_ns)
+        work.estimate_ns = pair->called_ns + 1;
+    pair->start_ns = gs_queue_clock_place(&stream->clock, &work);
     return CUDA_SUCCESS;
 }
 
@@ -77,7 +76,7 @@ static CUresult read_work(struct gs_cuda_stream *stream, const struct gs_cuda_pa
     CUresult status = gs_cuda_elapsed_ns(pair->start, pair->end, &duration_ns);
     if (status != CUDA_SUCCESS || duration_ns < 0)
         return status ? status : CUDA_ERROR_INVALID_VALUE;
-    stream->last_end_ns = pair->start_ns + (uint64_t)duration_ns;
+    stream->clock.host_end_ns = pair->start_ns + (uint64_t)duration_ns;
     struct gs_arg *args = group->args[group->count];
     group->spans[group->count++] = (struct gs_event){
         .category = pair->category,
@@ -85,7 +84,7 @@ static CUresult read_work(struct gs_cuda_stream *stream, const struct gs_cuda_pa
         .name = pair->name,
         .has_static_names = true,
         .start_ns = pair->start_ns,
-        .end_ns = stream->last_end_ns,
+        .end_ns = stream->clock.host_end_ns,
         .flow_in = gs_submit_flow_id(stream->track, pair->flow),
         .shader = pair->shader,
         .work = {pair->frame, pair->submit,
@@ -110,10 +109,10 @@ static CUresult read_range(struct gs_cuda_stream *stream, const struct gs_cuda_p
     uint64_t placed_ns;
     if (duration_ns > (int64_t)(10 * GS_NS_PER_MS) &&
         gs_cuda_anchors_place(&stream->context->anchors, closer->end, &placed_ns) == CUDA_SUCCESS &&
-        (placed_ns > end_ns ? placed_ns - end_ns : end_ns - placed_ns) > MAX_IRONED_NS)
+        gs_distance_ns(placed_ns, end_ns) > MAX_IRONED_NS)
         end_ns = placed_ns;
-    if (stream->last_end_ns < end_ns)
-        stream->last_end_ns = end_ns;
+    if (stream->clock.host_end_ns < end_ns)
+        stream->clock.host_end_ns = end_ns;
 
     struct gs_event *span = &group->spans[group->count++];
     *span = (struct gs_event){
@@ -121,7 +120,7 @@ static CUresult read_range(struct gs_cuda_stream *stream, const struct gs_cuda_p
         .track = stream->track,
         .name = opener->name,
         .start_ns = opener->start_ns,
-        .end_ns = stream->last_end_ns,
+        .end_ns = stream->clock.host_end_ns,
         .work = GS_NO_WORK,
     };
     span->work.frame = opener->frame;

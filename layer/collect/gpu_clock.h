@@ -1,9 +1,9 @@
-/* From a device's timestamps to the host's clock. Calls no driver. */
+/* Turns a queue's timestamps, which are ticks that wrap, into times on the host's clock.
+ * Thread-safety: Unsafe. Nothing here blocks, allocates or calls a driver. */
 #ifndef GPUSPAN_LAYER_COLLECT_GPU_CLOCK_H
 #define GPUSPAN_LAYER_COLLECT_GPU_CLOCK_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "model/device_clock.h"
 
 /* One moment on both clocks. */
 struct gs_anchor {
@@ -22,9 +22,10 @@ struct gs_gpu_clock {
     uint32_t period_whole_ns;
     uint32_t period_fraction;
 
-    struct gs_anchor estimate; /* from the bounds of earlier batches, where nothing calibrates */
-    struct gs_anchor last_end; /* of the batch before */
-    uint64_t estimate_error_ns;
+    struct gs_anchor unwrapped;    /* the last batch's end, in device nanoseconds that never wrap */
+    struct gs_anchor last_end;     /* the same on the host's clock */
+    struct gs_device_clock bounds; /* from earlier batches, where nothing calibrates */
+    struct gs_queue_clock queue;
     uint64_t error_ns; /* the most that the last batch can be from its true place */
 };
 
@@ -38,8 +39,8 @@ struct gs_batch_bounds {
 
 void gs_gpu_clock_init(struct gs_gpu_clock *clock, float period_ns, uint32_t valid_bits);
 
-/* The anchor for all timestamps of a queue's next batch, so that its durations are the device's
- * own. `calibration` may have no anchor. */
+/* Returns the anchor for all timestamps of a queue's next batch, so that its durations are the
+ * device's own. `calibration` may have no anchor. */
 struct gs_anchor gs_gpu_clock_place(struct gs_gpu_clock *clock,
                                     const struct gs_calibration *calibration,
                                     const struct gs_batch_bounds *batch);
@@ -64,7 +65,7 @@ static inline uint64_t gs_host_ns_within(const struct gs_gpu_clock *clock, struc
     return anchor.host_ns > behind_ns ? anchor.host_ns - behind_ns : 0;
 }
 
-/* For a timestamp of the batch that `anchor` starts, which may take most of a wrap. */
+/* Converts a timestamp of the batch that `anchor` starts, which may take most of a wrap. */
 static inline uint64_t gs_host_ns(const struct gs_gpu_clock *clock, struct gs_anchor anchor,
                                   uint64_t ticks)
 {

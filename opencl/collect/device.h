@@ -2,9 +2,9 @@
 #define GPUSPAN_OPENCL_COLLECT_DEVICE_H
 
 #include "base/os/thread.h"
+#include "model/device_clock.h"
 #include "opencl/code/first_call.h"
 #include "opencl/hooks.h"
-#include "writer/front_end/bounded_clock.h"
 #include "writer/front_end/front_end.h"
 
 /* Never freed. */
@@ -13,7 +13,7 @@ struct gs_cl_device {
     struct gs_cl_compiler compiler;
     struct gs_mutex lock; /* for these two, which its queues share */
     struct gs_device_record record;
-    struct gs_bounded_clock clock;
+    struct gs_device_clock clock;
     struct gs_cl_device *next;
 };
 

@@ -8,7 +8,7 @@
 #define HOLD_NS (50 * GS_NS_PER_MS)
 #define MAX_ARGS (2 * GS_CL_MAX_DIMENSIONS + 2)
 
-static void sample_clock(struct gs_bounded_clock *clock, const struct gs_cl_command *command,
+static void sample_clock(struct gs_device_clock *clock, const struct gs_cl_command *command,
                          struct gs_cl_times times, uint64_t seen_ns)
 {
     uint64_t least = command->called_ns - (times.queued ? times.queued : times.start);
@@ -17,8 +17,8 @@ static void sample_clock(struct gs_bounded_clock *clock, const struct gs_cl_comm
     int64_t call_ns = (int64_t)(command->returned_ns - command->called_ns);
     if (times.queued && (width_ns > call_ns || width_ns < 0))
         width_ns = call_ns;
-    gs_bounded_clock_sample(clock, command->called_ns, least,
-                            least + (uint64_t)(width_ns > 0 ? width_ns : 0));
+    gs_device_clock_sample(clock, command->called_ns, least,
+                           least + (uint64_t)(width_ns > 0 ? width_ns : 0));
 }
 
 void gs_cl_timeline_add(struct gs_cl_timeline *timeline, const struct gs_cl_command *command,
@@ -96,46 +96,30 @@ static size_t list_args(const struct gs_cl_finished *finished, struct gs_arg arg
     return count;
 }
 
-/* A correction of the clock must neither make up an overlap with earlier spans nor change one. */
-static uint64_t place(struct gs_cl_timeline *timeline, const struct gs_cl_finished *finished)
-{
-    uint64_t start = finished->times.start;
-    uint64_t wanted = timeline->device->clock.offset;
-    int64_t step_ns = (int64_t)(wanted - timeline->offset);
-    int64_t gap_ns = (int64_t)(start - timeline->last_end);
-    bool has_jumped =
-        !timeline->last_end || start + timeline->offset > finished->seen_ns + GS_NS_PER_MS;
-    if (has_jumped)
-        timeline->offset = wanted;
-    else if (gap_ns >= 0)
-        timeline->offset += (uint64_t)(step_ns > -gap_ns ? step_ns : -gap_ns);
-
-    /* Whatever the clocks say, nothing starts before it is enqueued. */
-    int64_t early_ns = (int64_t)(finished->command.called_ns + 1 - (start + timeline->offset));
-    if (early_ns > 0)
-        timeline->offset += (uint64_t)early_ns;
-    if (timeline->last_end < finished->times.end)
-        timeline->last_end = finished->times.end;
-    return start + timeline->offset;
-}
-
 static struct gs_event span_of(struct gs_cl_timeline *timeline,
                                const struct gs_cl_finished *finished, struct gs_arg args[MAX_ARGS])
 {
     const struct gs_cl_command *command = &finished->command;
     struct gs_event span = event_of(timeline, command);
-    span.start_ns = place(timeline, finished);
-    span.end_ns = span.start_ns + (finished->times.end - finished->times.start);
+    struct gs_cl_device *device = timeline->device;
+    struct gs_device_times work = {
+        finished->times.start, finished->times.end - finished->times.start,
+        finished->times.start + device->clock.offset, command->called_ns, GS_NS_PER_MS};
+    /* A shift to well after we saw the command finish means that the device's clock has jumped. */
+    if (finished->seen_ns > work.estimate_ns)
+        work.max_shift_ns += finished->seen_ns - work.estimate_ns;
+    span.start_ns = gs_queue_clock_place(&timeline->clock, &work);
+    span.end_ns = span.start_ns + work.duration_ns;
     span.args = args;
     span.arg_count = list_args(finished, args);
     if (gs_category_is_action(span.category))
-        span.work.self_ns = gs_busy_time_add(&timeline->busy, span.start_ns, span.end_ns);
+        span.work.self_ns = GS_RANKED;
     else
         gs_count_loss(timeline->trace, GS_LOSS_COMMAND_BUFFER, command->kernel_count);
 
-    struct gs_cl_device *device = timeline->device;
     gs_note_clock_error(timeline->trace, &device->record,
-                        gs_bounded_clock_error_ns(&device->clock, timeline->offset, span.start_ns));
+                        gs_device_clock_error_ns(&device->clock, span.start_ns) +
+                            gs_distance_ns(span.start_ns, work.estimate_ns));
     return span;
 }
 

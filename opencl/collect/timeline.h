@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_OPENCL_COLLECT_TIMELINE_H
 #define GPUSPAN_OPENCL_COLLECT_TIMELINE_H
 
-#include "opencl/collect/busy_time.h"
+#include "base/array.h"
 #include "opencl/collect/device.h"
 #include "opencl/enqueue/command.h"
 
@@ -26,9 +26,7 @@ struct gs_cl_timeline {
     struct gs_cl_device *device;
     GS_ARRAY(struct gs_cl_finished) finished;
     bool is_out_of_order;
-    struct gs_busy_time busy;
-    uint64_t offset;   /* the one in use, which follows the device's in gaps */
-    uint64_t last_end; /* the greatest so far, on the device's clock; 0 for none */
+    struct gs_queue_clock clock;
 };
 
 static inline uint64_t gs_cl_flow_id(const struct gs_track *queue, uint64_t serial)

@@ -152,9 +152,7 @@ static void describe_span(struct gs_foreign *foreign, const struct gs_item *span
         return;
     struct gs_foreign_row *queue = span->row;
     event->work.frame = span->frame ? span->frame - 1 : GS_NONE;
-    event->work.self_ns = gs_self_ns(span->start_ns, span->end_ns, queue->busy_until_ns);
-    if (queue->busy_until_ns < span->end_ns)
-        queue->busy_until_ns = span->end_ns;
+    event->work.self_ns = gs_busy_time_add(&queue->busy, span->start_ns, span->end_ns);
 }
 
 static bool emit_item(struct emitter *emitter, const struct gs_item *item, bool is_end)

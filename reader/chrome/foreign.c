@@ -316,11 +316,17 @@ bool gs_foreign_add(struct gs_foreign *foreign, const struct gs_chrome_object *j
            push_item(foreign, item);
 }
 
+static void destroy_row(void *row)
+{
+    gs_busy_time_finish(&((struct gs_foreign_row *)row)->busy);
+    free(row);
+}
+
 void gs_foreign_finish(struct gs_foreign *foreign)
 {
     gs_map_finish(&foreign->texts, free);
     gs_map_finish(&foreign->processes, free);
-    gs_map_finish(&foreign->rows, free);
+    gs_map_finish(&foreign->rows, destroy_row);
     GS_ARRAY_FINISH(&foreign->items);
     GS_ARRAY_FINISH(&foreign->args);
     GS_ARRAY_FINISH(&foreign->devices);

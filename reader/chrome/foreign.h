@@ -5,6 +5,7 @@
 #ifndef GPUSPAN_READER_CHROME_FOREIGN_H
 #define GPUSPAN_READER_CHROME_FOREIGN_H
 
+#include "model/self_time.h"
 #include "reader/chrome/object.h"
 
 #define GS_FOREIGN_MAX_BYTES ((size_t)2 << 30)
@@ -30,7 +31,7 @@ struct gs_foreign_row {
     const char *name;
     bool has_work;
 
-    uint64_t busy_until_ns;
+    struct gs_busy_time busy;
     unsigned depth;
     struct gs_item *innermost;
     struct gs_item *last_work;

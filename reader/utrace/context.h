@@ -3,6 +3,7 @@
 #define GPUSPAN_READER_UTRACE_CONTEXT_H
 
 #include "model/losses.h"
+#include "model/self_time.h"
 #include "reader/utrace/utrace.h"
 
 #define GS_UTRACE_MAX_OPEN 256
@@ -34,7 +35,7 @@ struct gs_utrace_span {
 struct gs_utrace_queue {
     struct gs_source_track *track;
     uint64_t last_start_ns;
-    uint64_t busy_until_ns;
+    struct gs_busy_time busy;
 };
 
 struct gs_utrace_context {

@@ -293,6 +293,8 @@ void gs_utrace_pairing_close(struct gs_utrace_pairing *pairing)
             free_span(span);
         GS_ARRAY_FINISH(&context->spans);
         gs_bytes_finish(&context->labels);
+        for (size_t queue = 0; queue < GS_UTRACE_MAX_QUEUES; queue++)
+            gs_busy_time_finish(&context->queues[queue].busy);
         free(context);
     }
     free(pairing);

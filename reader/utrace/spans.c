@@ -75,9 +75,7 @@ static void describe_driver_span(struct gs_utrace_context *context,
     event->work.labels = context->labels.count ? (const char *)context->labels.items : NULL;
     if (!is_ranked)
         return;
-    event->work.self_ns = gs_self_ns(span->start_ns, span->end_ns, queue->busy_until_ns);
-    if (queue->busy_until_ns < span->end_ns)
-        queue->busy_until_ns = span->end_ns;
+    event->work.self_ns = gs_busy_time_add(&queue->busy, span->start_ns, span->end_ns);
     if (queue->last_start_ns < span->start_ns)
         queue->last_start_ns = span->start_ns;
 }

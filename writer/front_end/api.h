@@ -79,8 +79,8 @@ struct gs_writer_api {
     const struct gs_track *(*thread_track)(struct gs_trace *trace);
 
     /* Encodes events now, and may wait up to 2 s for the disk. Call it only from a source, or on
-     * the way to a flush. Give each queue's GS_RANKED spans in start order; it sets their self_ns.
-     */
+     * the way to a flush. It sets the self_ns of GS_RANKED spans, and gives an overlap to the span
+     * that came first. */
     void (*write_blocking)(struct gs_trace *trace, struct gs_event *events, size_t count);
     /* Copies an event for the collector, which runs while there is a source. */
     void (*write_nonblocking)(struct gs_trace *trace, const struct gs_event *event);

@@ -24,12 +24,9 @@ void gs_trace_take(struct gs_trace *trace, struct gs_event *event)
     if (gs_event_has_work(event)) {
         event->work.frame = gs_stored_frame(event->work.frame);
         /* Before the filter, so that what it leaves out still counts against later spans. */
-        if (event->work.self_ns == GS_RANKED) {
-            uint64_t *busy_until_ns = &gs_live_track(event->track)->busy_until_ns;
-            event->work.self_ns = gs_self_ns(event->start_ns, event->end_ns, *busy_until_ns);
-            if (*busy_until_ns < event->end_ns)
-                *busy_until_ns = event->end_ns;
-        }
+        if (event->work.self_ns == GS_RANKED)
+            event->work.self_ns = gs_busy_time_add(&gs_live_track(event->track)->busy,
+                                                   event->start_ns, event->end_ns);
     }
     if (event->kind == GS_EVENT_SPAN &&
         event->end_ns - event->start_ns < trace->options.min_duration_ns &&

@@ -3,6 +3,7 @@
 #define GPUSPAN_WRITER_LIVE_TRACKS_H
 
 #include "base/map.h"
+#include "model/self_time.h"
 #include "writer/live/intake/inbox.h"
 
 /* Of each kind, among those that are found by their description. */
@@ -22,7 +23,7 @@ struct gs_open_asyncs {
 
 struct gs_live_track {
     struct gs_track track;
-    uint64_t busy_until_ns; /* the greatest end of its ranked spans */
+    struct gs_busy_time busy; /* of its ranked spans */
     struct gs_inbox inbox;
     struct gs_open_asyncs asyncs;
     struct gs_live_track *older;

@@ -4,58 +4,7 @@
 #include "base/hash.h"
 #include "opencl/code/first_call.h"
 #include "opencl/code/program_identity.h"
-#include "opencl/collect/busy_time.h"
 #include "tests/support/files.h"
-#include "tests/support/random.h"
-#include "writer/front_end/bounded_clock.h"
-
-static void self_time_is_what_no_earlier_span_covered(void **state)
-{
-    static bool is_busy[3000];
-    struct gs_busy_time busy = {0};
-    struct gs_random random = {11};
-    for (int i = 0; i < 600; i++) {
-        uint64_t start_ns = gs_random_below(&random, 2900);
-        uint64_t end_ns = start_ns + gs_random_below(&random, i % 50 ? 6 : 100);
-        uint64_t expected_ns = 0;
-        for (uint64_t ns = start_ns; ns < end_ns; ns++) {
-            expected_ns += !is_busy[ns];
-            is_busy[ns] = true;
-        }
-        assert_int_equal(gs_busy_time_add(&busy, start_ns, end_ns), expected_ns);
-    }
-    GS_ARRAY_FINISH(&busy.stretches);
-}
-
-static void a_long_span_after_many_short_ones_gets_the_gaps(void **state)
-{
-    struct gs_busy_time busy = {0};
-    for (uint64_t i = 0; i < 100000; i++)
-        assert_int_equal(gs_busy_time_add(&busy, 1000 + 10 * i, 1003 + 10 * i), 3);
-    assert_in_range(busy.stretches.count, 1, GS_MAX_BUSY_STRETCHES);
-    assert_int_equal(gs_busy_time_add(&busy, 0, 2000000), 2000000 - 300000);
-    GS_ARRAY_FINISH(&busy.stretches);
-}
-
-/* An hour of enqueues that take up to 20 us, on a clock that runs 100 ppm fast and then jumps. */
-static void the_clock_follows_drift_within_its_stated_error(void **state)
-{
-    struct gs_bounded_clock clock = {0};
-    struct gs_random random = {12};
-    uint64_t error_sum_ns = 0;
-    const uint64_t count = 3600000;
-    for (uint64_t i = 1; i <= count; i++) {
-        uint64_t host_ns = i * 1000000;
-        uint64_t offset = -(UINT64_C(1) << 60) - host_ns / 10000 + (i > count / 2 ? 5000000000 : 0);
-        gs_bounded_clock_sample(&clock, host_ns, offset - gs_random_below(&random, 10000),
-                                offset + gs_random_below(&random, 10000));
-        uint64_t error_ns = (uint64_t)llabs((int64_t)(clock.offset - offset));
-        if (error_ns > gs_bounded_clock_error_ns(&clock, clock.offset, host_ns))
-            gs_test_fail("sample %d is %d ns off", (int)i, (int)error_ns);
-        error_sum_ns += error_ns;
-    }
-    assert_in_range(error_sum_ns / count, 0, 3000);
-}
 
 static uint64_t hash_of_kernel(const struct gs_cl_program *program)
 {
@@ -123,9 +72,6 @@ static void no_launch_is_first_twice_however_many_forms_there_are(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        GS_TEST(self_time_is_what_no_earlier_span_covered),
-        GS_TEST(a_long_span_after_many_short_ones_gets_the_gaps),
-        GS_TEST(the_clock_follows_drift_within_its_stated_error),
         GS_TEST(the_hash_is_over_the_documented_bytes),
         GS_TEST(constants_count_by_id_and_last_value),
         GS_TEST(an_unknown_input_gives_no_hash),
