@@ -1,5 +1,9 @@
 #include "base/intern.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/map.h"
@@ -82,4 +86,18 @@ void gs_intern_cache_put(uint64_t key, const void *kept)
 const void *gs_intern_cache_get(uint64_t key)
 {
     return gs_growing_map_get(&remembered, key);
+}
+
+const char *gs_intern_format(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return "";
+    const char *interned = gs_intern(text, (size_t)length + 1);
+    free(text);
+    return interned ? interned : "";
 }

@@ -15,6 +15,9 @@
 const void *gs_intern(const void *value, size_t size);
 /* NULL for a NULL or empty text too. */
 const char *gs_intern_text(const char *text);
+/* Formats as printf does. Without room it returns an empty text. */
+__attribute__((format(printf, 1, 2), returns_nonnull)) const char *
+gs_intern_format(const char *format, ...);
 /* A path such as gs_work.labels with one more name. `outer` may be NULL. */
 const char *gs_intern_path(const char *outer, const char *name);
 

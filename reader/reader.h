@@ -48,4 +48,14 @@ enum gs_read_status gs_reader_read(struct gs_reader *reader, const char *path);
  * the file, so it is not safe for a terminal as it is. */
 const char *gs_reader_error(const struct gs_reader *reader);
 
+/* Reads one input with a reader of its own, for a caller that needs no text for a failure. */
+static inline enum gs_read_status gs_read_once(const char *path, gs_event_callback *callback,
+                                               void *context)
+{
+    struct gs_reader *reader = gs_reader_create(callback, context);
+    enum gs_read_status status = reader ? gs_reader_read(reader, path) : GS_READ_FAILED;
+    gs_reader_destroy(reader);
+    return status;
+}
+
 #endif

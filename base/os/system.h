@@ -35,6 +35,11 @@ void gs_command_line(char *line, size_t size);
 /* The date is "2026-03-01 14:05:09 CET" if `is_local`, and else "2026-03-01T13:05:09Z". */
 void gs_date_text(uint64_t wall_clock_ns, bool is_local, char *date, size_t size);
 
+static inline uint64_t gs_now_ms(void)
+{
+    return gs_now_ns() / GS_NS_PER_MS;
+}
+
 static inline void gs_restore_errno(const int *saved)
 {
     errno = *saved;

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/common/messages.h"
 #include "cli/common/paths.h"
-#include "cli/common/progress.h"
 #include "cli/compare/runner.h"
 #include "cli/diff/load.h"
 #include "cli/launch/options.h"

@@ -10,7 +10,6 @@
 
 #include "cli/common/messages.h"
 #include "cli/common/paths.h"
-#include "cli/common/progress.h"
 #include "cli/common/stop_signals.h"
 #include "cli/common/terminal.h"
 #include "cli/run/parts.h"

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "cli/common/messages.h"
-#include "cli/common/progress.h"
 #include "cli/common/terminal.h"
 #include "cli/common/units.h"
 

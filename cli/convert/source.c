@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "cli/common/messages.h"
-#include "cli/common/progress.h"
 #include "model/output_path.h"
 
 struct file_source {

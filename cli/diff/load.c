@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "analysis/first_calls.h"
-#include "cli/common/progress.h"
+#include "cli/common/messages.h"
 #include "cli/diff/warnings.h"
 #include "cli/report/views.h"
 #include "cli/syntax/syntax.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/common/progress.h"
+#include "cli/common/messages.h"
 #include "cli/diff/gate.h"
 #include "cli/diff/warnings.h"
 #include "cli/syntax/syntax.h"

@@ -7,7 +7,7 @@
 const char *gs_checkup_path(const char *place)
 {
     char path[GS_PATH_SIZE];
-    return gs_checkup_text("%s", gs_installed_path(place, path) ? path : place);
+    return gs_intern_format("%s", gs_installed_path(place, path) ? path : place);
 }
 
 size_t gs_checkup_count(const struct gs_checkup *checkup, enum gs_health health)

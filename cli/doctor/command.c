@@ -1,7 +1,7 @@
 /* gpuspan doctor */
 #include <string.h>
 
-#include "cli/common/progress.h"
+#include "cli/common/messages.h"
 #include "cli/doctor/examination.h"
 #include "cli/doctor/setup.h"
 #include "cli/doctor/views.h"
@@ -25,7 +25,7 @@ static bool choose_apis(const struct gs_arguments *arguments, struct gs_checkup 
     unsigned chosen = 0;
     for (size_t length; list; list = list[length] ? list + length + 1 : NULL) {
         length = strcspn(list, ",");
-        unsigned named = apis_named(gs_checkup_text("%.*s", (int)length, list));
+        unsigned named = apis_named(gs_intern_format("%.*s", (int)length, list));
         if (!named)
             return gs_refuse_value(arguments, "api", ACCEPTED_APIS);
         chosen |= named;

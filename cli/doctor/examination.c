@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "cli/common/installation.h"
-#include "cli/common/progress.h"
+#include "cli/common/messages.h"
 #include "cli/doctor/frame_job.h"
 #include "cli/doctor/job_trace.h"
 #include "cli/doctor/remedies.h"
 
 static const char *lasting(const char *text)
 {
-    return text ? gs_checkup_text("%s", text) : NULL;
+    return text ? gs_intern_format("%s", text) : NULL;
 }
 
 static void list_devices(struct gs_lab *lab, struct gs_api_checkup *checkup)
@@ -33,11 +33,11 @@ static void list_devices(struct gs_lab *lab, struct gs_api_checkup *checkup)
 static const struct gs_trial *try_device(struct gs_lab *lab, const struct gs_api_checkup *checkup,
                                          const struct gs_way *way, size_t device)
 {
-    gs_progress_count(gs_checkup_text("Checking %s: %s, devices", checkup->api->title,
-                                      way ? way->title : "untraced"),
+    gs_progress_count(gs_intern_format("Checking %s: %s, devices", checkup->api->title,
+                                       way ? way->title : "untraced"),
                       device, checkup->device_count);
     return gs_lab_try(lab, checkup->api, way, way ? "job" : "measure",
-                      gs_checkup_text("%zu", device));
+                      gs_intern_format("%zu", device));
 }
 
 static void measure_device(struct gs_lab *lab, struct gs_api_checkup *checkup, size_t number)
@@ -103,11 +103,11 @@ static void try_way(struct gs_lab *lab, struct gs_api_checkup *checkup,
         if (try_way_on(lab, checkup, result, device))
             works_somewhere = true;
         else
-            failed = gs_checkup_text("%s%s device %zu", failed, *failed ? " and" : "on", device);
+            failed = gs_intern_format("%s%s device %zu", failed, *failed ? " and" : "on", device);
     }
     result->works = !*failed;
     if (works_somewhere && !result->works)
-        result->finding.problem = gs_checkup_text("%s, %s", failed, result->finding.problem);
+        result->finding.problem = gs_intern_format("%s, %s", failed, result->finding.problem);
 }
 
 /* Mesa installs lavapipe beside each GPU's driver, and nobody with a GPU runs a frame on it. */
@@ -126,7 +126,7 @@ void gs_examine(struct gs_lab *lab, struct gs_api_checkup *checkup, uint64_t fra
     checkup->finding = gs_check_part(checkup->api->probe);
     if (checkup->finding.health != GS_HEALTH_OK)
         return;
-    gs_progress_count(gs_checkup_text("Checking %s", checkup->api->title), 0, 1);
+    gs_progress_count(gs_intern_format("Checking %s", checkup->api->title), 0, 1);
     list_devices(lab, checkup);
 
     bool has_measured = false;

@@ -2,6 +2,8 @@
 #ifndef GPUSPAN_CLI_DOCTOR_FINDING_H
 #define GPUSPAN_CLI_DOCTOR_FINDING_H
 
+#include "base/intern.h"
+
 enum gs_health {
     GS_HEALTH_OK,
     GS_HEALTH_ABSENT,  /* the machine lacks the API, which is no fault */
@@ -16,9 +18,5 @@ struct gs_finding {
     const char *remedy;
     const char *command; /* the remedy as a line for the shell; may be NULL */
 };
-
-/* A text that lasts. Never NULL. */
-__attribute__((format(printf, 1, 2), returns_nonnull)) const char *
-gs_checkup_text(const char *format, ...);
 
 #endif

@@ -99,11 +99,11 @@ static const char *describe_wrong_share(const struct gs_frame_checkup *checkup,
     }
     struct gs_median saved = checkup->saved[worst];
     bool reads_less = level->shares[worst].value < saved.value;
-    return gs_checkup_text("under --detail %s the %s reads %.0f%% of the frame, but leaving it out "
-                           "saves at %s %.0f%%",
-                           gs_detail_name(detail), gs_frame_parts[worst].name,
-                           100 * level->shares[worst].value, reads_less ? "least" : "most",
-                           100 * (reads_less ? saved.low : saved.high));
+    return gs_intern_format(
+        "under --detail %s the %s reads %.0f%% of the frame, but leaving it out "
+        "saves at %s %.0f%%",
+        gs_detail_name(detail), gs_frame_parts[worst].name, 100 * level->shares[worst].value,
+        reads_less ? "least" : "most", 100 * (reads_less ? saved.low : saved.high));
 }
 
 /* --detail shader must be sure to add little, or noise would pick the advice. Batches
@@ -127,22 +127,22 @@ static void advise(struct gs_frame_checkup *checkup)
     const char *problem = NULL;
     const char *remedy = NULL;
     if (draw->slowdown.low > GS_MUCH_SLOWDOWN) {
-        problem = gs_checkup_text("tracing each draw, which is the default, makes the frame take "
-                                  "at least %.0f%% longer",
-                                  100 * draw->slowdown.low);
+        problem = gs_intern_format("tracing each draw, which is the default, makes the frame take "
+                                   "at least %.0f%% longer",
+                                   100 * draw->slowdown.low);
         remedy = "To keep the frame rate, time fewer frames, as with --every 10.";
     }
     if (draw->agreement == GS_AGREEMENT_WRONG) {
-        problem = gs_checkup_text("%s%s%s", problem ? problem : "", problem ? ", and " : "",
-                                  describe_wrong_share(checkup, GS_DETAIL_DRAW));
+        problem = gs_intern_format("%s%s%s", problem ? problem : "", problem ? ", and " : "",
+                                   describe_wrong_share(checkup, GS_DETAIL_DRAW));
         remedy = "Confirm a gain by the frame's time, with gpuspan compare --detail submit.";
     }
     if (!problem)
         return;
     checkup->recommended = better_level(checkup->levels);
     if (checkup->recommended)
-        remedy = gs_checkup_text("For a program with many draws, use --detail %s.",
-                                 checkup->recommended);
+        remedy = gs_intern_format("For a program with many draws, use --detail %s.",
+                                  checkup->recommended);
     checkup->finding = (struct gs_finding){GS_HEALTH_WARNING, .problem = problem, .remedy = remedy};
 }
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/common/progress.h"
+#include "cli/common/messages.h"
 #include "cli/doctor/remedies.h"
 #include "reader/reader.h"
 
@@ -60,7 +60,7 @@ static struct gs_finding read_trace(const struct gs_lab *lab, const struct gs_tr
     struct reading reading = {.shares = samples->shares[detail]};
     struct gs_reader *reader = gs_reader_create(take_event, &reading);
     bool is_complete =
-        reader && gs_reader_read(reader, gs_checkup_text("%s/%s.pftrace", lab->traces, level)) ==
+        reader && gs_reader_read(reader, gs_intern_format("%s/%s.pftrace", lab->traces, level)) ==
                       GS_READ_COMPLETE;
     gs_reader_destroy(reader);
     end_frame(&reading);
@@ -85,9 +85,9 @@ static const struct gs_trial *try_frame(struct gs_lab *lab, const struct gs_doct
 {
     char gpuspan[GS_PATH_SIZE];
     const char *const argv[] = {gs_checkup_path(api->frame_probe),
-                                gs_checkup_text("%zu", device),
+                                gs_intern_format("%zu", device),
                                 by_pass ? "passes" : "shaders",
-                                gs_checkup_text("%" PRIu64, length_ns),
+                                gs_intern_format("%" PRIu64, length_ns),
                                 realpath("/proc/self/exe", gpuspan) ? gpuspan : "gpuspan",
                                 lab->traces_pattern,
                                 NULL};

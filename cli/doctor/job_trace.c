@@ -12,7 +12,7 @@ struct reading {
 static const char *text_of(const struct gs_event *event, const char *name)
 {
     const struct gs_arg *arg = gs_event_find_arg(event, name);
-    return arg && arg->type == GS_ARG_TEXT ? gs_checkup_text("%s", arg->as_text) : NULL;
+    return arg && arg->type == GS_ARG_TEXT ? gs_intern_format("%s", arg->as_text) : NULL;
 }
 
 static double number_of(const struct gs_event *event, const char *name)
@@ -54,7 +54,7 @@ static bool take_event(void *context, const struct gs_event *event)
     if (!gs_event_has_work(event) || event->category != GS_CATEGORY_GPU_DISPATCH || !event->shader)
         return true;
     if (event->track->timing)
-        reading->trace.timing.method = gs_checkup_text("%s", event->track->timing);
+        reading->trace.timing.method = gs_intern_format("%s", event->track->timing);
     return gs_distribution_add(&reading->kernels, event->end_ns - event->start_ns);
 }
 

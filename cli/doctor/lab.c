@@ -47,10 +47,10 @@ bool gs_lab_init(struct gs_lab *lab, uint64_t timeout_ns)
                strerror(errno));
         return false;
     }
-    lab->traces = gs_checkup_text("%s/traces", lab->folder);
+    lab->traces = gs_intern_format("%s/traces", lab->folder);
     char pattern[4 * GS_PATH_SIZE];
     gs_pattern_of_path(lab->traces, pattern);
-    lab->traces_pattern = gs_checkup_text("%s", pattern);
+    lab->traces_pattern = gs_intern_format("%s", pattern);
     return true;
 }
 
@@ -64,7 +64,7 @@ void gs_lab_finish(struct gs_lab *lab)
 
 static const char *job_output(const struct gs_lab *lab)
 {
-    return gs_checkup_text("%s/job.pftrace", lab->traces_pattern);
+    return gs_intern_format("%s/job.pftrace", lab->traces_pattern);
 }
 
 static void set_variables(const struct gs_lab *lab, const struct gs_way *way)
@@ -80,7 +80,7 @@ static void set_variables(const struct gs_lab *lab, const struct gs_way *way)
     setenv("GPUSPAN_OUTPUT", job_output(lab), 1);
     const char *ours = way->value[0] == '/' ? gs_checkup_path(way->value) : way->value;
     const char *others = getenv(way->variable);
-    setenv(way->variable, others && *others ? gs_checkup_text("%s:%s", ours, others) : ours, 1);
+    setenv(way->variable, others && *others ? gs_intern_format("%s:%s", ours, others) : ours, 1);
 }
 
 static _Noreturn void become_probe(const struct gs_lab *lab, const struct child *child)

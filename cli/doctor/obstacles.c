@@ -23,7 +23,8 @@ static bool lists_place(const char *list, const char *place)
         return false;
     for (size_t length; *list; list += length + (list[length] != '\0')) {
         length = strcspn(list, ":");
-        if (realpath(gs_checkup_text("%.*s", (int)length, list), entry) && strcmp(entry, ours) == 0)
+        if (realpath(gs_intern_format("%.*s", (int)length, list), entry) &&
+            strcmp(entry, ours) == 0)
             return true;
     }
     return false;
@@ -33,10 +34,10 @@ static bool lists_place(const char *list, const char *place)
 static const char *put_first(const char *variable, const char *place, const char *default_list)
 {
     char *folder = gs_shell_quote(gs_checkup_path(place));
-    const char *rest =
-        getenv(variable) && *getenv(variable) ? gs_checkup_text("\"$%s\"", variable) : default_list;
-    const char *command = folder ? gs_checkup_text("export %s=%s%s%s", variable, folder,
-                                                   rest ? ":" : "", rest ? rest : "")
+    const char *rest = getenv(variable) && *getenv(variable) ? gs_intern_format("\"$%s\"", variable)
+                                                             : default_list;
+    const char *command = folder ? gs_intern_format("export %s=%s%s%s", variable, folder,
+                                                    rest ? ":" : "", rest ? rest : "")
                                  : NULL;
     free(folder);
     return command;
@@ -70,10 +71,10 @@ static struct gs_finding find_vulkan_obstacle(const struct gs_api_checkup *check
     const char *override = search_override(checkup, way);
     if (override && !lists_place(getenv(override), manifest_folder(way)))
         return (struct gs_finding){
-            GS_HEALTH_WARNING, gs_checkup_text("%s hides gpuspan's manifest", override),
+            GS_HEALTH_WARNING, gs_intern_format("%s hides gpuspan's manifest", override),
             "Add the manifest's folder to it.", search_ours_first(checkup, way)};
 
-    const char *home = gs_checkup_text("%s/.local/share", value_or("HOME", ""));
+    const char *home = gs_intern_format("%s/.local/share", value_or("HOME", ""));
     if (!override && !lists_place(value_or("XDG_DATA_HOME", home), "/share") &&
         !lists_place(value_or("XDG_DATA_DIRS", GS_DEFAULT_DATA_DIRS), "/share"))
         return (struct gs_finding){
@@ -93,8 +94,8 @@ struct gs_finding gs_find_obstacle(const struct gs_api_checkup *checkup, const s
     if (way->kind == GS_WAY_LAUNCHER && checkup->api->bit == GS_API_CUDA &&
         gs_launch_other_cuda_tool())
         return (struct gs_finding){GS_HEALTH_FAILED,
-                                   gs_checkup_text("CUDA_INJECTION64_PATH names another tool, %s",
-                                                   gs_launch_other_cuda_tool()),
+                                   gs_intern_format("CUDA_INJECTION64_PATH names another tool, %s",
+                                                    gs_launch_other_cuda_tool()),
                                    "CUDA loads only one: unset it.", "unset CUDA_INJECTION64_PATH"};
 
     /* Only the launcher's success shows that the library itself is sound. */
@@ -116,8 +117,8 @@ struct gs_finding gs_describe_other_gpuspan(const struct gs_api_checkup *checkup
         way->kind != GS_WAY_LAUNCHER && checkup->ways[0].finding.health == GS_HEALTH_OK;
     return (struct gs_finding){
         .health = has_traced || launcher_is_ok ? GS_HEALTH_WARNING : GS_HEALTH_FAILED,
-        .problem = gs_checkup_text("it loads another gpuspan's %s%s", library,
-                                   has_traced ? "" : ", which did not trace the job"),
+        .problem = gs_intern_format("it loads another gpuspan's %s%s", library,
+                                    has_traced ? "" : ", which did not trace the job"),
         .remedy = launcher_is_ok ? "Remove that installation, or use 'gpuspan run'."
                                  : "Remove that installation, or use its own gpuspan command."};
 }

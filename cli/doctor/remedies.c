@@ -30,13 +30,13 @@ struct gs_finding gs_check_part(const char *place)
     const char *path = gs_checkup_path(place);
     if (access(path, R_OK) == 0)
         return (struct gs_finding){0};
-    return failure(gs_checkup_text("can't read %s: %m", path), REINSTALL);
+    return failure(gs_intern_format("can't read %s: %m", path), REINSTALL);
 }
 
 static const char *line_at(const char *start)
 {
     size_t length = strcspn(start, "\n");
-    return gs_checkup_text("%.*s", length < MAX_QUOTE ? (int)length : MAX_QUOTE, start);
+    return gs_intern_format("%.*s", length < MAX_QUOTE ? (int)length : MAX_QUOTE, start);
 }
 
 /* The first line of its output that has this text, or NULL. */
@@ -58,7 +58,7 @@ static const char *last_line(const struct gs_trial *trial)
 
 static const char *with_quote(const char *problem, const char *line)
 {
-    return line && *line ? gs_checkup_text("%s. It printed: %s", problem, line) : problem;
+    return line && *line ? gs_intern_format("%s. It printed: %s", problem, line) : problem;
 }
 
 /* How a trial that did not succeed came to its end. */
@@ -67,28 +67,28 @@ static const char *ending_of(const struct gs_lab *lab, const struct gs_trial *tr
     /* Where the job has several processes, later errors follow from the first. */
     const char *error = gs_trial_next(trial, GS_FACT_ERROR, NULL);
     const char *step = gs_trial_last(trial, GS_FACT_STEP);
-    const char *where = step ? gs_checkup_text("in %s", step) : "at its start";
+    const char *where = step ? gs_intern_format("in %s", step) : "at its start";
     char time[GS_UNIT_TEXT_SIZE];
     if (trial->timed_out)
-        return gs_checkup_text("the job was still %s after %s", where,
-                               gs_format_time(lab->timeout_ns, time));
+        return gs_intern_format("the job was still %s after %s", where,
+                                gs_format_time(lab->timeout_ns, time));
     if (error || (error = gs_trial_last(trial, GS_FACT_NO_DRIVER)))
-        return gs_checkup_text("%s", error);
+        return gs_intern_format("%s", error);
     if (WIFSIGNALED(trial->status))
-        return gs_checkup_text("the job crashed %s (%s)", where,
-                               strsignal(WTERMSIG(trial->status)));
-    return gs_checkup_text("the job ended %s with status %d", where, WEXITSTATUS(trial->status));
+        return gs_intern_format("the job crashed %s (%s)", where,
+                                strsignal(WTERMSIG(trial->status)));
+    return gs_intern_format("the job ended %s with status %d", where, WEXITSTATUS(trial->status));
 }
 
 static const char *with_patience(const struct gs_trial *trial, const char *remedy)
 {
-    return trial->timed_out ? gs_checkup_text("If it is only slow, raise --timeout. %s", remedy)
+    return trial->timed_out ? gs_intern_format("If it is only slow, raise --timeout. %s", remedy)
                             : remedy;
 }
 
 static struct gs_finding not_started(const struct gs_trial *trial)
 {
-    return failure(gs_checkup_text("can't start the job: %s", strerror(trial->start_error)),
+    return failure(gs_intern_format("can't start the job: %s", strerror(trial->start_error)),
                    "Make room in TMPDIR, or raise the limits on processes and open files.");
 }
 
@@ -104,14 +104,14 @@ static struct gs_finding judge_untraced_failure(const struct gs_lab *lab,
     const char *remedy =
         gs_trial_last(trial, GS_FACT_LOADER)
             ? api->mend_driver
-            : gs_checkup_text("The loader is damaged: remove it. %s", api->get_loader);
-    return failure(gs_checkup_text("even untraced, %s", ending), with_patience(trial, remedy));
+            : gs_intern_format("The loader is damaged: remove it. %s", api->get_loader);
+    return failure(gs_intern_format("even untraced, %s", ending), with_patience(trial, remedy));
 }
 
 static struct gs_finding judge_traced_failure(const struct gs_lab *lab,
                                               const struct gs_trial *trial)
 {
-    return failure(with_quote(gs_checkup_text("only when traced, %s", ending_of(lab, trial)),
+    return failure(with_quote(gs_intern_format("only when traced, %s", ending_of(lab, trial)),
                               line_with(trial, "")),
                    with_patience(trial, "Turn off other layers, and update the driver. If that "
                                         "does not help, report a bug with all of this output."));
@@ -120,15 +120,15 @@ static struct gs_finding judge_traced_failure(const struct gs_lab *lab,
 static struct gs_finding judge_absence(const struct gs_doctor_api *api,
                                        const struct gs_trial *trial)
 {
-    const char *how = gs_checkup_text("%s", gs_trial_last(trial, GS_FACT_NO_DRIVER));
+    const char *how = gs_intern_format("%s", gs_trial_last(trial, GS_FACT_NO_DRIVER));
     struct gs_finding finding = {.health = GS_HEALTH_ABSENT,
                                  .problem = with_quote(how, line_with(trial, "cannot open")),
                                  .remedy = api->get_driver};
     for (size_t i = 0; i < GS_COUNT_OF(api->driver_variables) && !finding.command; i++) {
         const char *variable = api->driver_variables[i];
         if (variable && getenv(variable)) {
-            finding.remedy = gs_checkup_text("%s may hide it: correct or unset that.", variable);
-            finding.command = gs_checkup_text("unset %s", variable);
+            finding.remedy = gs_intern_format("%s may hide it: correct or unset that.", variable);
+            finding.command = gs_intern_format("unset %s", variable);
         }
     }
     return finding;
@@ -140,7 +140,7 @@ struct gs_finding gs_judge_listing(const struct gs_lab *lab, const struct gs_doc
     const char *loader = gs_trial_last(trial, GS_FACT_NO_LOADER);
     if (loader)
         return (struct gs_finding){.health = GS_HEALTH_ABSENT,
-                                   .problem = gs_checkup_text("there is no %s", loader),
+                                   .problem = gs_intern_format("there is no %s", loader),
                                    .remedy = api->get_loader};
     if (gs_trial_last(trial, GS_FACT_NO_DRIVER))
         return judge_absence(api, trial);
@@ -159,10 +159,10 @@ struct gs_finding gs_judge_device(const struct gs_lab *lab, const struct gs_doct
         return judge_untraced_failure(lab, api, trial);
     const char *untimed = NULL;
     for (const char *fact = NULL; (fact = gs_trial_next(trial, GS_FACT_UNTIMED, fact));)
-        untimed = gs_checkup_text("%s%s%s", untimed ? untimed : "", untimed ? "; " : "", fact);
+        untimed = gs_intern_format("%s%s%s", untimed ? untimed : "", untimed ? "; " : "", fact);
     if (!untimed)
         return (struct gs_finding){0};
-    const char *problem = gs_checkup_text("%s, so work there is counted but not timed", untimed);
+    const char *problem = gs_intern_format("%s, so work there is counted but not timed", untimed);
     if (!gs_trial_last(trial, GS_FACT_PAIR))
         return failure(problem, "Update the driver, or use another device.");
     return (struct gs_finding){.health = GS_HEALTH_WARNING,
@@ -183,10 +183,10 @@ static bool has_loaded_tracer(const struct gs_doctor_api *api, const struct gs_t
 static const char *library_of_another_gpuspan(const struct gs_trial *trial)
 {
     for (const char *path = NULL; (path = gs_trial_next(trial, GS_FACT_LIBRARY, path));) {
-        const char *ours = gs_checkup_path(gs_checkup_text("/lib/%s", basename(path)));
+        const char *ours = gs_checkup_path(gs_intern_format("/lib/%s", basename(path)));
         char real[GS_PATH_SIZE];
         if (realpath(ours, real) && strcmp(real, path) != 0)
-            return gs_checkup_text("%s", path);
+            return gs_intern_format("%s", path);
     }
     return NULL;
 }
@@ -202,8 +202,8 @@ static struct gs_finding from_our_message(const char *message)
     const char *note = strstr(message, "CUPTI was not found")
                            ? " A program that brings its own, as PyTorch does, is traced anyway."
                            : "";
-    return failure(gs_checkup_text("%.*s", (int)(remedy - strlen(". ") - message), message),
-                   gs_checkup_text("%s.%s", remedy, note));
+    return failure(gs_intern_format("%.*s", (int)(remedy - strlen(". ") - message), message),
+                   gs_intern_format("%s.%s", remedy, note));
 }
 
 static bool lacks_room(enum gs_loss loss, const char *said)
@@ -215,10 +215,10 @@ static struct gs_finding judge_trace(const struct gs_trial *trial, const struct 
 {
     const char *said = line_with(trial, OUR_PREFIX);
     const char *problem =
-        gs_checkup_text("the trace has %" PRIu64 " of the job's %d kernels%s", trace->kernels,
-                        GS_PROBE_LAUNCHES, trace->is_complete ? "" : ", and no end");
+        gs_intern_format("the trace has %" PRIu64 " of the job's %d kernels%s", trace->kernels,
+                         GS_PROBE_LAUNCHES, trace->is_complete ? "" : ", and no end");
     if (trace->loss != GS_LOSS_NONE)
-        problem = gs_checkup_text("%s: %s", problem, gs_loss_explanation(trace->loss));
+        problem = gs_intern_format("%s: %s", problem, gs_loss_explanation(trace->loss));
     if (lacks_room(trace->loss, said))
         return failure(with_quote(problem, said), MAKE_ROOM);
     if (trace->notice)
@@ -236,7 +236,7 @@ static struct gs_finding judge_unloaded(const struct gs_api_checkup *checkup,
     if (obstacle.health != GS_HEALTH_OK)
         return obstacle;
     const char *name = basename(checkup->api->tracer);
-    return failure(with_quote(gs_checkup_text("%s was not loaded", name), line_with(trial, name)),
+    return failure(with_quote(gs_intern_format("%s was not loaded", name), line_with(trial, name)),
                    REINSTALL " If an older one's manifest is still installed, remove that.");
 }
 
@@ -271,7 +271,7 @@ struct gs_finding gs_judge_frame_job(const struct gs_lab *lab, const struct gs_d
     const char *lack = gs_trial_last(trial, GS_FACT_NO_FRAME);
     if (lack)
         return (struct gs_finding){.health = GS_HEALTH_ABSENT,
-                                   .problem = gs_checkup_text("%s", lack),
+                                   .problem = gs_intern_format("%s", lack),
                                    .remedy = "None is needed for programs that draw nothing."};
     if (gs_trial_succeeded(trial))
         return (struct gs_finding){0};
@@ -282,8 +282,8 @@ struct gs_finding gs_judge_frame_job(const struct gs_lab *lab, const struct gs_d
 struct gs_finding gs_judge_frame_trace(const struct gs_trial *trial, const char *level,
                                        enum gs_loss loss)
 {
-    const char *problem = gs_checkup_text("the trace under --detail %s is not whole", level);
+    const char *problem = gs_intern_format("the trace under --detail %s is not whole", level);
     if (loss != GS_LOSS_NONE)
-        problem = gs_checkup_text("%s: %s", problem, gs_loss_explanation(loss));
+        problem = gs_intern_format("%s: %s", problem, gs_loss_explanation(loss));
     return failure(problem, lacks_room(loss, trial->output) ? MAKE_ROOM : REPORT);
 }

@@ -41,7 +41,7 @@ static void note_setting(struct gs_checkup *checkup, const char *variable)
     const char *value = variable ? getenv(variable) : NULL;
     if (value && checkup->setting_count < GS_MAX_SETTINGS)
         checkup->settings[checkup->setting_count++] =
-            (struct gs_setting){variable, gs_checkup_text("%s", value)};
+            (struct gs_setting){variable, gs_intern_format("%s", value)};
 }
 
 static void note_settings(struct gs_checkup *checkup)
@@ -78,7 +78,7 @@ static void check_switches(struct gs_checkup *checkup)
     if (value && *value && strcmp(value, "0") != 0 && strcmp(value, "1") != 0)
         add_finding(checkup, (struct gs_finding){
                                  GS_HEALTH_WARNING,
-                                 gs_checkup_text("GPUSPAN is '%s', which turns nothing on", value),
+                                 gs_intern_format("GPUSPAN is '%s', which turns nothing on", value),
                                  "Set it to 1.", "export GPUSPAN=1"});
 }
 
@@ -92,10 +92,10 @@ static void check_option(struct gs_checkup *checkup, const struct gs_option *opt
     add_finding(checkup,
                 (struct gs_finding){
                     GS_HEALTH_FAILED,
-                    gs_checkup_text("bad value '%s' in %s, so 'gpuspan run' refuses to start",
-                                    value, option->variable),
-                    gs_checkup_text("Set it to %s; or unset it.", option->accepts),
-                    gs_checkup_text("unset %s", option->variable)});
+                    gs_intern_format("bad value '%s' in %s, so 'gpuspan run' refuses to start",
+                                     value, option->variable),
+                    gs_intern_format("Set it to %s; or unset it.", option->accepts),
+                    gs_intern_format("unset %s", option->variable)});
 }
 
 /* An empty entry stays: in LD_LIBRARY_PATH it is the working directory. */
@@ -108,8 +108,8 @@ static void remove_entries(const char *variable, const char *separators, const c
     for (size_t length; list; list = list[length] ? list + length + 1 : NULL) {
         length = strcspn(list, separators);
         if (!memmem(list, length, mark, strlen(mark)))
-            rest = gs_checkup_text("%s%.*s%.*s", rest ? rest : "", rest != NULL, separators,
-                                   (int)length, list);
+            rest = gs_intern_format("%s%.*s%.*s", rest ? rest : "", rest != NULL, separators,
+                                    (int)length, list);
     }
     if (rest)
         setenv(variable, rest, 1);
@@ -131,7 +131,7 @@ void gs_check_setup(struct gs_checkup *checkup)
 {
     struct utsname system = {0};
     uname(&system);
-    checkup->system = gs_checkup_text("%s %s %s", system.sysname, system.release, system.machine);
+    checkup->system = gs_intern_format("%s %s %s", system.sysname, system.release, system.machine);
     checkup->installation = gs_checkup_path("");
     note_settings(checkup);
 

@@ -48,8 +48,8 @@ static void print_finding(FILE *out, const char *subject, const struct gs_findin
     if (finding->health == GS_HEALTH_OK)
         return;
     print_entry(out, health_labels[finding->health],
-                gs_checkup_text("%s%s", subject, finding->problem));
-    print_entry(out, "", gs_checkup_text("Remedy: %s", finding->remedy));
+                gs_intern_format("%s%s", subject, finding->problem));
+    print_entry(out, "", gs_intern_format("Remedy: %s", finding->remedy));
     if (!finding->command)
         return;
     /* On one line, to be pasted. */
@@ -61,21 +61,21 @@ static void print_finding(FILE *out, const char *subject, const struct gs_findin
 static const char *time_text(uint64_t time_ns)
 {
     char text[GS_UNIT_TEXT_SIZE];
-    return gs_checkup_text("%s", gs_format_time(time_ns, text));
+    return gs_intern_format("%s", gs_format_time(time_ns, text));
 }
 
 static void print_timing(FILE *out, const struct gs_doctor_api *api, const struct gs_timing *timing)
 {
     const char *error = timing->clock_error_ns
-                            ? gs_checkup_text(" to within %s", time_text(timing->clock_error_ns))
+                            ? gs_intern_format(" to within %s", time_text(timing->clock_error_ns))
                             : "";
     print_entry(out, "",
-                gs_checkup_text("%s: resolution %g ns, clock %s%s", timing->method,
-                                timing->resolution_ns, timing->clock, error));
+                gs_intern_format("%s: resolution %g ns, clock %s%s", timing->method,
+                                 timing->resolution_ns, timing->clock, error));
     if (api->kernel)
         print_entry(out, "",
-                    gs_checkup_text("an empty %s reads %s", api->kernel,
-                                    time_text(timing->empty_kernel_ns)));
+                    gs_intern_format("an empty %s reads %s", api->kernel,
+                                     time_text(timing->empty_kernel_ns)));
 }
 
 static void print_slowdown(FILE *out, enum gs_detail detail, struct gs_median slowdown)
@@ -94,7 +94,7 @@ static void print_slowdown(FILE *out, enum gs_detail detail, struct gs_median sl
 static const char *share_text(struct gs_median share)
 {
     return share.high - share.low <= 2 * GS_SHARE_TOLERANCE
-               ? gs_checkup_text("%ld%%", lround(100 * share.value))
+               ? gs_intern_format("%ld%%", lround(100 * share.value))
                : "~";
 }
 
@@ -125,7 +125,7 @@ static void print_frame(FILE *out, const struct gs_frame_checkup *frame)
                                                     : time_text(gs_rounded(frame->frame_ns.value));
     print_entry(
         out, "frame",
-        gs_checkup_text(
+        gs_intern_format(
             "a GPU-bound frame of %u draws takes %s untraced. In %zu rounds, tracing added:",
             gs_frame_draws(), time, frame->round_count));
     bool has_verdict = false;
@@ -152,23 +152,23 @@ static void print_frame(FILE *out, const struct gs_frame_checkup *frame)
 static void print_device(FILE *out, const struct gs_api_checkup *checkup, size_t number)
 {
     const struct gs_device_checkup *device = &checkup->devices[number];
-    print_entry(out, gs_checkup_text("device %zu", number),
-                gs_checkup_text("%s%s", device->name, device->is_cpu ? ", on the CPU" : ""));
-    print_entry(out, "", gs_checkup_text("driver: %s", device->driver));
+    print_entry(out, gs_intern_format("device %zu", number),
+                gs_intern_format("%s%s", device->name, device->is_cpu ? ", on the CPU" : ""));
+    print_entry(out, "", gs_intern_format("driver: %s", device->driver));
     for (size_t i = 0; i < device->timing_count; i++)
         print_timing(out, checkup->api, &device->timings[i]);
     if (device->is_measured)
         print_entry(out, "",
-                    gs_checkup_text("an empty %s reads %s (p95 %s): believe none below %s",
-                                    checkup->api->pair, time_text(device->empty_pair.median_ns),
-                                    time_text(device->empty_pair.p95_ns),
-                                    time_text(gs_device_floor_ns(device))));
-    print_finding(out, gs_checkup_text("device %zu: ", number), &device->finding);
+                    gs_intern_format("an empty %s reads %s (p95 %s): believe none below %s",
+                                     checkup->api->pair, time_text(device->empty_pair.median_ns),
+                                     time_text(device->empty_pair.p95_ns),
+                                     time_text(gs_device_floor_ns(device))));
+    print_finding(out, gs_intern_format("device %zu: ", number), &device->finding);
     if (device->frame.round_count > 0)
         print_frame(out, &device->frame);
     print_finding(out,
-                  gs_checkup_text("device %zu%s: ", number,
-                                  device->frame.round_count ? "" : ", measuring a frame"),
+                  gs_intern_format("device %zu%s: ", number,
+                                   device->frame.round_count ? "" : ", measuring a frame"),
                   &device->frame.finding);
 }
 
@@ -183,11 +183,11 @@ static void print_way(FILE *out, const struct gs_api_checkup *checkup, size_t nu
     const struct gs_way_checkup *way = &checkup->ways[number];
     const char *label = health_labels[way->finding.health];
     const char *subject =
-        gs_checkup_text("%s %s ", way->way->title, way->works ? "works, but" : "does not work:");
+        gs_intern_format("%s %s ", way->way->title, way->works ? "works, but" : "does not work:");
     if (way->finding.health == GS_HEALTH_OK)
         print_entry(out, label, way->way->title);
     else if (number > 0 && repeats(&way->finding, &way[-1].finding))
-        print_entry(out, label, gs_checkup_text("%slikewise", subject));
+        print_entry(out, label, gs_intern_format("%slikewise", subject));
     else
         print_finding(out, subject, &way->finding);
 }
@@ -197,10 +197,10 @@ static void print_api(FILE *out, const struct gs_api_checkup *checkup)
     struct gs_terminal terminal = gs_terminal_of(out);
     fprintf(out, "\n%s%s%s\n", terminal.bold, checkup->api->title, terminal.plain);
     if (checkup->loader)
-        print_entry(
-            out, "loader",
-            gs_checkup_text("%s (%s)", checkup->loader,
-                            checkup->loader_version ? checkup->loader_version : "version unknown"));
+        print_entry(out, "loader",
+                    gs_intern_format("%s (%s)", checkup->loader,
+                                     checkup->loader_version ? checkup->loader_version
+                                                             : "version unknown"));
     print_finding(out, "", &checkup->finding);
     for (size_t i = 0; i < checkup->device_count; i++)
         print_device(out, checkup, i);
@@ -220,8 +220,8 @@ static void print_conclusion(FILE *out, const struct gs_checkup *checkup)
     const char *traced = NULL;
     for (size_t i = 0; i < checkup->api_count; i++)
         if (checkup->apis[i].ways[0].works)
-            traced = gs_checkup_text("%s%s%s", traced ? traced : "", traced ? ", " : "",
-                                     checkup->apis[i].api->title);
+            traced = gs_intern_format("%s%s%s", traced ? traced : "", traced ? ", " : "",
+                                      checkup->apis[i].api->title);
     if (traced)
         fprintf(out, " 'gpuspan run' traces %s here.\n", traced);
     else
@@ -237,7 +237,7 @@ void gs_checkup_print_text(FILE *out, const struct gs_checkup *checkup)
     for (size_t i = 0; i < checkup->setting_count; i++)
         print_entry(
             out, i == 0 ? "variables" : "",
-            gs_checkup_text("%s=%s", checkup->settings[i].variable, checkup->settings[i].value));
+            gs_intern_format("%s=%s", checkup->settings[i].variable, checkup->settings[i].value));
     for (size_t i = 0; i < checkup->finding_count; i++)
         print_finding(out, "", &checkup->findings[i]);
     for (size_t i = 0; i < checkup->api_count; i++)

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "analysis/capture/search.h"
-#include "cli/common/progress.h"
+#include "cli/common/messages.h"
 #include "cli/common/units.h"
 #include "cli/renderdoc/replay.h"
 #include "cli/renderdoc/runs.h"

@@ -5,7 +5,6 @@
 
 #include "analysis/event_facts.h"
 #include "cli/common/messages.h"
-#include "cli/common/progress.h"
 
 /* The middle one of these is late enough to be warm, and early enough to be reached soon. */
 #define CONSIDERED_FRAMES 200

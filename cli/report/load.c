@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/first_calls.h"
-#include "cli/common/progress.h"
+#include "cli/common/messages.h"
 #include "cli/syntax/syntax.h"
 #include "reader/reader.h"
 

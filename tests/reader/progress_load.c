@@ -1,7 +1,7 @@
 /* progress_load TRACE: shows each kind of progress, for progress_test.c. */
 #include <unistd.h>
 
-#include "cli/common/progress.h"
+#include "cli/common/messages.h"
 #include "cli/syntax/syntax.h"
 
 #define PAST_THE_DELAY_US 550000
