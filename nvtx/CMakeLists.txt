@@ -1,3 +1,3 @@
-add_library(gpuspan_nvtx SHARED domains.c entry_points.c message.c ranges.c stacks.c)
+add_library(gpuspan_nvtx SHARED entry_points.c message.c ranges.c)
 target_link_libraries(gpuspan_nvtx PRIVATE gpuspan_front_end gpuspan)
 gpuspan_guest_library(gpuspan_nvtx libgpuspan_nvtx.map)

@@ -1,6 +1,9 @@
 #include "nvtx/message.h"
 
+#include "base/intern.h"
+
 #define REPLACEMENT_CHARACTER 0xfffd
+#define CATEGORY_KEY(domain_index, category) ((uint64_t)(domain_index) << 32 | (category))
 
 const char *gs_nvtx_from_wide(const wchar_t *wide, struct gs_nvtx_text *text)
 {
@@ -34,36 +37,37 @@ static const char *read_name(const struct gs_nvtx_attributes *attributes, struct
     }
 }
 
-/* False for none, and for the structured payloads of NVTX's extension. */
-static bool read_payload(const struct gs_nvtx_attributes *attributes, struct gs_arg *arg)
+/* The result has no name if there is no payload, or a structured one of NVTX's extension. */
+static struct gs_arg payload_arg(const struct gs_nvtx_attributes *attributes)
 {
     switch (attributes->payload_type) {
     case GS_NVTX_PAYLOAD_UINT64:
-        *arg = GS_UINT_ARG("payload", attributes->payload.as_uint64);
-        return true;
+        return GS_UINT_ARG("payload", attributes->payload.as_uint64);
     case GS_NVTX_PAYLOAD_INT64:
-        *arg = GS_INT_ARG("payload", attributes->payload.as_int64);
-        return true;
+        return GS_INT_ARG("payload", attributes->payload.as_int64);
     case GS_NVTX_PAYLOAD_DOUBLE:
-        *arg = GS_DOUBLE_ARG("payload", attributes->payload.as_double);
-        return true;
+        return GS_DOUBLE_ARG("payload", attributes->payload.as_double);
     case GS_NVTX_PAYLOAD_UINT32:
-        *arg = GS_UINT_ARG("payload", attributes->payload.as_uint32);
-        return true;
+        return GS_UINT_ARG("payload", attributes->payload.as_uint32);
     case GS_NVTX_PAYLOAD_INT32:
-        *arg = GS_INT_ARG("payload", attributes->payload.as_int32);
-        return true;
+        return GS_INT_ARG("payload", attributes->payload.as_int32);
     case GS_NVTX_PAYLOAD_FLOAT:
-        *arg = GS_DOUBLE_ARG("payload", attributes->payload.as_float);
-        return true;
+        return GS_DOUBLE_ARG("payload", attributes->payload.as_float);
     default:
-        return false;
+        return (struct gs_arg){0};
     }
 }
 
-static struct gs_arg category_arg(const struct gs_nvtx_domain *domain, uint32_t category)
+void gs_nvtx_message_name_category(uint32_t domain_index, uint32_t category, const char *name)
 {
-    const char *name = gs_nvtx_category_name(domain, category);
+    const char *interned = gs_intern_text(name);
+    if (interned != gs_intern_cache_get(CATEGORY_KEY(domain_index, category)))
+        gs_intern_cache_put(CATEGORY_KEY(domain_index, category), interned);
+}
+
+static struct gs_arg category_arg(uint32_t domain_index, uint32_t category)
+{
+    const char *name = gs_intern_cache_get(CATEGORY_KEY(domain_index, category));
     return name ? GS_TEXT_ARG("category", name) : GS_UINT_ARG("category", category);
 }
 
@@ -79,7 +83,7 @@ static struct gs_arg color_arg(uint32_t argb, char text[sizeof "#rrggbb"])
 
 /* Every version of the attributes has this layout, so a program that forgot to set their version
  * and size is understood too. */
-void gs_nvtx_message_read(struct gs_nvtx_message *message, const struct gs_nvtx_domain *domain,
+void gs_nvtx_message_read(struct gs_nvtx_message *message, uint32_t domain_index,
                           const struct gs_nvtx_attributes *attributes)
 {
     static const struct gs_nvtx_attributes none;
@@ -89,10 +93,10 @@ void gs_nvtx_message_read(struct gs_nvtx_message *message, const struct gs_nvtx_
     message->name = name && *name ? name : "(unnamed)";
 
     struct gs_arg *arg = message->args;
-    if (read_payload(attributes, arg))
-        arg++;
+    *arg = payload_arg(attributes);
+    arg += arg->name != NULL;
     if (attributes->category != 0)
-        *arg++ = category_arg(domain, attributes->category);
+        *arg++ = category_arg(domain_index, attributes->category);
     if (attributes->color_type == GS_NVTX_COLOR_ARGB)
         *arg++ = color_arg(attributes->color, message->color);
     message->arg_count = (size_t)(arg - message->args);

@@ -1,10 +1,11 @@
-/* NVTX's attributes as a name and arguments. */
+/* Turns NVTX's attributes into an event's name and arguments.
+ * Any thread may call these functions. None blocks, and the caller has nothing to free. */
 #ifndef GPUSPAN_NVTX_MESSAGE_H
 #define GPUSPAN_NVTX_MESSAGE_H
 
 #include "base/text.h"
+#include "model/event.h"
 #include "model/nvtx_abi.h"
-#include "nvtx/domains.h"
 
 struct gs_nvtx_text {
     char bytes[GS_TEXT_MAX_BYTES + 1];
@@ -19,11 +20,12 @@ struct gs_nvtx_message {
     struct gs_nvtx_text converted;
 };
 
-/* `attributes` may be NULL. */
-void gs_nvtx_message_read(struct gs_nvtx_message *message, const struct gs_nvtx_domain *domain,
+/* Each domain numbers its own categories. `attributes` may be NULL. */
+void gs_nvtx_message_read(struct gs_nvtx_message *message, uint32_t domain_index,
                           const struct gs_nvtx_attributes *attributes);
+void gs_nvtx_message_name_category(uint32_t domain_index, uint32_t category, const char *name);
 
-/* As UTF-8 whatever the locale, cut to fit. NULL is the empty text. Returns text->bytes. */
+/* Converts to UTF-8 whatever the locale, cut to fit, and returns text->bytes. NULL is empty. */
 const char *gs_nvtx_from_wide(const wchar_t *wide, struct gs_nvtx_text *text);
 
 #endif
