@@ -27,7 +27,7 @@ static const void *domain_register_a(struct gs_nvtx_domain *handle, const char *
 static void name_thread_a(uint32_t tid, const char *name)
 {
     struct gs_trace *trace = name && *name ? gs_session_trace() : NULL;
-    /* Many programs pass their pthread_t in place of the kernel's id. */
+    /* Many programs pass their thread handle in place of the kernel's id. */
     if (tid == (uint32_t)gs_thread_handle())
         tid = gs_thread_id();
     if (trace)

@@ -1,6 +1,5 @@
 /* The table of shaders, on traces with zones, gaps and a flight recorder. */
 #include "tests/frames/game.h"
-#include "writer/history/records.h"
 
 static void zones_alone_point_to_the_tree(void **state)
 {

@@ -2,10 +2,8 @@ add_library(history_contents STATIC contents.c)
 target_link_libraries(history_contents PUBLIC gpuspan_reader gpuspan_test_support)
 
 # The library hides these, so the units have a copy.
-set(units history/history.c history/horizon.c history/packing.c history/pairing.c
-    history/records.c history/stretches.c live/file/output.c live/file/stream.c
-    live/file/trace_file.c)
-list(TRANSFORM units PREPEND ${PROJECT_SOURCE_DIR}/writer/)
+file(GLOB units CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/writer/history/*.c
+     ${PROJECT_SOURCE_DIR}/writer/output/*.c)
 add_library(history_rig STATIC rig.c ${units})
 target_link_libraries(history_rig PUBLIC history_contents gpuspan_core)
 

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "writer/history/records.h"
-
 static uint64_t number_arg(const struct gs_event *event, const char *name)
 {
     const struct gs_arg *arg = gs_event_find_arg(event, name);

@@ -3,7 +3,7 @@ target_link_libraries(gpuspan_test_trees PUBLIC gpuspan_analysis gpuspan_test_su
 
 gpuspan_add_test(tree_by_hand SOURCES by_hand_test.c LIBRARIES gpuspan_test_trees)
 gpuspan_add_test(tree_model SOURCES model_test.c LIBRARIES gpuspan_test_trees)
-gpuspan_add_test(tree_overlay SOURCES overlay_test.c ${PROJECT_SOURCE_DIR}/writer/live/overlay.c
+gpuspan_add_test(tree_overlay SOURCES overlay_test.c ${PROJECT_SOURCE_DIR}/writer/trace/overlay.c
                  LIBRARIES gpuspan_test_trees)
 
 add_executable(overlay_program overlay_program.c)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "tests/tree/trees.h"
-#include "writer/live/overlay.h"
+#include "writer/trace/overlay.h"
 
 /* An overlay is never freed, so the tests share one. */
 static struct gs_overlay *overlay;

@@ -12,12 +12,11 @@ gpuspan_add_test(zones_window SOURCES window_test.c LIBRARIES zones_story DEPEND
 gpuspan_add_test(zones_limits SOURCES limits_test.c LIBRARIES zones_story)
 gpuspan_add_test(zones_threads SOURCES threads_test.c LIBRARIES zones_story LABELS threads)
 gpuspan_add_test(zones_header SOURCES header_test.c)
-set(intake ${PROJECT_SOURCE_DIR}/writer/live/intake)
+set(intake ${PROJECT_SOURCE_DIR}/writer/intake)
 gpuspan_add_test(zones_backlog SOURCES backlog_test.c ${intake}/inbox.c ${intake}/thread_log.c
                  LIBRARIES gpuspan_core)
 gpuspan_add_test(zones_crowds LIBRARIES zones_story
-                 SOURCES crowds_test.c ${intake}/inbox.c ${intake}/../thread_tracks.c
-                         ${intake}/../tracks.c)
+                 SOURCES crowds_test.c ${intake}/inbox.c ${intake}/tracks.c)
 # So that it has a compile command, for the linter.
 add_library(zones_every_call OBJECT every_call.c)
 target_link_libraries(zones_every_call PRIVATE gpuspan::gpuspan)

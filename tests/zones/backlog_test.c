@@ -1,7 +1,7 @@
 /* Logs and inboxes whose reader has stalled: memory stays bounded, and no begin loses its end. */
 #include "tests/support/test.h"
-#include "writer/live/intake/inbox.h"
-#include "writer/live/intake/thread_log.h"
+#include "writer/intake/inbox.h"
+#include "writer/intake/thread_log.h"
 
 static const struct gs_track track = {.kind = GS_TRACK_THREAD};
 static const struct gpuspan_interned name = {"zone", NULL};
@@ -67,7 +67,7 @@ static void a_full_log_refuses_begins_alone(void **state)
         assert_int_equal(drain(&all), added);
 
         assert_true(add_zone(log, begin_name, end_name));
-        gs_thread_log_retire(log);
+        log->is_retired = true;
         assert_int_equal(drain(&all), 1);
         assert_int_equal(all.total_bytes, others_bytes);
     }
@@ -85,11 +85,11 @@ static void a_full_inbox_refuses_begins_alone(void **state)
         for (int i = 0; i < 2000; i++) {
             bool is_filling_up;
             struct gs_event event = {.kind = GS_EVENT_ASYNC_BEGIN, .track = &track};
-            if (gs_inbox_post(&all, &inbox, &event, &is_filling_up))
+            if (gs_inbox_push(&all, &inbox, &event, &is_filling_up))
                 continue;
             event.kind = GS_EVENT_ASYNC_END;
             event.name = end_name;
-            assert_int_equal(gs_inbox_post(&all, &inbox, &event, &is_filling_up), GS_LOSS_NONE);
+            assert_int_equal(gs_inbox_push(&all, &inbox, &event, &is_filling_up), GS_LOSS_NONE);
             added++;
         }
         assert_in_range(all.total_bytes, 0, GS_INBOXES_MAX_BYTES + room);
@@ -98,7 +98,7 @@ static void a_full_inbox_refuses_begins_alone(void **state)
         assert_int_equal(tally.ends, added);
         assert_in_range(added, 1, 1999);
     }
-    gs_bytes_finish(&inbox.posted);
+    gs_bytes_finish(&inbox.filling);
     gs_bytes_finish(&inbox.draining);
 }
 

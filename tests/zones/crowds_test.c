@@ -1,6 +1,6 @@
 /* However many threads come and go, their zones nest and their tracks stay few. */
 #include "tests/zones/story.h"
-#include "writer/live/thread_tracks.h"
+#include "writer/intake/tracks.h"
 
 #define NESTED "outer@0{ inner@0{ } }"
 #define IN_DOMAIN "packet@0{ slice@0{ } }"

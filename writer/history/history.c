@@ -1,25 +1,41 @@
 /* Events wait in two queues, in order of arrival. `held` has those that nobody has asked for yet.
- * A write adds a stretch and moves them all to `due`, which polls work off. Either way an event
- * leaves through settle(), which writes it if a stretch has it, and else lets it go. */
+ * A write adds a requested range and moves them all to `due`, which polls work through. Either way
+ * an event leaves through write_or_discard, which writes it only if it lies in such a range. */
 #include "writer/history/history.h"
 
-#include "writer/history/pairing.h"
-#include "writer/history/records.h"
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "model/format/lanes.h"
+#include "writer/history/horizon.h"
 
 /* A poll's share of a write: less than the output can queue, so that it need not be waited for. */
 #define SLICE_BYTES (512 << 10)
 #define SLICE_EVENTS 16384
 
+/* gpuspan.history has `let_go` first, to be filled in once the write is done. */
+#define LET_GO_ARG 0
+
+/* An end must go where its begin went, so each track remembers which of its begins were written. */
 struct track_state {
-    struct gs_pairing pairing;
-    uint64_t held_in_block; /* the serial of the last that had an event of this track */
+    uint64_t depth;
+    bool is_written[GS_MAX_NESTING];
+    GS_ARRAY(uint64_t) written_async_ids;
+    uint64_t held_in_block; /* the serial of the last block that had an event of this track */
+};
+
+enum fate {
+    DISCARDED,
+    WRITTEN,
+    INVALID, /* wanted, but its end could not be told from others */
 };
 
 struct gs_history {
     const struct gs_options *options;
     struct gs_stream *stream;
     struct gs_horizon horizon;
-    struct gs_stretches asked_for;
+    struct gs_history_ranges requested;
     GS_ARRAY(struct track_state) tracks;
     struct gs_path_info trigger; /* as last seen; zeros if it was not there */
 
@@ -28,12 +44,12 @@ struct gs_history {
     struct gs_unpacker unpacker;
     bool is_in_due_block;
 
-    uint64_t taken_since_poll;
-    uint64_t let_go;
+    uint64_t arrived_since_poll;
+    uint64_t discarded;
     uint64_t capped_at_ns; /* where the cap last put the horizon; GS_NONE if it has not */
     uint64_t capped_at_frame;
-    bool has_said_shortfall;
-    bool has_said_skipped_hitch;
+    bool has_logged_shortfall;
+    bool has_logged_skipped_hitch;
     bool has_ended;
 };
 
@@ -45,6 +61,24 @@ bool gs_history_look_for_trigger(struct gs_history *history)
     struct gs_path_info *now = &history->trigger;
     return gs_path_get_info(history->options->trigger, now) &&
            (!gs_file_id_equals(before.id, now->id) || before.modified_ns != now->modified_ns);
+}
+
+static void write_record(struct gs_history *history, const char *name, const struct gs_arg *args,
+                         size_t arg_count)
+{
+    struct gs_event record = gs_record_event(history->stream->process_track, name, args, arg_count);
+    gs_stream_write(history->stream, &record);
+}
+
+__attribute__((format(printf, 2, 3))) static void write_notice(struct gs_history *history,
+                                                               const char *format, ...)
+{
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    write_record(history, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
 }
 
 struct gs_history *gs_history_create(const struct gs_options *options, struct gs_stream *stream)
@@ -59,7 +93,13 @@ struct gs_history *gs_history_create(const struct gs_options *options, struct gs
     if (!options->history.frames && !options->history.duration_ns)
         history->horizon.length.frames = GS_DEFAULT_KEPT_FRAMES;
     gs_history_look_for_trigger(history);
-    gs_record_recorder(stream, &history->horizon, options->hitch_ns);
+    struct gs_history_length length = history->horizon.length;
+    const struct gs_arg args[] = {
+        length.frames ? GS_UINT_ARG("frames", length.frames)
+                      : GS_UINT_ARG("duration_ns", length.duration_ns),
+        GS_UINT_ARG("hitch_ns", options->hitch_ns),
+    };
+    write_record(history, GS_RECORD_RECORDER, args, options->hitch_ns ? 2 : 1);
     return history;
 }
 
@@ -71,38 +111,84 @@ void gs_history_destroy(struct gs_history *history)
     while (history->due.first)
         gs_packed_pop(&history->due);
     GS_ARRAY_FOR_EACH (track, &history->tracks)
-        gs_pairing_finish(&track->pairing);
+        GS_ARRAY_FINISH(&track->written_async_ids);
     GS_ARRAY_FINISH(&history->tracks);
-    gs_horizon_finish(&history->horizon);
+    GS_ARRAY_FINISH(&history->horizon.ended);
     free(history);
 }
 
-static void settle(struct gs_history *history, const struct gs_event *event)
+/* Returns whether it is a begin, a step or an end. */
+static bool is_paired(const struct gs_event *event)
+{
+    return event->kind >= GS_EVENT_BEGIN && event->kind <= GS_EVENT_ASYNC_END;
+}
+
+static bool follows_begin(const struct gs_event *event)
+{
+    return is_paired(event) && event->kind != GS_EVENT_BEGIN && event->kind != GS_EVENT_ASYNC_BEGIN;
+}
+
+static enum fate decide_zone(struct track_state *track, bool is_begin, bool is_wanted)
+{
+    bool has_begin = is_begin || track->depth > 0;
+    uint64_t level = is_begin ? track->depth++ : has_begin ? --track->depth : 0;
+    if (!has_begin || level >= GS_MAX_NESTING)
+        return is_wanted ? INVALID : DISCARDED;
+    if (is_begin)
+        track->is_written[level] = is_wanted;
+    return track->is_written[level] ? WRITTEN : DISCARDED;
+}
+
+static enum fate decide_async(struct track_state *track, const struct gs_event *event,
+                              bool is_wanted)
+{
+    __typeof__(track->written_async_ids) *ids = &track->written_async_ids;
+    size_t found = 0;
+    while (found < ids->count && ids->items[found] != event->async_id)
+        found++;
+    bool is_open = found < ids->count;
+
+    if (event->kind != GS_EVENT_ASYNC_BEGIN) {
+        if (is_open && event->kind == GS_EVENT_ASYNC_END)
+            ids->items[found] = ids->items[--ids->count];
+        return is_open ? WRITTEN : DISCARDED;
+    }
+    if (!is_wanted)
+        return DISCARDED;
+    if (is_open || ids->count == GS_MAX_LANES || !GS_ARRAY_RESERVE(ids, 1))
+        return INVALID;
+    ids->items[ids->count++] = event->async_id;
+    return WRITTEN;
+}
+
+static void write_or_discard(struct gs_history *history, const struct gs_event *event)
 {
     struct gs_moment moment = gs_moment_of(event);
-    bool is_wanted = gs_stretches_have(&history->asked_for, &moment);
-    enum gs_fate fate = is_wanted ? GS_FATE_WRITTEN : GS_FATE_LET_GO;
-    if (gs_event_is_paired(event))
-        fate = gs_pairing_decide(&history->tracks.items[event->track->index].pairing, event,
-                                 is_wanted);
-    if (fate == GS_FATE_WRITTEN)
+    bool is_wanted = gs_history_ranges_contain(&history->requested, &moment);
+    enum fate fate = is_wanted ? WRITTEN : DISCARDED;
+    struct track_state *track = &history->tracks.items[event->track->index];
+    if (gs_event_is_async(event))
+        fate = decide_async(track, event, is_wanted);
+    else if (is_paired(event))
+        fate = decide_zone(track, event->kind == GS_EVENT_BEGIN, is_wanted);
+    if (fate == WRITTEN)
         gs_stream_write(history->stream, event);
-    else if (fate == GS_FATE_INVALID)
-        gs_stream_count_loss(history->stream, GS_LOSS_INVALID, 1);
+    else if (fate == INVALID)
+        history->stream->losses[GS_LOSS_INVALID]++;
     else
-        history->let_go++;
+        history->discarded++;
 }
 
 static void conclude_write(struct gs_history *history, const struct gs_event *record,
                            struct gs_arg *args)
 {
-    args[GS_LET_GO_ARG].as_uint = history->let_go;
-    history->let_go = 0;
+    args[LET_GO_ARG].as_uint = history->discarded;
+    history->discarded = 0;
     gs_stream_write(history->stream, record);
 }
 
-/* False if there is none. */
-static bool settle_next_due(struct gs_history *history)
+/* Returns false if nothing is due. */
+static bool process_next_due(struct gs_history *history)
 {
     while (history->due.first) {
         if (!history->is_in_due_block)
@@ -116,37 +202,37 @@ static bool settle_next_due(struct gs_history *history)
         if (event->kind == GS_EVENT_RECORD)
             conclude_write(history, event, history->unpacker.args);
         else
-            settle(history, event);
+            write_or_discard(history, event);
         return true;
     }
     return false;
 }
 
-static void settle_all_due(struct gs_history *history)
+static void process_all_due(struct gs_history *history)
 {
-    while (settle_next_due(history))
+    while (process_next_due(history))
         continue;
 }
 
-/* Only while nothing is due: the ends in it come after all of that. */
-static void let_go_of_block(struct gs_history *history)
+/* Call it only while nothing is due, since the ends in the block must come after all of that. */
+static void discard_block(struct gs_history *history)
 {
     if (history->held.first->has_pairs) {
         gs_unpacker_start(&history->unpacker, &history->held);
         for (const struct gs_event *event; (event = gs_unpacker_next(&history->unpacker));)
-            settle(history, event);
+            write_or_discard(history, event);
     } else {
-        history->let_go += history->held.first->event_count;
+        history->discarded += history->held.first->event_count;
     }
     gs_packed_pop(&history->held);
 }
 
-static void let_go_of_old_blocks(struct gs_history *history)
+static void discard_old_blocks(struct gs_history *history)
 {
     gs_horizon_advance(&history->horizon);
     while (!history->due.first && history->held.first &&
            gs_horizon_has_passed(&history->horizon, history->held.first))
-        let_go_of_block(history);
+        discard_block(history);
 }
 
 static size_t size_of(const struct gs_history *history)
@@ -156,15 +242,15 @@ static size_t size_of(const struct gs_history *history)
 
 static void shrink_to(struct gs_history *history, size_t size)
 {
-    let_go_of_old_blocks(history);
-    while (size_of(history) > size && settle_next_due(history))
+    discard_old_blocks(history);
+    while (size_of(history) > size && process_next_due(history))
         continue;
-    let_go_of_old_blocks(history);
+    discard_old_blocks(history);
     while (size_of(history) > size && history->held.first) {
         gs_horizon_pass(&history->horizon, history->held.first);
         history->capped_at_ns = history->horizon.first_ns;
         history->capped_at_frame = history->horizon.first_whole_frame;
-        let_go_of_block(history);
+        discard_block(history);
     }
 }
 
@@ -177,40 +263,94 @@ static bool is_shortened(const struct gs_history *history)
                                           : history->capped_at_ns == horizon->first_ns;
 }
 
+static bool lacks_frames(const struct gs_history *history)
+{
+    return history->horizon.length.frames && !gs_horizon_has_frames(&history->horizon);
+}
+
+/* Writes a notice, and returns true, if the user gets something other than was asked for. */
+static bool explain_shortfall(struct gs_history *history)
+{
+    if (lacks_frames(history) && (is_shortened(history) || history->has_ended))
+        write_notice(history,
+                     "the flight recorder counts frames and the program had none, so it kept the "
+                     "latest %d MiB of events; give a time, such as --history 10s, or "
+                     "--frame-zone",
+                     GS_HISTORY_FRAMELESS_BYTES >> 20);
+    else if (is_shortened(history))
+        write_notice(history,
+                     "the history is shorter than was asked for: the flight recorder holds %d "
+                     "MiB at most; a coarser --detail or a --min-duration makes room",
+                     GS_HISTORY_MAX_BYTES >> 20);
+    else
+        return false;
+    return true;
+}
+
+/* docs/trace-format.md lists its arguments. `slow_frame` is NULL unless the cause is a hitch. */
+static void queue_history_record(struct gs_history *history, enum gs_history_cause cause,
+                                 const struct gs_moment *slow_frame)
+{
+    static const char *const cause_names[] = {
+        [GS_HISTORY_END] = "end",     [GS_HISTORY_DEVICE_LOSS] = "device_loss",
+        [GS_HISTORY_CALL] = "call",   [GS_HISTORY_TRIGGER] = "trigger",
+        [GS_HISTORY_HITCH] = "hitch",
+    };
+    const struct gs_horizon *horizon = &history->horizon;
+    struct gs_history_range range = gs_horizon_range(horizon);
+    uint64_t start_ns = range.first_ns ? range.first_ns : horizon->earliest_ns;
+    struct gs_arg args[GS_EVENT_MAX_ARGS];
+    struct gs_arg *arg = &args[LET_GO_ARG];
+    *arg++ = GS_UINT_ARG("let_go", 0);
+    *arg++ = GS_TEXT_ARG("cause", cause_names[cause]);
+    *arg++ = GS_BOOL_ARG("shortened", is_shortened(history));
+    *arg++ = GS_UINT_ARG("start_ns", start_ns);
+    *arg++ = GS_UINT_ARG("end_ns", range.last_ns > start_ns ? range.last_ns : start_ns);
+    if (horizon->oldest < horizon->ended.count) {
+        *arg++ = GS_UINT_ARG("first_frame", horizon->ended.items[horizon->oldest].frame);
+        *arg++ = GS_UINT_ARG("last_frame", horizon->frame_under_way - 1);
+    }
+    if (slow_frame) {
+        *arg++ = GS_UINT_ARG("slow_frame", slow_frame->frame);
+        *arg++ = GS_UINT_ARG("slow_ns", slow_frame->end_ns - slow_frame->start_ns);
+    }
+    struct gs_event record = gs_record_event(history->stream->process_track, GS_RECORD_HISTORY,
+                                             args, (size_t)(arg - args));
+    if (!gs_packed_push(&history->due, &record)) {
+        process_all_due(history);
+        conclude_write(history, &record, args);
+    }
+}
+
 static void start_write(struct gs_history *history, enum gs_history_cause cause,
                         const struct gs_moment *slow_frame)
 {
     if (history->has_ended)
         return;
     history->has_ended = cause == GS_HISTORY_END;
-    let_go_of_old_blocks(history);
-    if (history->asked_for.count == GS_MAX_STRETCHES)
-        settle_all_due(history);
+    discard_old_blocks(history);
+    if (history->requested.count == GS_MAX_RANGES)
+        process_all_due(history);
 
-    struct gs_stretch stretch = gs_horizon_stretch(&history->horizon);
+    struct gs_history_range range = gs_horizon_range(&history->horizon);
     /* The frame under way is written to its end. Under --frame-zone there may be none, and
      * --every may skip it. */
-    if (history->has_ended || (stretch.has_frames && !history->options->frame_zone[0] &&
-                               !gs_options_skip_frame(history->options, stretch.last_frame)))
-        stretch.last_ns = UINT64_MAX;
+    if (history->has_ended || (range.has_frames && !history->options->frame_zone[0] &&
+                               !gs_options_skip_frame(history->options, range.last_frame)))
+        range.last_ns = UINT64_MAX;
     if (history->has_ended)
-        stretch.last_frame = UINT64_MAX;
-    gs_stretches_add(&history->asked_for, stretch);
+        range.last_frame = UINT64_MAX;
+    gs_history_ranges_add(&history->requested, range);
     gs_packed_move(&history->due, &history->held);
 
     if (history->has_ended && history->options->hitch_ns &&
         !gs_horizon_has_frames(&history->horizon))
-        gs_record_unwatched_hitches(history->stream);
-    bool is_cut = is_shortened(history);
-    if (!history->has_said_shortfall)
-        history->has_said_shortfall =
-            gs_record_shortfall(history->stream, &history->horizon, cause, is_cut);
-    struct gs_history_record record;
-    gs_history_record_init(&record, history->stream, &history->horizon, cause, is_cut, slow_frame);
-    if (!gs_packed_push(&history->due, &record.event)) {
-        settle_all_due(history);
-        conclude_write(history, &record.event, record.args);
-    }
+        write_notice(history,
+                     "--hitch had nothing to time, since the program had no frames; give it "
+                     "frame marks or --frame-zone");
+    if (!history->has_logged_shortfall)
+        history->has_logged_shortfall = explain_shortfall(history);
+    queue_history_record(history, cause, slow_frame);
 }
 
 static struct track_state *find_track(struct gs_history *history, const struct gs_track *track)
@@ -229,9 +369,9 @@ static bool is_due(const struct gs_history *history, const struct track_state *t
                    const struct gs_event *event, const struct gs_moment *moment)
 {
     const struct gs_block *oldest = history->held.first;
-    if (gs_event_is_paired(event) && oldest && track->held_in_block >= oldest->serial)
+    if (is_paired(event) && oldest && track->held_in_block >= oldest->serial)
         return false;
-    return gs_event_follows_begin(event) || gs_stretches_have(&history->asked_for, moment);
+    return follows_begin(event) || gs_history_ranges_contain(&history->requested, moment);
 }
 
 static bool hold(struct gs_history *history, struct track_state *track,
@@ -241,7 +381,7 @@ static bool hold(struct gs_history *history, struct track_state *track,
     if (!block)
         return false;
     gs_horizon_mark(&history->horizon, block, moment);
-    block->has_pairs |= gs_event_is_paired(event);
+    block->has_pairs |= is_paired(event);
     track->held_in_block = block->serial;
     return true;
 }
@@ -252,18 +392,16 @@ static void store(struct gs_history *history, struct track_state *track,
     size_t size_before = size_of(history);
     if (is_due(history, track, event, moment)) {
         if (!history->due.first || !gs_packed_push(&history->due, event)) {
-            settle_all_due(history);
-            settle(history, event);
+            process_all_due(history);
+            write_or_discard(history, event);
         }
     } else if (!hold(history, track, event, moment)) {
         shrink_to(history, 0);
-        settle(history, event);
+        write_or_discard(history, event);
     }
-    if (size_of(history) > size_before) {
-        bool lacks_frames =
-            history->horizon.length.frames && !gs_horizon_has_frames(&history->horizon);
-        shrink_to(history, lacks_frames ? GS_HISTORY_FRAMELESS_BYTES : GS_HISTORY_MAX_BYTES);
-    }
+    if (size_of(history) > size_before)
+        shrink_to(history,
+                  lacks_frames(history) ? GS_HISTORY_FRAMELESS_BYTES : GS_HISTORY_MAX_BYTES);
 }
 
 /* Frame 0 holds the program's start-up. */
@@ -281,16 +419,16 @@ void gs_history_take(struct gs_history *history, const struct gs_event *event)
     }
     struct track_state *track = find_track(history, event->track);
     if (!track) {
-        gs_stream_count_loss(history->stream, GS_LOSS_NO_MEMORY, 1);
+        history->stream->losses[GS_LOSS_NO_MEMORY]++;
         return;
     }
     struct gs_moment moment = gs_moment_of(event);
-    history->taken_since_poll++;
+    history->arrived_since_poll++;
     gs_horizon_see(&history->horizon, event, &moment);
     store(history, track, event, &moment);
     if (!moment.is_frame_span)
         return;
-    gs_stretches_end_frame(&history->asked_for, moment.frame, moment.end_ns);
+    gs_history_ranges_end_frame(&history->requested, moment.frame, moment.end_ns);
     if (is_hitch(history, &moment))
         start_write(history, GS_HISTORY_HITCH, &moment);
 }
@@ -300,24 +438,27 @@ void gs_history_take_skipped_frame(struct gs_history *history, const struct gs_e
     struct gs_moment moment = gs_moment_of(span);
     if (history->has_ended || !is_hitch(history, &moment))
         return;
-    if (!history->has_said_skipped_hitch)
-        gs_record_skipped_hitch(history->stream, moment.frame);
-    history->has_said_skipped_hitch = true;
+    if (!history->has_logged_skipped_hitch)
+        write_notice(history,
+                     "frame %" PRIu64 " was a hitch, but --every skipped it, so only the frames "
+                     "before it were written; leave out --every to see inside a hitch",
+                     moment.frame);
+    history->has_logged_skipped_hitch = true;
     start_write(history, GS_HISTORY_HITCH, &moment);
 }
 
 void gs_history_poll(struct gs_history *history)
 {
-    /* As many as have arrived, so that a write can't fall behind, and then the slice. */
-    for (; history->taken_since_poll && settle_next_due(history); history->taken_since_poll--)
+    /* Before the slice, process as many events as have arrived, so a write can't fall behind. */
+    for (; history->arrived_since_poll && process_next_due(history); history->arrived_since_poll--)
         continue;
-    history->taken_since_poll = 0;
+    history->arrived_since_poll = 0;
     uint64_t room_before = history->stream->room_bytes;
     for (size_t i = 0; i < SLICE_EVENTS && room_before - history->stream->room_bytes < SLICE_BYTES;
          i++)
-        if (!settle_next_due(history))
+        if (!process_next_due(history))
             break;
-    let_go_of_old_blocks(history);
+    discard_old_blocks(history);
 }
 
 void gs_history_start_write(struct gs_history *history, enum gs_history_cause cause)
@@ -333,17 +474,17 @@ bool gs_history_is_writing(const struct gs_history *history)
 void gs_history_write(struct gs_history *history, enum gs_history_cause cause)
 {
     start_write(history, cause, NULL);
-    settle_all_due(history);
+    process_all_due(history);
 }
 
 void gs_history_keep(struct gs_history *history, uint32_t frames)
 {
     history->horizon.length = (struct gs_history_length){.frames = frames};
-    let_go_of_old_blocks(history);
+    discard_old_blocks(history);
 }
 
 void gs_history_clear(struct gs_history *history)
 {
     gs_horizon_clear(&history->horizon);
-    let_go_of_old_blocks(history);
+    discard_old_blocks(history);
 }

@@ -1,12 +1,14 @@
-/* The flight recorder: stands between a trace and its stream, and holds back all but the latest
- * frames until there is a cause to write them. The caller keeps all calls apart. */
+/* The flight recorder. It stands between a trace and its stream, holds the latest frames in memory,
+ * and discards older ones, until something causes it to write what it holds.
+ * It is not thread-safe, and any call may block as the stream does. */
 #ifndef GPUSPAN_WRITER_HISTORY_HISTORY_H
 #define GPUSPAN_WRITER_HISTORY_HISTORY_H
 
-#include "writer/live/file/stream.h"
+#include "model/options.h"
+#include "writer/output/stream.h"
 
 #define GS_HISTORY_MAX_BYTES (128 << 20)
-/* While it counts frames and the program has had none. */
+/* This limit applies while it counts frames and the program has had none. */
 #define GS_HISTORY_FRAMELESS_BYTES (32 << 20)
 
 enum gs_history_cause {
@@ -19,21 +21,21 @@ enum gs_history_cause {
 
 struct gs_history;
 
-/* Both outlive it, and the stream has its header. NULL if memory ran out. */
+/* Both must outlive it, and the stream must have its header. It returns NULL without memory. */
 struct gs_history *gs_history_create(const struct gs_options *options, struct gs_stream *stream);
 void gs_history_destroy(struct gs_history *history);
 
-/* In place of gs_stream_write, for every event, records too. */
+/* Call it in place of gs_stream_write, for records too. */
 void gs_history_take(struct gs_history *history, const struct gs_event *event);
-/* The span of a frame that --every skips. It is not kept, but it may be a hitch. */
+/* Takes the span of a frame that --every skips. It is not stored, but it may be a hitch. */
 void gs_history_take_skipped_frame(struct gs_history *history, const struct gs_event *span);
-/* True if the --trigger file has appeared, or has been touched, since the last look. */
+/* Returns whether the --trigger file has appeared, or has been touched, since the last call. */
 bool gs_history_look_for_trigger(struct gs_history *history);
-/* Before each gs_stream_publish: does a slice of any write under way. */
+/* Does a slice of any write that is under way. Call it before each gs_stream_publish. */
 void gs_history_poll(struct gs_history *history);
 /* Adds what it holds to the stream, and goes on. The rest of those frames follows as it arrives. */
 void gs_history_write(struct gs_history *history, enum gs_history_cause cause);
-/* The same, but left to the polls that follow, between which others can have the stream. */
+/* Leaves that work to the polls that follow, between which others can use the stream. */
 void gs_history_start_write(struct gs_history *history, enum gs_history_cause cause);
 bool gs_history_is_writing(const struct gs_history *history);
 

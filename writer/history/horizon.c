@@ -1,9 +1,83 @@
 #include "writer/history/horizon.h"
 
+#include <string.h>
+
 #include "base/os/system.h"
 
 /* A program may give its own span any frame. One so far ahead must not hold its block for good. */
 #define MAX_FRAMES_AHEAD 65536
+
+static uint64_t frame_of(const struct gs_event *event)
+{
+    if (gs_event_has_work(event))
+        return event->work.frame;
+    /* On any other kind, an argument of that name is the program's own. */
+    if (event->kind != GS_EVENT_SPAN && event->kind != GS_EVENT_BEGIN &&
+        event->kind != GS_EVENT_ASYNC_BEGIN)
+        return GS_NONE;
+    const struct gs_arg *arg = gs_event_find_arg(event, "frame");
+    return arg && arg->type == GS_ARG_UINT ? arg->as_uint : GS_NONE;
+}
+
+struct gs_moment gs_moment_of(const struct gs_event *event)
+{
+    bool is_span = event->kind == GS_EVENT_SPAN;
+    uint64_t frame = frame_of(event);
+    return (struct gs_moment){
+        .frame = frame,
+        .start_ns = event->start_ns,
+        .end_ns = is_span ? event->end_ns : event->start_ns,
+        .is_frame_span = is_span && event->category == GS_CATEGORY_FRAME && frame != GS_NONE,
+    };
+}
+
+static bool touch(const struct gs_history_range *earlier, const struct gs_history_range *later)
+{
+    if (earlier->has_frames != later->has_frames)
+        return false;
+    return later->has_frames ? later->first_frame <= earlier->last_frame + 1
+                             : later->first_ns <= earlier->last_ns;
+}
+
+void gs_history_ranges_add(struct gs_history_ranges *ranges, struct gs_history_range range)
+{
+    struct gs_history_range *items = ranges->items;
+    if (ranges->count && touch(&items[ranges->count - 1], &range)) {
+        ranges->count--;
+        range.first_frame = items[ranges->count].first_frame;
+        range.first_ns = items[ranges->count].first_ns;
+    }
+    if (ranges->count == GS_MAX_RANGES)
+        memmove(items, items + 1, --ranges->count * sizeof *items);
+    items[ranges->count++] = range;
+}
+
+void gs_history_ranges_end_frame(struct gs_history_ranges *ranges, uint64_t frame, uint64_t end_ns)
+{
+    if (!ranges->count)
+        return;
+    struct gs_history_range *latest = &ranges->items[ranges->count - 1];
+    if (latest->has_frames && (frame == latest->last_frame ||
+                               (frame > latest->last_frame && latest->last_ns == UINT64_MAX)))
+        latest->last_ns = end_ns;
+}
+
+bool gs_history_ranges_contain(const struct gs_history_ranges *ranges,
+                               const struct gs_moment *moment)
+{
+    for (size_t i = ranges->count; i-- > 0;) {
+        const struct gs_history_range *range = &ranges->items[i];
+        if (range->has_frames && moment->frame != GS_NONE) {
+            if (moment->frame >= range->first_frame)
+                return moment->frame <= range->last_frame;
+        } else if (moment->start_ns > range->last_ns || moment->is_frame_span) {
+            return false;
+        } else if (moment->end_ns >= range->first_ns) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static void raise_to(uint64_t *number, uint64_t least)
 {
@@ -14,11 +88,6 @@ static void raise_to(uint64_t *number, uint64_t least)
 static uint64_t lesser(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
-}
-
-void gs_horizon_finish(struct gs_horizon *horizon)
-{
-    GS_ARRAY_FINISH(&horizon->ended);
 }
 
 static void end_frame(struct gs_horizon *horizon, struct gs_ended_frame ended)
@@ -44,7 +113,7 @@ void gs_horizon_see(struct gs_horizon *horizon, const struct gs_event *event,
         horizon->earliest_ns = moment->start_ns;
     raise_to(&horizon->latest_ns, moment->end_ns);
     if (event->kind != GS_EVENT_END && event->kind != GS_EVENT_ASYNC_END)
-        raise_to(&horizon->latest_news_ns, moment->end_ns);
+        raise_to(&horizon->latest_activity_ns, moment->end_ns);
     if (moment->is_frame_span)
         end_frame(horizon, (struct gs_ended_frame){moment->frame, moment->end_ns});
     else if (event->track->kind == GS_TRACK_THREAD && moment->frame != GS_NONE)
@@ -77,7 +146,7 @@ void gs_horizon_advance(struct gs_horizon *horizon)
 {
     uint64_t cut_ns = 0;
     if (horizon->length.duration_ns) {
-        cut_ns = lesser(horizon->latest_news_ns, gs_now_ns());
+        cut_ns = lesser(horizon->latest_activity_ns, gs_now_ns());
         cut_ns -= lesser(cut_ns, horizon->length.duration_ns);
     }
     if (!gs_horizon_has_frames(horizon) && cut_ns > horizon->earliest_ns)
@@ -134,9 +203,9 @@ bool gs_horizon_has_passed(const struct gs_horizon *horizon, const struct gs_blo
            block->last_frameless_ns < horizon->first_ns;
 }
 
-struct gs_stretch gs_horizon_stretch(const struct gs_horizon *horizon)
+struct gs_history_range gs_horizon_range(const struct gs_horizon *horizon)
 {
-    return (struct gs_stretch){
+    return (struct gs_history_range){
         .has_frames = gs_horizon_has_frames(horizon),
         .first_frame = first_frame(horizon),
         .last_frame = horizon->newest_frame,
