@@ -1,6 +1,6 @@
 #include "analysis/distribution.h"
 
-#include <string.h>
+#include "base/order.h"
 
 enum {
     BUCKET_BITS = 6,
@@ -62,15 +62,16 @@ static uint64_t bucket_middle(const struct gs_distribution *distribution, int oc
 {
     uint64_t width = octave == 0 ? 0 : UINT64_C(1) << (octave - 1);
     uint64_t middle = octave == 0 ? bucket : (BUCKETS + bucket) * width + width / 2;
-    if (middle < distribution->min_ns)
-        return distribution->min_ns;
-    return middle < distribution->max_ns ? middle : distribution->max_ns;
+    return gs_min(gs_max(middle, distribution->min_ns), distribution->max_ns);
 }
 
-/* In rising order. */
-static void each_bucket(const struct gs_distribution *distribution, gs_value_callback *take,
-                        void *context)
+void gs_distribution_each(const struct gs_distribution *distribution, gs_value_callback *take,
+                          void *context)
 {
+    GS_ARRAY_FOR_EACH (value, &distribution->values)
+        take(context, *value, 1);
+    if (!distribution->histogram)
+        return;
     const struct block *first = distribution->histogram->blocks;
     const struct block *end = first + distribution->histogram->block_count;
     for (; first < end; first++) {
@@ -84,36 +85,14 @@ static void each_bucket(const struct gs_distribution *distribution, gs_value_cal
     }
 }
 
-void gs_distribution_each(const struct gs_distribution *distribution, gs_value_callback *take,
-                          void *context)
-{
-    if (distribution->histogram)
-        each_bucket(distribution, take, context);
-    for (size_t i = 0; i < distribution->values.count; i++)
-        take(context, distribution->values.items[i], 1);
-}
-
-__attribute__((noinline)) static bool grow_and_keep(struct gs_distribution *distribution,
-                                                    uint64_t value_ns)
-{
-    uint64_t *value = GS_ARRAY_PUSH(&distribution->values);
-    if (value)
-        *value = value_ns;
-    return value != NULL;
-}
-
 bool gs_distribution_add(struct gs_distribution *distribution, uint64_t value_ns)
 {
     if (distribution->count++ == 0 || value_ns < distribution->min_ns)
         distribution->min_ns = value_ns;
-    if (value_ns > distribution->max_ns)
-        distribution->max_ns = value_ns;
+    distribution->max_ns = gs_max(distribution->max_ns, value_ns);
     if (distribution->histogram)
         return count_in_histogram(distribution, value_ns);
-    if (distribution->values.count == distribution->values.capacity)
-        return grow_and_keep(distribution, value_ns);
-    distribution->values.items[distribution->values.count++] = value_ns;
-    return true;
+    return GS_ARRAY_APPEND(&distribution->values, value_ns);
 }
 
 bool gs_distribution_compact(struct gs_distribution *distribution)
@@ -129,8 +108,8 @@ bool gs_distribution_compact(struct gs_distribution *distribution)
     return true;
 }
 
-/* Keeps the sixty-fourth of the range that holds the rank, again and again: in linear time whatever
- * the values are. It reorders them. */
+/* A radix selection, which narrows the range to a sixty-fourth at each step. It takes linear time
+ * whatever the values are, and reorders them. */
 static uint64_t select_value(struct gs_distribution *distribution, uint64_t rank)
 {
     uint64_t *values = distribution->values.items;
@@ -178,11 +157,11 @@ static uint64_t value_at(struct gs_distribution *distribution, uint64_t rank)
     if (!distribution->histogram)
         return select_value(distribution, rank);
     struct search search = {.rank = rank};
-    each_bucket(distribution, seek_rank, &search);
+    gs_distribution_each(distribution, seek_rank, &search);
     return search.value_ns;
 }
 
-/* The value of the rank after that of `value`, in one pass where a selection takes several. */
+/* Finds the value of the next rank in one pass, where a selection would take several. */
 static uint64_t value_after(struct gs_distribution *distribution, uint64_t rank, uint64_t value)
 {
     if (distribution->histogram)
@@ -193,7 +172,7 @@ static uint64_t value_after(struct gs_distribution *distribution, uint64_t rank,
         if (*each <= value)
             continue;
         larger++;
-        next = *each < next ? *each : next;
+        next = gs_min(next, *each);
     }
     return distribution->count - larger > rank + 1 ? value : next;
 }
@@ -206,19 +185,16 @@ uint64_t gs_distribution_median(struct gs_distribution *distribution)
     return low + (high - low) / 2;
 }
 
-uint64_t gs_distribution_p95(struct gs_distribution *distribution)
+uint64_t gs_distribution_percentile(struct gs_distribution *distribution, unsigned percent)
 {
-    return value_at(distribution, distribution->count - distribution->count / 20 - 1);
+    return value_at(distribution, (distribution->count * percent + 99) / 100 - 1);
 }
 
 struct gs_percentiles gs_distribution_percentiles(struct gs_distribution *distribution)
 {
-    uint64_t count = distribution->count;
-    return (struct gs_percentiles){
-        .median_ns = gs_distribution_median(distribution),
-        .p95_ns = gs_distribution_p95(distribution),
-        .p99_ns = value_at(distribution, count - count / 100 - 1),
-    };
+    return (struct gs_percentiles){gs_distribution_median(distribution),
+                                   gs_distribution_percentile(distribution, 95),
+                                   gs_distribution_percentile(distribution, 99)};
 }
 
 void gs_distribution_finish(struct gs_distribution *distribution)
@@ -226,4 +202,15 @@ void gs_distribution_finish(struct gs_distribution *distribution)
     free(distribution->histogram);
     free(distribution->values.items);
     *distribution = (struct gs_distribution){0};
+}
+
+bool gs_median_of(const uint64_t *first, size_t count, size_t stride, uint64_t *median)
+{
+    struct gs_distribution values = {0};
+    bool succeeded = true;
+    for (size_t i = 0; i < count && succeeded; i++)
+        succeeded = gs_distribution_add(&values, first[i * stride / sizeof *first]);
+    *median = succeeded ? gs_distribution_median(&values) : 0;
+    gs_distribution_finish(&values);
+    return succeeded;
 }

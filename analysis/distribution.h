@@ -1,5 +1,6 @@
 /* Percentiles of durations: exact while every value is kept, and from a histogram once compacted.
- * A histogram has 64 buckets for each power of two, so it is never off by more than 1 in 128. */
+ * A histogram has 64 buckets for each power of two, so it is never off by more than 1 in 128.
+ * Not thread-safe: even reading a percentile reorders the values. */
 #ifndef GPUSPAN_ANALYSIS_DISTRIBUTION_H
 #define GPUSPAN_ANALYSIS_DISTRIBUTION_H
 
@@ -26,15 +27,22 @@ struct gs_percentiles {
 bool gs_distribution_add(struct gs_distribution *distribution, uint64_t value_ns);
 bool gs_distribution_compact(struct gs_distribution *distribution);
 
-/* Gives each value, or each bucket's middle with its count, in no set order. */
+/* Gives each value in no set order, or each bucket's middle with its count in rising order. */
 typedef void gs_value_callback(void *context, uint64_t value_ns, uint64_t count);
 void gs_distribution_each(const struct gs_distribution *distribution, gs_value_callback *take,
                           void *context);
 
-/* Needs at least one value. */
+/* These need at least one value. */
 struct gs_percentiles gs_distribution_percentiles(struct gs_distribution *distribution);
 uint64_t gs_distribution_median(struct gs_distribution *distribution);
-uint64_t gs_distribution_p95(struct gs_distribution *distribution);
+/* Gives the least value that `percent` of all do not exceed. */
+uint64_t gs_distribution_percentile(struct gs_distribution *distribution, unsigned percent);
 void gs_distribution_finish(struct gs_distribution *distribution);
+
+/* Finds the median of a uint64_t member over an array that is not empty. False if memory ran out.
+ */
+#define GS_MEDIAN_OF(array, member, median) \
+    gs_median_of(&(array)->items->member, (array)->count, sizeof *(array)->items, median)
+bool gs_median_of(const uint64_t *first, size_t count, size_t stride, uint64_t *median);
 
 #endif

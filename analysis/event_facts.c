@@ -1,8 +1,6 @@
 #include "analysis/event_facts.h"
 
-#include <string.h>
-
-#include "base/array.h"
+#include "base/order.h"
 
 bool gs_is_zone(const struct gs_event *event)
 {
@@ -17,9 +15,7 @@ uint64_t gs_frame_of(const struct gs_event *event)
 {
     if (gs_event_has_work(event))
         return event->work.frame;
-    if (event->kind == GS_EVENT_SPAN && event->category == GS_CATEGORY_FRAME)
-        return gs_arg_number(event, "frame");
-    return GS_NONE;
+    return gs_is_frame_span(event) ? gs_arg_number(event, "frame") : GS_NONE;
 }
 
 uint64_t gs_call_size(const struct gs_event *span)
@@ -55,7 +51,6 @@ uint64_t gs_unranked_ns(struct gs_container_ends *ends, const struct gs_event *s
         return span->end_ns - span->start_ns;
     uint64_t *end_ns = span->category == GS_CATEGORY_GPU_PASS ? &ends->pass_ns : &ends->submit_ns;
     uint64_t self_ns = gs_self_ns(span->start_ns, span->end_ns, *end_ns);
-    if (span->end_ns > *end_ns)
-        *end_ns = span->end_ns;
+    *end_ns = gs_max(*end_ns, span->end_ns);
     return self_ns;
 }

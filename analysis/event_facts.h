@@ -1,12 +1,12 @@
-/* What the tables ask of a single event. */
+/* What the tables ask of a single event. None of these allocates or blocks, and any thread may call
+ * them. */
 #ifndef GPUSPAN_ANALYSIS_EVENT_FACTS_H
 #define GPUSPAN_ANALYSIS_EVENT_FACTS_H
 
 #include "analysis/tree/costs.h"
 #include "base/text.h"
-#include "model/event_args.h"
 
-/* Whether it is the start of the program's own: a zone, an async span, or a span on its track. */
+/* Whether the event starts one of the program's own zones, async spans or GPU spans. */
 bool gs_is_zone(const struct gs_event *event);
 
 /* The frame that a span on a queue or a `frame` span belongs to, else GS_NONE. */
@@ -19,14 +19,14 @@ uint64_t gs_call_size(const struct gs_event *span);
 #define GS_COST_NAME_SIZE (GS_TEXT_MAX_BYTES + 1)
 const char *gs_cost_name(const struct gs_cost *cost, char text[GS_COST_NAME_SIZE]);
 
-/* The latest ends on one queue. All zeros to start with. */
+/* Where the latest pass and submit of one queue ended. It starts as all zeros. */
 struct gs_container_ends {
     uint64_t pass_ns;
     uint64_t submit_ns;
 };
 
-/* The time of a span on that queue which has no self time. A pass or submit around draws gets one
- * among those of its kind, and anything else its duration. */
+/* Gives a time to a span that has no self time in the trace. A pass or submit gets its self time
+ * among the spans of its kind on that queue, and anything else gets its duration. */
 uint64_t gs_unranked_ns(struct gs_container_ends *ends, const struct gs_event *span);
 
 #endif

@@ -1,20 +1,20 @@
 #include "analysis/first_calls.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "analysis/event_facts.h"
 #include "base/hash.h"
+#include "base/order.h"
 #include "model/event_copy.h"
 
 enum {
     MAX_HELD = 16384,
     SAMPLES = 9,
-    MAX_LATER_CALLS = 4096, /* in which to find those of the first's size */
+    MAX_LATER_CALLS = 4096, /* to search for calls of the first call's size */
     LEAST_COMPILE_NS = 100000,
     /* Loading a shader from a warm cache takes less. */
     LEAST_COLD_COMPILE_NS = 20000000,
-    /* A call that ran once, for over this many of the longest compilation, is mostly work. */
+    /* A single call that takes this many times the longest compilation is mostly work. */
     MOST_COMPILES = 10,
 };
 
@@ -28,10 +28,10 @@ struct gs_first_call {
     struct gs_cost cost;
     uint64_t key;
     uint64_t size;
-    uint64_t frame; /* how many had ended */
+    uint64_t frame; /* how many frames had ended before it */
     struct gs_first_call *earlier;
     uint64_t later_calls;
-    /* Of the later calls that are nearest to it in size. */
+    /* The samples are the later calls that are nearest to it in size. */
     double distance;
     size_t sample_count;
     double samples_ns[SAMPLES]; /* scaled to its size, in rising order */
@@ -40,7 +40,7 @@ struct gs_first_call {
 
 static uint64_t key_of(const struct gs_event *span)
 {
-    uint64_t key = span->shader ? span->shader->hash : gs_hash(span->name, strlen(span->name));
+    uint64_t key = span->shader ? span->shader->hash : gs_hash_text(span->name);
     return key ^ (uintptr_t)span->track->process;
 }
 
@@ -71,8 +71,8 @@ static bool wants_samples(const struct gs_first_call *first)
            (first->sample_count < SAMPLES || first->distance > 0);
 }
 
-__attribute__((noinline)) static void offer(struct gs_first_calls *calls,
-                                            const struct gs_cost *later)
+__attribute__((noinline)) static void sample_later_call(struct gs_first_calls *calls,
+                                                        const struct gs_cost *later)
 {
     uint64_t key = key_of(later->span);
     struct gs_first_call *latest = gs_map_get(&calls->by_shader, key);
@@ -111,8 +111,7 @@ static uint64_t compile_ns_of(const struct gs_first_calls *calls, const struct g
     if (!may_be_compilation)
         return 0;
     /* The later calls of a run are work, and nothing says how much. */
-    bool is_capped = first->cost.calls > 1 && time_ns > calls->longest_compile_ns;
-    return is_capped ? calls->longest_compile_ns : time_ns;
+    return first->cost.calls > 1 ? gs_min(time_ns, calls->longest_compile_ns) : time_ns;
 }
 
 static void destroy(struct gs_first_call *first)
@@ -121,7 +120,7 @@ static void destroy(struct gs_first_call *first)
     free(first);
 }
 
-/* It is the oldest, and so the last in its shader's list, if it is still there. */
+/* The call is the oldest that is held, so it is the last in its shader's list, if it is in it. */
 static void unlist(struct gs_first_calls *calls, const struct gs_first_call *first)
 {
     struct gs_first_call *later = gs_map_get(&calls->by_shader, first->key);
@@ -132,20 +131,15 @@ static void unlist(struct gs_first_calls *calls, const struct gs_first_call *fir
             later->earlier = NULL;
 }
 
-/* Passes on those that came before that many frames had ended. */
+/* Passes on the held calls that came before that many frames had ended. */
 __attribute__((noinline)) static bool release(struct gs_first_calls *calls, uint64_t frames)
 {
     GS_ARRAY_FOR_EACH (first, &calls->held)
-        if (excess_ns(*first) > calls->longest_compile_ns)
-            calls->longest_compile_ns = excess_ns(*first);
-    size_t kept = 0;
+        calls->longest_compile_ns = gs_max(calls->longest_compile_ns, excess_ns(*first));
+    size_t count = 0;
     bool succeeded = true;
-    GS_ARRAY_FOR_EACH (each, &calls->held) {
-        struct gs_first_call *first = *each;
-        if (first->frame >= frames) {
-            calls->held.items[kept++] = first;
-            continue;
-        }
+    for (; count < calls->held.count && calls->held.items[count]->frame < frames; count++) {
+        struct gs_first_call *first = calls->held.items[count];
         struct gs_cost cost = first->cost;
         cost.compile_ns = compile_ns_of(calls, first);
         cost.self_ns -= cost.compile_ns;
@@ -153,7 +147,8 @@ __attribute__((noinline)) static bool release(struct gs_first_calls *calls, uint
         unlist(calls, first);
         destroy(first);
     }
-    calls->held.count = kept;
+    if (count > 0)
+        GS_ARRAY_REMOVE_FIRST(&calls->held, count);
     return succeeded;
 }
 
@@ -181,21 +176,21 @@ __attribute__((noinline)) static bool hold(struct gs_first_calls *calls, const s
     return !cost->is_new || calls->callback(calls->context, &timeless);
 }
 
-static bool take(void *context, const struct gs_cost *cost)
+static bool add_cost(void *context, const struct gs_cost *cost)
 {
     struct gs_first_calls *calls = context;
     if (cost->may_compile && cost->has_time) {
         if (cost->is_first_call)
             return hold(calls, cost);
         if (calls->held.count > 0)
-            offer(calls, cost);
+            sample_later_call(calls, cost);
     }
     return calls->callback(calls->context, cost);
 }
 
 bool gs_first_calls_init(struct gs_first_calls *calls, gs_cost_callback *callback, void *context)
 {
-    *calls = (struct gs_first_calls){callback, context, .costs = gs_costs_create(take, calls)};
+    *calls = (struct gs_first_calls){callback, context, .costs = gs_costs_create(add_cost, calls)};
     return calls->costs && gs_map_init(&calls->by_shader, 12);
 }
 

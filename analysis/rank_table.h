@@ -1,10 +1,11 @@
-/* How a job's ranks compare: the self time that each spent on each row of the shader table. */
+/* How a job's ranks compare: the self time that each spent on each row of the shader table.
+ * It borrows those rows and owns all else. It never blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_RANK_TABLE_H
 #define GPUSPAN_ANALYSIS_RANK_TABLE_H
 
 #include "analysis/shader_table.h"
 
-/* Of a kernel and a rank that ran it, at 16 bytes each. */
+/* A pair is a kernel and a rank that ran it, and takes 16 bytes. */
 #define GS_MAX_RANK_PAIRS 16000000
 #define GS_RANK_PLACE_BITS 24
 
@@ -25,7 +26,9 @@ struct gs_rank_share {
     uint64_t place : GS_RANK_PLACE_BITS;
 };
 
-/* Over the ranks that have a share. Of equals, the first rank is taken. */
+typedef GS_ARRAY(struct gs_rank_share) gs_rank_shares;
+
+/* It is over the ranks that have a share. Of equal shares, that of the first rank is taken. */
 struct gs_rank_spread {
     struct gs_rank_share slowest;
     struct gs_rank_share fastest;
@@ -34,7 +37,7 @@ struct gs_rank_spread {
 
 struct gs_rank_kernel {
     const struct gs_row *row;
-    GS_ARRAY(struct gs_rank_share) shares; /* by place, and never empty */
+    gs_rank_shares shares; /* by place, and never empty */
     struct gs_rank_spread spread;
 };
 
@@ -45,21 +48,19 @@ enum gs_rank_order {
     GS_RANK_ORDER_COUNT,
 };
 
+/* All zeros is an empty one. */
 struct gs_rank_table {
-    GS_ARRAY(struct gs_rank *) ranks; /* once closed, in order of their numbers */
-    GS_ARRAY(struct gs_rank_kernel *) kernels;
+    GS_STORE(struct gs_rank) ranks; /* once closed, in order of their numbers */
+    GS_STORE(struct gs_rank_kernel) kernels;
     struct gs_rank_spread spread; /* of the ranks' totals */
     uint64_t absent_ranks;        /* numbers between the first and the last that no process has */
     struct gs_rank unranked;      /* the processes with no rank, which are compared with none */
     size_t pairs;
-    struct gs_map ranks_by_name;
-    struct gs_map kernels_by_row;
-    struct gs_map members_by_process;
+    GS_STORE(struct gs_rank_process) processes;
 };
 
-/* These four return false if memory ran out; it must still be finished. */
-bool gs_rank_table_init(struct gs_rank_table *table);
-/* Every event. Processes are told apart by address. */
+/* These three return false if memory ran out. The first takes every event, and tells processes
+ * apart by address. */
 bool gs_rank_table_add(struct gs_rank_table *table, const struct gs_event *event);
 /* `row` is where the shader table counted it. Also false past GS_MAX_RANK_PAIRS. */
 bool gs_rank_table_add_cost(struct gs_rank_table *table, const struct gs_cost *cost,

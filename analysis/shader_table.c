@@ -1,10 +1,9 @@
 #include "analysis/shader_table.h"
 
-#include <string.h>
-
-#include "analysis/summary.h"
+#include "analysis/event_facts.h"
 #include "base/hash.h"
-#include "base/text.h"
+
+#define SHORTEST_HASH_DIGITS 6
 
 static const struct {
     const char *name;
@@ -26,13 +25,6 @@ const char *gs_measure_key(enum gs_measure measure)
     return measures[measure].key;
 }
 
-bool gs_shader_table_init(struct gs_shader_table *table)
-{
-    *table = (struct gs_shader_table){0};
-    return gs_map_init(&table->rows_by_hash, 16) && gs_map_init(&table->rows_by_name, 16) &&
-           gs_map_init(&table->members, 15);
-}
-
 __attribute__((noinline)) static char *copy_text(struct gs_shader_table *table, const char *text)
 {
     char clean[GS_TEXT_MAX_BYTES + 1];
@@ -50,23 +42,17 @@ static const char *kind_of(const struct gs_event *event)
 
 __attribute__((noinline)) static uint64_t name_key(const struct gs_event *event)
 {
-    const char *texts[] = {event->track->api, kind_of(event), event->name};
-    uint64_t hashes[GS_COUNT_OF(texts)];
-    for (size_t i = 0; i < GS_COUNT_OF(texts); i++)
-        hashes[i] = texts[i] ? gs_hash(texts[i], strlen(texts[i])) : 0;
-    return gs_hash(hashes, sizeof hashes);
+    return GS_KEY_OF(gs_hash_text(event->track->api), gs_hash_text(kind_of(event)),
+                     gs_hash_text(event->name));
 }
 
-__attribute__((noinline)) static struct gs_row *add_row(struct gs_shader_table *table,
+__attribute__((noinline)) static struct gs_row *add_row(struct gs_shader_table *table, uint64_t key,
                                                         const struct gs_cost *cost, bool is_part)
 {
-    if (table->all.count == GS_TABLE_MAX_ROWS || !GS_ARRAY_RESERVE(&table->all, 1))
-        return NULL;
-    struct gs_row *row = calloc(1, sizeof *row);
+    struct gs_row *row =
+        table->all.count < GS_TABLE_MAX_ROWS ? GS_STORE_ADD(&table->all, key, 0) : NULL;
     if (!row)
         return NULL;
-    table->all.items[table->all.count++] = row;
-
     const struct gs_event *event = cost->span;
     char name[GS_COST_NAME_SIZE];
     row->cost_kind = cost->kind;
@@ -91,21 +77,13 @@ static inline struct gs_row *find_or_add_row(struct gs_shader_table *table,
                                              const struct gs_cost *cost, bool is_part)
 {
     const struct gs_event *event = cost->span;
-    struct gs_map *map = event->shader ? &table->rows_by_hash : &table->rows_by_name;
     uint64_t key = (event->shader ? event->shader->hash : name_key(event)) +
                    (2 * (uint64_t)cost->kind + is_part) * UINT64_C(0xbf58476d1ce4e5b9);
-    struct gs_row *row = gs_map_get(map, key);
-    if (row)
-        return row;
-    row = add_row(table, cost, is_part);
-    return row && gs_map_put(map, key, row) ? row : NULL;
+    return GS_STORE_FIND(&table->all, key) ?: add_row(table, key, cost, is_part);
 }
 
 static bool quotes_hash(const char *name, uint64_t hash)
 {
-    enum {
-        SHORTEST_HASH_DIGITS = 6
-    };
     char text[GS_HASH_TEXT_SIZE];
     gs_hash_format(hash, text);
     text[SHORTEST_HASH_DIGITS] = '\0';
@@ -196,7 +174,7 @@ static inline struct gs_row *add_to_row(struct gs_shader_table *table, const str
         (row->has_shader && strcmp(event->name, row->name) != 0 && !choose_name(table, row, cost)))
         return NULL;
 
-    uint64_t duration_ns = gs_self_ns(event->start_ns + cost->compile_ns, event->end_ns, 0);
+    uint64_t duration_ns = gs_saturating_sub(event->end_ns, event->start_ns + cost->compile_ns);
     row->measures[GS_MEASURE_CALLS] += cost->calls;
     row->measures[GS_MEASURE_SELF] += cost->self_ns;
     row->measures[GS_MEASURE_TOTAL] +=
@@ -221,22 +199,17 @@ __attribute__((noinline)) static bool add_member(struct gs_shader_table *table,
         find_or_add_row(table, &(struct gs_cost){cost->pass, .kind = GS_COST_PASS}, false);
     if (!pass)
         return false;
-    const uintptr_t pair[] = {(uintptr_t)pass, (uintptr_t)row};
-    uint64_t key = gs_hash(pair, sizeof pair);
-    struct gs_pass_member *member = gs_map_get(&table->members, key);
-    if (!member && table->member_count == GS_TABLE_MAX_MEMBERS) {
+    uint64_t key = GS_KEY_OF((uintptr_t)pass, (uintptr_t)row);
+    struct gs_pass_member *member = GS_STORE_FIND(&table->members, key);
+    if (!member && table->members.count == GS_TABLE_MAX_MEMBERS) {
         pass->has_unlisted_members = true;
         return true;
     }
     if (!member) {
-        member = GS_ARRAY_RESERVE(&pass->members, 1) ? calloc(1, sizeof *member) : NULL;
-        if (!member || !gs_map_put(&table->members, key, member)) {
-            free(member);
+        member = GS_STORE_ADD(&table->members, key, 0);
+        if (!member || !GS_ARRAY_APPEND(&pass->members, member))
             return false;
-        }
         member->row = row;
-        pass->members.items[pass->members.count++] = member;
-        table->member_count++;
     }
     member->calls += cost->calls;
     return true;
@@ -250,14 +223,13 @@ __attribute__((noinline)) static bool add_remainder_of_pass(struct gs_shader_tab
 {
     uint64_t outside_ns = cost->self_ns + cost->compile_ns - cost->inner_ns;
     struct gs_cost remainder = {cost->span, GS_COST_REMAINDER, .calls = 1};
-    remainder.compile_ns = cost->compile_ns < outside_ns ? cost->compile_ns : outside_ns;
+    remainder.compile_ns = gs_min(cost->compile_ns, outside_ns);
     remainder.self_ns = outside_ns - remainder.compile_ns;
     uint64_t left_ns = cost->compile_ns - remainder.compile_ns;
     for (size_t i = 0; i < pass->members.count && left_ns > 0; i++) {
         struct gs_row *row = pass->members.items[i]->row;
-        uint64_t *self_ns = &row->measures[GS_MEASURE_SELF];
-        uint64_t moved_ns = left_ns < *self_ns ? left_ns : *self_ns;
-        *self_ns -= moved_ns;
+        uint64_t moved_ns = gs_min(left_ns, row->measures[GS_MEASURE_SELF]);
+        row->measures[GS_MEASURE_SELF] -= moved_ns;
         row->compile_ns += moved_ns;
         left_ns -= moved_ns;
     }
@@ -291,13 +263,8 @@ static void measure_row(struct gs_row *row)
         return;
     row->measures[GS_MEASURE_MIN] = row->self_times.min_ns;
     row->measures[GS_MEASURE_MEDIAN] = gs_distribution_median(&row->self_times);
-    row->measures[GS_MEASURE_P95] = gs_distribution_p95(&row->self_times);
+    row->measures[GS_MEASURE_P95] = gs_distribution_percentile(&row->self_times, 95);
     row->measures[GS_MEASURE_MAX] = row->self_times.max_ns;
-}
-
-static int larger_first(uint64_t a, uint64_t b)
-{
-    return (a < b) - (a > b);
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -305,28 +272,18 @@ static int compare_rows(const void *left, const void *right, void *context)
     const struct gs_row *a = *(struct gs_row *const *)left;
     const struct gs_row *b = *(struct gs_row *const *)right;
     enum gs_measure order = *(const enum gs_measure *)context;
-    const int keys[] = {
-        order == GS_MEASURE_COUNT ? strcmp(a->name, b->name)
-                                  : larger_first(a->measures[order], b->measures[order]),
-        larger_first(a->measures[GS_MEASURE_SELF], b->measures[GS_MEASURE_SELF]),
-        strcmp(a->name, b->name),
-        larger_first(b->shader.hash, a->shader.hash),
-        strcmp(a->kind, b->kind),
-        strcmp(a->api, b->api),
-        (int)a->cost_kind - (int)b->cost_kind,
-    };
-    for (size_t i = 0; i < GS_COUNT_OF(keys); i++)
-        if (keys[i] != 0)
-            return keys[i];
-    return 0;
+    int first = order == GS_MEASURE_COUNT ? strcmp(a->name, b->name)
+                                          : GS_COMPARE(b->measures[order], a->measures[order]);
+    int by_self = GS_COMPARE(b->measures[GS_MEASURE_SELF], a->measures[GS_MEASURE_SELF]);
+    return first ?: by_self ?: GS_COMPARE_ROW_NAMES(a, b) ?: GS_COMPARE(a->cost_kind, b->cost_kind);
 }
 
 static int compare_members(const void *left, const void *right)
 {
     const struct gs_pass_member *a = *(struct gs_pass_member *const *)left;
     const struct gs_pass_member *b = *(struct gs_pass_member *const *)right;
-    int order = larger_first(a->calls, b->calls);
-    return order ? order : compare_rows(&a->row, &b->row, &(enum gs_measure){GS_MEASURE_COUNT});
+    return GS_COMPARE(b->calls, a->calls)
+               ?: compare_rows(&a->row, &b->row, &(enum gs_measure){GS_MEASURE_COUNT});
 }
 
 bool gs_shader_table_rank(struct gs_shader_table *table, enum gs_measure order)
@@ -347,9 +304,7 @@ bool gs_shader_table_rank(struct gs_shader_table *table, enum gs_measure order)
             table->rows.items[table->rows.count++] = row;
         if (row->cost_kind != GS_COST_PASS)
             table->measured.items[table->measured.count++] = row;
-        if (row->members.count > 1)
-            qsort(row->members.items, row->members.count, sizeof(struct gs_pass_member *),
-                  compare_members);
+        GS_ARRAY_SORT(&row->members, compare_members);
     }
     return true;
 }
@@ -359,24 +314,23 @@ double gs_shader_table_share(const struct gs_shader_table *table, uint64_t self_
     return table->self_ns ? (double)self_ns / (double)table->self_ns : 0;
 }
 
+static void finish_row(void *object)
+{
+    struct gs_row *row = object;
+    free(row->members.items);
+    gs_distribution_finish(&row->self_times);
+    free(row->api);
+    free(row->kind);
+    free(row->name);
+    free(row->timing);
+    free(row->hash_of);
+}
+
 void gs_shader_table_finish(struct gs_shader_table *table)
 {
-    for (size_t i = 0; i < table->all.count; i++) {
-        struct gs_row *row = table->all.items[i];
-        free(row->members.items);
-        gs_distribution_finish(&row->self_times);
-        free(row->api);
-        free(row->kind);
-        free(row->name);
-        free(row->timing);
-        free(row->hash_of);
-        free(row);
-    }
-    free(table->all.items);
+    GS_STORE_FINISH(&table->all, finish_row);
+    GS_STORE_FINISH(&table->members, NULL);
     free(table->rows.items);
     free(table->measured.items);
-    gs_map_finish(&table->members, free);
-    gs_map_finish(&table->rows_by_hash, NULL);
-    gs_map_finish(&table->rows_by_name, NULL);
     *table = (struct gs_shader_table){0};
 }

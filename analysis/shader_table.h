@@ -1,15 +1,16 @@
 /* Where the GPU time went: the costs, in one row for each hash, or each name where there is none.
- */
+ * The table owns its rows and their texts. It never blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_SHADER_TABLE_H
 #define GPUSPAN_ANALYSIS_SHADER_TABLE_H
 
 #include "analysis/distribution.h"
 #include "analysis/tree/costs.h"
-#include "base/map.h"
+#include "base/order.h"
+#include "base/store.h"
 
 #define GS_TABLE_MAX_ROWS 500000
 #define GS_TABLE_MAX_TEXT_MIB 128
-/* Of a pass and a shader in it. Further ones are not listed. */
+/* No more pairs of a pass and a shader in it are listed than this. */
 #define GS_TABLE_MAX_MEMBERS 500000
 /* A row's percentiles are exact unless the table and the row both have more calls than these. */
 #define GS_TABLE_EXACT_CALLS 4000000
@@ -39,7 +40,7 @@ struct gs_row {
     enum gs_queue_api queue_api; /* this and the next are `api` and `kind`, parsed */
     enum gs_category category;
     bool is_cxx_kernel;
-    /* Of several for one hash, the first in byte order, and a given one before a made-up one. */
+    /* If a hash has several names, a given one wins over a made-up one, and then byte order. */
     char *name;
     bool has_other_names; /* given ones */
     char *timing;         /* "event-pair"; "mixed" for several; empty if the queue names none */
@@ -68,25 +69,21 @@ struct gs_row {
 
 typedef GS_ARRAY(struct gs_row *) gs_rows;
 
-/* Both lists of rows add up to self_ns. They are filled when the table is ranked. */
+/* All zeros is an empty one. Ranking it fills `rows` and `measured`, which each add up to self_ns.
+ */
 struct gs_shader_table {
     gs_rows rows;     /* the ranking, which has no parts */
     gs_rows measured; /* the same with parts in place of their passes */
-    gs_rows all;
+    GS_STORE(struct gs_row) all;
     uint64_t calls; /* as gs_cost_commands counts them */
     uint64_t self_ns;
     uint64_t compile_ns;
     bool has_stray_draws; /* on a device with tiles, in no pass that was timed */
     size_t text_bytes;    /* of the rows' names and other texts */
-    size_t member_count;
-    uint64_t values; /* in the rows' distributions */
-    struct gs_map rows_by_hash;
-    struct gs_map rows_by_name;
-    struct gs_map members;
+    uint64_t values;      /* in the rows' distributions */
+    GS_STORE(struct gs_pass_member) members;
 };
 
-/* False if memory ran out; it must still be finished. */
-bool gs_shader_table_init(struct gs_shader_table *table);
 void gs_shader_table_finish(struct gs_shader_table *table);
 
 /* Takes a cost that has its time, and returns its row. NULL if memory ran out, or it is full. */
@@ -103,7 +100,11 @@ static inline bool gs_shader_table_is_full(const struct gs_shader_table *table)
  * False if memory ran out. */
 bool gs_shader_table_rank(struct gs_shader_table *table, enum gs_measure order);
 
-/* A remainder that never was any time has no place in the lists. */
+/* Orders rows, or a comparison's series, by name and then by what else tells them apart. */
+#define GS_COMPARE_ROW_NAMES(a, b) \
+    (strcmp((a)->name, (b)->name) ?: GS_COMPARE((a)->shader.hash, (b)->shader.hash) ?: strcmp((a)->kind, (b)->kind) ?: strcmp((a)->api, (b)->api))
+
+/* A remainder that never took any time is left out of the lists. */
 static inline bool gs_row_is_empty(const struct gs_row *row)
 {
     return row->cost_kind == GS_COST_REMAINDER && !row->measures[GS_MEASURE_SELF] &&

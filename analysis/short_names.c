@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/order.h"
+
 static bool skip(const char **at, const char *text)
 {
     size_t length = strlen(text);
@@ -87,7 +89,7 @@ enum {
     WORD_REACH = 16, /* how much of a word is shown on each side of a difference */
 };
 
-/* A stretch of one name. */
+/* A range of one name, and the buffer that its short form is written to. */
 struct part {
     const char *at;
     const char *end;
@@ -105,8 +107,8 @@ static int compare_keys(const void *left, const void *right)
 {
     const struct part *a = left;
     const struct part *b = right;
-    int order = memcmp(a->at, b->at, a->key_size < b->key_size ? a->key_size : b->key_size);
-    return order ? order : (a->key_size > b->key_size) - (a->key_size < b->key_size);
+    return memcmp(a->at, b->at, gs_min(a->key_size, b->key_size))
+               ?: GS_COMPARE(a->key_size, b->key_size);
 }
 
 typedef void group_action(struct part *group, size_t count, unsigned depth);
@@ -168,7 +170,7 @@ static bool take_argument(struct part *list, struct part *argument)
     return size_of(argument) > 0;
 }
 
-/* The next argument of each list. False if none has one. */
+/* Writes the next argument of each list. False if none has one. */
 static bool write_next_arguments(struct part *lists, size_t count, struct part *arguments,
                                  unsigned depth)
 {
@@ -188,7 +190,7 @@ static bool write_next_arguments(struct part *lists, size_t count, struct part *
     return taken > 0;
 }
 
-/* Instances of one template. */
+/* Writes the instances of one template. */
 static void write_instances(struct part *group, size_t count, unsigned depth)
 {
     if (depth < MAX_DEPTH && !are_alike(group, count)) {
@@ -290,40 +292,26 @@ static void skip_to_differences(struct part *group, size_t count, unsigned depth
     for_each_group(group, count, depth + 1, skip_to_differences);
 }
 
-/* Grouped by two thirds of the width, so that a difference is not lost just before the cut. They
- * keep half of that. */
+/* The names share two thirds of the width, so a difference just before the cut is not lost. Each
+ * keeps half of what they share. */
 static void cut_middles(struct part *group, size_t count, unsigned depth)
 {
     size_t head = group->key_size / 2;
     while (is_inside_character(group->at[head]))
         head++;
     for (size_t i = 0; i < count; i++)
-        group[i].key_size = head < group[i].key_size ? head : group[i].key_size;
+        group[i].key_size = gs_min(head, group[i].key_size);
     skip_to_differences(group, count, depth);
 }
 
 /* Passes over all names */
 
-typedef void pass(struct part *parts, size_t count, size_t width);
-
-static void outline(struct part *parts, size_t count, size_t width)
-{
-    (void)width;
-    for (size_t i = 0; i < count; i++)
-        gs_cxx_outline(parts[i].source, parts[i].out);
-}
-
-static void drop_what_is_shared(struct part *parts, size_t count, size_t width)
-{
-    (void)width;
-    drop_shared_arguments(parts, count, 0);
-}
-
-static void tell_apart(struct part *parts, size_t count, size_t width)
-{
-    (void)width;
-    for_each_group(parts, count, 0, tell_apart_by_full_name);
-}
+enum pass {
+    OUTLINE,
+    DROP_SHARED_ARGUMENTS,
+    TELL_APART,
+    FIT,
+};
 
 static void fit(struct part *parts, size_t count, size_t width)
 {
@@ -339,7 +327,7 @@ static void fit(struct part *parts, size_t count, size_t width)
 }
 
 /* Replaces each text with what the pass writes. */
-static bool rewrite(struct gs_short_name *names, size_t count, pass *run, size_t width)
+static bool rewrite(struct gs_short_name *names, size_t count, enum pass pass, size_t width)
 {
     struct part *parts = calloc(count + 1, sizeof *parts);
     struct gs_bytes *outs = calloc(count + 1, sizeof *outs);
@@ -349,8 +337,15 @@ static bool rewrite(struct gs_short_name *names, size_t count, pass *run, size_t
             const char *text = names[i].text ? names[i].text : names[i].full;
             size_t length = strlen(text);
             parts[i] = (struct part){text, text + length, length, names[i].full, &outs[i]};
+            if (pass == OUTLINE)
+                gs_cxx_outline(text, &outs[i]);
         }
-        run(parts, count, width);
+        if (pass == DROP_SHARED_ARGUMENTS)
+            drop_shared_arguments(parts, count, 0);
+        else if (pass == TELL_APART)
+            for_each_group(parts, count, 0, tell_apart_by_full_name);
+        else if (pass == FIT)
+            fit(parts, count, width);
         for (size_t i = 0; i < count; i++) {
             gs_bytes_append(&outs[i], "", 1);
             succeeded &= !outs[i].failed;
@@ -365,11 +360,11 @@ static bool rewrite(struct gs_short_name *names, size_t count, pass *run, size_t
 
 bool gs_shorten_names(struct gs_short_name *names, size_t count)
 {
-    return rewrite(names, count, outline, 0) && rewrite(names, count, drop_what_is_shared, 0) &&
-           rewrite(names, count, tell_apart, 0);
+    return rewrite(names, count, OUTLINE, 0) && rewrite(names, count, DROP_SHARED_ARGUMENTS, 0) &&
+           rewrite(names, count, TELL_APART, 0);
 }
 
 bool gs_bring_differences_forward(struct gs_short_name *names, size_t count, size_t width)
 {
-    return rewrite(names, count, fit, width);
+    return rewrite(names, count, FIT, width);
 }

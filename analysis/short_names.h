@@ -1,4 +1,5 @@
-/* Short forms of kernel names that are shown together, which keep what tells them apart. */
+/* Short forms of kernel names that are shown together, which keep what tells them apart.
+ * These keep no state and never block, so any thread may call them. */
 #ifndef GPUSPAN_ANALYSIS_SHORT_NAMES_H
 #define GPUSPAN_ANALYSIS_SHORT_NAMES_H
 
@@ -19,8 +20,8 @@ struct gs_short_name {
 };
 
 /* Sets each `text`, which must be NULL, to the outline of the name, less the template arguments
- * that its namesakes all share. Where that leaves two alike, words of the full names follow in
- * brackets. False if memory ran out. */
+ * that all instances of its template share. Where that leaves two alike, words of the full names
+ * follow in brackets. False if memory ran out. */
 bool gs_shorten_names(struct gs_short_name *names, size_t count);
 
 /* For texts that will be cut at `width`: those that begin alike lose their middle, so that the

@@ -1,4 +1,5 @@
-/* The nodes of a tree that a view shows, in the order that it shows them. */
+/* The nodes of a tree that a view shows, in the order that it shows them. Any thread may
+ * choose lines, and it does not block. */
 #ifndef GPUSPAN_ANALYSIS_TREE_LINES_H
 #define GPUSPAN_ANALYSIS_TREE_LINES_H
 
@@ -29,7 +30,8 @@ struct gs_tree_lines {
     size_t too_short;
 };
 
-/* They borrow the view. False if memory ran out; the list must still be freed. */
+/* The lines borrow the view. The caller frees `list`, even if this returns false for lack of
+ * memory. */
 bool gs_tree_lines_choose(struct gs_tree_lines *lines, const struct gs_tree_view *view,
                           struct gs_tree_choice choice);
 

@@ -62,6 +62,13 @@
          ? qsort((array)->items, (array)->count, sizeof(__typeof__(*(array)->items)), compare) \
          : (void)0)
 
+/* Sorts, and then offers each item to the one before it. `merge` returns whether it took it in. */
+#define GS_ARRAY_SORT_AND_MERGE(array, compare, merge)                                          \
+    do {                                                                                        \
+        GS_ARRAY_SORT(array, compare);                                                          \
+        GS_ARRAY_FILTER(next_, array, kept_ == 0 || !merge(&(array)->items[kept_ - 1], next_)); \
+    } while (0)
+
 #define GS_ARRAY_FINISH(array) \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 

@@ -1,4 +1,4 @@
-/* Pairs the equal items of two sequences, keeping their order. */
+/* Pairs the equal items of two sequences, keeping their order. Any thread may call it. */
 #ifndef GPUSPAN_ANALYSIS_CAPTURE_ALIGNMENT_H
 #define GPUSPAN_ANALYSIS_CAPTURE_ALIGNMENT_H
 

@@ -1,6 +1,6 @@
 #include "analysis/capture/fit.h"
 
-#include <string.h>
+#include "base/order.h"
 
 enum {
     /* How many of a stretch's first actions tell it from others with the same contents. */
@@ -10,13 +10,14 @@ enum {
 
 /* An untimed action leaves a gap in the ordinals. It needs a stand-in, or the equal draws after it
  * would each get their neighbour's time. */
-static bool copy_with_gaps(struct gs_fit *fit, struct gs_traced_span actions, size_t longest_gap)
+static bool copy_with_gaps(struct gs_fit *fit, const gs_timed_actions *actions, size_t longest_gap)
 {
-    size_t gaps_left = actions.count + longest_gap;
-    for (size_t i = 0; i < actions.count; i++) {
-        const struct gs_traced_action *action = &actions.items[i];
-        uint64_t next = i > 0 && action[-1].submit == action->submit ? action[-1].ordinal + 1 : 0;
-        uint64_t gap = action->ordinal > next ? action->ordinal - next : 0;
+    size_t gaps_left = actions->count + longest_gap;
+    GS_ARRAY_FOR_EACH (action, actions) {
+        uint64_t next = action > actions->items && action[-1].submit == action->submit
+                            ? action[-1].ordinal + 1
+                            : 0;
+        uint64_t gap = gs_saturating_sub(action->ordinal, next);
         if (gap > longest_gap || gap > gaps_left)
             gap = 0;
         gaps_left -= gap;
@@ -24,18 +25,18 @@ static bool copy_with_gaps(struct gs_fit *fit, struct gs_traced_span actions, si
             return false;
         for (; gap > 0; gap--)
             fit->traced.items[fit->traced.count++] =
-                (struct gs_traced_action){.submit = action->submit};
+                (struct gs_timed_action){.submit = action->submit};
         fit->traced.items[fit->traced.count++] = *action;
     }
     return true;
 }
 
 static size_t common_start(const struct gs_capture_pattern *pattern,
-                           const struct gs_traced_action *actions, size_t count)
+                           const struct gs_timed_action *actions, size_t count)
 {
     size_t i = 0;
     while (i < count && i < COMPARED_START &&
-           (!actions[i].type || actions[i].type == pattern->types[i]))
+           (!actions[i].type || actions[i].type == pattern->types.items[i]))
         i++;
     return i;
 }
@@ -44,7 +45,7 @@ static size_t common_start(const struct gs_capture_pattern *pattern,
  * perfect repeats it is the last, since the first is slowed by warming up. */
 static size_t find_start(const struct gs_fit *fit, const struct gs_capture_pattern *pattern)
 {
-    const struct gs_traced_action *actions = fit->traced.items;
+    const struct gs_timed_action *actions = fit->traced.items;
     size_t best = 0;
     size_t best_score = 0;
     size_t shared = 0;
@@ -66,14 +67,6 @@ static size_t find_start(const struct gs_fit *fit, const struct gs_capture_patte
     return best;
 }
 
-static void keep_likeliest_stretch(struct gs_fit *fit, const struct gs_capture_pattern *pattern)
-{
-    size_t start = find_start(fit, pattern);
-    fit->traced.count -= start;
-    memmove(fit->traced.items, fit->traced.items + start,
-            fit->traced.count * sizeof *fit->traced.items);
-}
-
 /* A capture holds whole submits, so the rest of the last one stays. */
 static void drop_later_submits(struct gs_fit *fit, const struct gs_capture_pattern *pattern)
 {
@@ -81,7 +74,7 @@ static void drop_later_submits(struct gs_fit *fit, const struct gs_capture_patte
     for (size_t i = 0; i < pattern->count; i++)
         if (fit->partners[i] != GS_UNPAIRED)
             end = fit->partners[i] + 1;
-    const struct gs_traced_action *actions = fit->traced.items;
+    const struct gs_timed_action *actions = fit->traced.items;
     while (end < fit->traced.count && actions[end].submit == actions[end - 1].submit)
         end++;
     fit->traced.count = end;
@@ -95,7 +88,7 @@ static bool align(struct gs_fit *fit, const struct gs_capture_pattern *pattern, 
         types[i] = fit->traced.items[i].type;
     bool succeeded =
         types && fit->partners &&
-        gs_align((struct gs_sequence){(const void *const *)pattern->types, pattern->count},
+        gs_align((struct gs_sequence){(const void *const *)pattern->types.items, pattern->count},
                  (struct gs_sequence){types, count}, fit->partners);
     free((void *)types);
     return succeeded;
@@ -139,7 +132,7 @@ static void judge(struct gs_fit *fit, struct gs_capture_pattern *pattern)
     pattern->visits++;
     for (size_t i = 0; i < pattern->count; i++)
         if (fit->partners[i] == GS_UNPAIRED || fit->traced.items[fit->partners[i]].type)
-            count_call(&captured, pattern->types[i], pattern->visits);
+            count_call(&captured, pattern->types.items[i], pattern->visits);
     pattern->visits++;
     GS_ARRAY_FOR_EACH (action, &fit->traced)
         count_call(&traced, action->type, pattern->visits);
@@ -157,15 +150,15 @@ static bool could_fit(const struct gs_fit *fit, const struct gs_capture_pattern 
 }
 
 bool gs_fit_init(struct gs_fit *fit, struct gs_capture_pattern *pattern,
-                 struct gs_traced_span actions, bool is_part)
+                 const gs_timed_actions *actions, bool is_part)
 {
     *fit = (struct gs_fit){0};
     if (!copy_with_gaps(fit, actions, pattern->count))
         return false;
     if (fit->traced.count == 0 || pattern->count == 0 || !could_fit(fit, pattern))
         return true;
-    if (is_part)
-        keep_likeliest_stretch(fit, pattern);
+    size_t start = is_part ? find_start(fit, pattern) : 0;
+    GS_ARRAY_REMOVE_FIRST(&fit->traced, start);
     size_t count = fit->traced.count;
     size_t reach = pattern->count + pattern->count / 4 + MIN_SLACK;
     if (!align(fit, pattern, is_part && count > reach ? reach : count))
@@ -200,7 +193,7 @@ static void list_only_traced(const struct gs_fit *fit, size_t start, size_t end,
 }
 
 static enum gs_action_match match_of(const struct gs_action_type *type,
-                                     const struct gs_traced_action *partner)
+                                     const struct gs_timed_action *partner)
 {
     if (partner)
         return partner->type ? GS_MATCHED : GS_UNTIMED_IN_TRACE;
@@ -219,7 +212,7 @@ static size_t count_paired(const struct gs_fit *fit, const struct gs_capture_pat
     size_t partner = fit->partners[first];
     if (partner == GS_UNPAIRED)
         return 0;
-    const struct gs_traced_action *parts = &fit->traced.items[partner];
+    const struct gs_timed_action *parts = &fit->traced.items[partner];
     if (parts->part_count <= 1)
         return 1;
     for (size_t i = 0; i < parts->part_count; i++)
@@ -249,14 +242,14 @@ bool gs_fit_list(const struct gs_fit *fit, const struct gs_capture_pattern *patt
         return false;
     size_t listed = 0;
     for (size_t i = 0; i < pattern->count; i++) {
-        const struct gs_traced_action *partner = NULL;
+        const struct gs_timed_action *partner = NULL;
         size_t paired = count_paired(fit, pattern, i);
         if (paired > 0) {
             partner = &fit->traced.items[fit->partners[i]];
             list_only_traced(fit, listed, fit->partners[i], join);
             listed = fit->partners[i] + paired;
         }
-        enum gs_action_match match = match_of(pattern->types[i], partner);
+        enum gs_action_match match = match_of(pattern->types.items[i], partner);
         join->actions.items[join->actions.count++] = (struct gs_joined_action){
             .match = match,
             .identity = &pattern->actions[i].identity,

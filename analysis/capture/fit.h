@@ -1,23 +1,23 @@
-/* How well a list of traced actions fits a capture. For capture_search.c. */
+/* How well a list of traced actions fits a capture. Not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_CAPTURE_FIT_H
 #define GPUSPAN_ANALYSIS_CAPTURE_FIT_H
 
 #include "analysis/capture/alignment.h"
 #include "analysis/capture/join.h"
 
-/* One for each identity, and one more for each shader, whatever its commands. */
+/* There is one for each identity, and one more for each shader, whatever its commands. */
 struct gs_action_type {
     struct gs_action_identity identity;
     struct gs_action_type *shader; /* NULL for a copy */
     size_t captured;               /* calls */
     bool is_traced;
 
-    size_t in_window;
-    uint64_t visit;
+    size_t in_window; /* calls in the sliding window of a search for the start */
+    uint64_t visit;   /* the latest count that has included this shader */
     char texts[];
 };
 
-struct gs_traced_action {
+struct gs_timed_action {
     struct gs_action_type *type; /* NULL stands for a gap in the ordinals */
     uint64_t submit;
     uint64_t ordinal;
@@ -27,14 +27,11 @@ struct gs_traced_action {
     uint32_t part_count;
 };
 
-struct gs_traced_span {
-    const struct gs_traced_action *items;
-    size_t count;
-};
+typedef GS_ARRAY(struct gs_timed_action) gs_timed_actions;
 
 struct gs_capture_pattern {
     const struct gs_captured_action *actions;
-    struct gs_action_type **types;
+    GS_ARRAY(struct gs_action_type *) types; /* of each action */
     size_t count;
     size_t shader_calls;
     uint64_t visits;
@@ -42,7 +39,7 @@ struct gs_capture_pattern {
 
 /* All zeros is an empty one. */
 struct gs_fit {
-    GS_ARRAY(struct gs_traced_action) traced;
+    gs_timed_actions traced;
     size_t *partners; /* in `traced`, of each captured action */
     size_t pairs;
     size_t strays; /* actions of either side that have no partner */
@@ -52,7 +49,7 @@ struct gs_fit {
 /* `actions` are in submission order. With `is_part`, the capture may be any stretch of them.
  * False if memory ran out; it must still be finished. */
 bool gs_fit_init(struct gs_fit *fit, struct gs_capture_pattern *pattern,
-                 struct gs_traced_span actions, bool is_part);
+                 const gs_timed_actions *actions, bool is_part);
 void gs_fit_finish(struct gs_fit *fit);
 
 /* Fills in the join's actions and submits. False if memory ran out. */

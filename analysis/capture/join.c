@@ -1,7 +1,8 @@
 #include "analysis/capture/join.h"
 
 #include <math.h>
-#include <string.h>
+
+#include "base/order.h"
 
 /* Any two points are in perfect order, one way or the other. */
 #define MIN_CORRELATED 3
@@ -12,11 +13,9 @@ struct point {
     double other_rank;
 };
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_value(const void *first, const void *second)
 {
-    return COMPARE(((const struct point *)first)->value, ((const struct point *)second)->value);
+    return GS_COMPARE(((const struct point *)first)->value, ((const struct point *)second)->value);
 }
 
 /* Ranks `value` about a mean of 0, with ties sharing their mean rank, and then swaps the two
@@ -56,41 +55,30 @@ static int by_identity(const void *first, const void *second)
     const struct gs_action_identity *b =
         ((const struct gs_joined_shader *)second)->slowest->identity;
     if (a->has_hash != b->has_hash)
-        return COMPARE(a->has_hash, b->has_hash);
-    return a->has_hash ? COMPARE(a->hash, b->hash) : strcmp(a->command, b->command);
+        return GS_COMPARE(a->has_hash, b->has_hash);
+    return a->has_hash ? GS_COMPARE(a->hash, b->hash) : strcmp(a->command, b->command);
 }
 
 static int by_time(const void *first, const void *second)
 {
     const struct gs_joined_shader *a = first;
     const struct gs_joined_shader *b = second;
-    return a->traced_ns != b->traced_ns ? COMPARE(b->traced_ns, a->traced_ns)
-                                        : COMPARE(a->slowest, b->slowest);
+    return GS_COMPARE(b->traced_ns, a->traced_ns) ?: GS_COMPARE(a->slowest, b->slowest);
 }
 
-/* From one entry for each action. */
-static void merge_shaders(struct gs_capture_join *join)
+static bool merge_shader(struct gs_joined_shader *sum, const struct gs_joined_shader *next)
 {
-    struct gs_joined_shader *shaders = join->shaders.items;
-    qsort(shaders, join->shaders.count, sizeof *shaders, by_identity);
-    struct gs_joined_shader *sum = shaders;
-    for (const struct gs_joined_shader *next = sum + 1; next < shaders + join->shaders.count;
-         next++) {
-        if (by_identity(sum, next) != 0) {
-            *++sum = *next;
-            continue;
-        }
-        if (next->traced_ns > sum->slowest->traced_ns)
-            sum->slowest = next->slowest;
-        sum->calls++;
-        sum->captured_ns += next->captured_ns;
-        sum->traced_ns += next->traced_ns;
-    }
-    join->shaders.count = (size_t)(sum - shaders) + 1;
-    qsort(shaders, join->shaders.count, sizeof *shaders, by_time);
+    if (by_identity(sum, next) != 0)
+        return false;
+    if (next->traced_ns > sum->slowest->traced_ns)
+        sum->slowest = next->slowest;
+    sum->calls++;
+    sum->captured_ns += next->captured_ns;
+    sum->traced_ns += next->traced_ns;
+    return true;
 }
 
-/* Of draws and dispatches: the question is whether the tools rank shaders alike. */
+/* Copies are left out, since the question is whether the tools rank shaders alike. */
 static double correlate_shaders(const struct gs_capture_join *join, struct point *points)
 {
     size_t count = 0;
@@ -117,7 +105,8 @@ bool gs_capture_join_sum(struct gs_capture_join *join)
     if (!points)
         return false;
     join->action_correlation = correlate_shaders(join, points);
-    merge_shaders(join);
+    GS_ARRAY_SORT_AND_MERGE(&join->shaders, by_identity, merge_shader);
+    GS_ARRAY_SORT(&join->shaders, by_time);
     join->shader_correlation = correlate_shaders(join, points);
     free(points);
     return true;

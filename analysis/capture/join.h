@@ -1,10 +1,10 @@
-/* A capture's actions beside those of the part of a trace that did the same. */
+/* A capture's actions beside those of the part of a trace that did the same. A join
+ * borrows its identities and captured actions. It never blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_CAPTURE_JOIN_H
 #define GPUSPAN_ANALYSIS_CAPTURE_JOIN_H
 
 #include "base/array.h"
 #include "model/event.h"
-#include "model/queue_kind.h"
 
 /* What two actions must share to be paired, and the name that goes with it. */
 struct gs_action_identity {

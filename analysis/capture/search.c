@@ -1,13 +1,13 @@
 #include "analysis/capture/search.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "analysis/capture/fit.h"
 #include "analysis/event_facts.h"
 #include "analysis/first_calls.h"
 #include "base/hash.h"
-#include "base/map.h"
+#include "base/order.h"
+#include "base/store.h"
 
 #define MULTI_DRAW "vkCmdDrawMulti"
 
@@ -17,7 +17,6 @@ enum {
     MIN_CAPACITY = 4096,
     /* A full candidate keeps its later half, and any stretch must lie within one filling. */
     CAPACITY_IN_CAPTURES = 4,
-    BUCKET_BITS = 14,
 };
 
 /* One frame of a process, or with GS_NONE its whole run. */
@@ -27,7 +26,7 @@ struct candidate {
     uint64_t frame;
     uint64_t last_use;
     bool is_unsorted;
-    GS_ARRAY(struct gs_traced_action) actions;
+    gs_timed_actions actions;
 };
 
 struct best {
@@ -48,8 +47,8 @@ struct compilation {
 struct gs_capture_search {
     struct gs_capture_query query;
     struct gs_capture_pattern pattern;
-    struct gs_map types;
-    struct gs_map framed_processes; /* the work of the others is all in a frame 0 that never ends */
+    GS_STORE(struct gs_action_type) types;
+    GS_STORE(bool) framed_processes; /* the others' work is all in a frame 0 that never ends */
     struct candidate candidates[OPEN_CANDIDATES];
     struct best best_frame;
     struct best best_stretch;
@@ -70,16 +69,14 @@ static struct gs_action_type *intern(struct gs_capture_search *search,
                                      const struct gs_action_identity *identity,
                                      uint64_t command_hash)
 {
-    uint64_t words[] = {identity->category, identity->has_hash, identity->hash, command_hash};
-    uint64_t key = gs_hash(words, sizeof words);
-    struct gs_action_type *type = gs_map_get(&search->types, key);
+    uint64_t key = GS_KEY_OF(identity->category, identity->has_hash, identity->hash, command_hash);
+    struct gs_action_type *type = GS_STORE_FIND(&search->types, key);
     if (type)
         return type;
-    type = calloc(1, sizeof *type + strlen(identity->command) + strlen(identity->name) + 2);
-    if (!type || !gs_map_put(&search->types, key, type)) {
-        free(type);
+    type =
+        GS_STORE_ADD(&search->types, key, strlen(identity->command) + strlen(identity->name) + 2);
+    if (!type)
         return NULL;
-    }
     char *name = stpcpy(type->texts, identity->command) + 1;
     stpcpy(name, identity->name);
     type->identity = *identity;
@@ -112,7 +109,7 @@ static uint64_t hash_oldest_form(const char *command)
         length--;
     for (size_t i = 0; i < GS_COUNT_OF(forms); i++)
         if (strncmp(forms[i][0], command, length) == 0 && !forms[i][0][length])
-            return gs_hash(forms[i][1], strlen(forms[i][1]));
+            return gs_hash_text(forms[i][1]);
     return gs_hash(command, length);
 }
 
@@ -131,16 +128,10 @@ static bool learn_pattern(struct gs_capture_search *search)
     struct gs_capture_pattern *pattern = &search->pattern;
     pattern->actions = search->query.actions;
     pattern->count = search->query.count;
-    pattern->types =
-        (struct gs_action_type **)calloc(pattern->count + 1, sizeof(struct gs_action_type *));
-    if (!pattern->types || !gs_map_init(&search->types, BUCKET_BITS) ||
-        !gs_map_init(&search->framed_processes, BUCKET_BITS))
-        return false;
     for (size_t i = 0; i < pattern->count; i++) {
         struct gs_action_type *type = type_of(search, &pattern->actions[i].identity);
-        if (!type)
+        if (!type || !GS_ARRAY_APPEND(&pattern->types, type))
             return false;
-        pattern->types[i] = type;
         type->captured++;
         search->captures_draws |= type->identity.category == GS_CATEGORY_GPU_DRAW;
         search->captures_multi_draws |= is_multi_draw(pattern->actions[i].identity.command);
@@ -155,16 +146,13 @@ static bool note_compilation(void *context, const struct gs_cost *cost)
 {
     struct gs_capture_search *search = context;
     const struct gs_event *span = cost->span;
-    if (cost->compile_ns == 0 || !gs_category_is_action(span->category))
-        return true;
-    struct compilation *added = GS_ARRAY_PUSH(&search->compilations);
-    if (added)
-        *added = (struct compilation){span->track->process->pid, span->work.submit,
-                                      span->work.ordinal, cost->compile_ns};
-    return added != NULL;
+    const struct compilation compilation = {span->track->process->pid, span->work.submit,
+                                            span->work.ordinal, cost->compile_ns};
+    return cost->compile_ns == 0 || !gs_category_is_action(span->category) ||
+           GS_ARRAY_APPEND(&search->compilations, compilation);
 }
 
-/* RenderDoc's median of several replays has none in it either. */
+/* RenderDoc's times are medians of several replays, so they hold no compilation either. */
 static void leave_out_compilations(const struct gs_capture_search *search, const struct best *best)
 {
     GS_ARRAY_FOR_EACH (compilation, &search->compilations) {
@@ -172,7 +160,7 @@ static void leave_out_compilations(const struct gs_capture_search *search, const
             continue;
         GS_ARRAY_FOR_EACH (action, &best->fit.traced)
             if (action->submit == compilation->submit && action->ordinal == compilation->ordinal)
-                action->duration_ns = gs_self_ns(compilation->time_ns, action->duration_ns, 0);
+                action->duration_ns = gs_saturating_sub(action->duration_ns, compilation->time_ns);
     }
 }
 
@@ -200,21 +188,17 @@ void gs_capture_search_destroy(struct gs_capture_search *search)
     gs_fit_finish(&search->best_stretch.fit);
     gs_first_calls_finish(&search->first_calls);
     GS_ARRAY_FINISH(&search->compilations);
-    gs_map_finish(&search->types, free);
-    gs_map_finish(&search->framed_processes, NULL);
-    free((void *)search->pattern.types);
+    GS_STORE_FINISH(&search->types, NULL);
+    GS_STORE_FINISH(&search->framed_processes, NULL);
+    GS_ARRAY_FINISH(&search->pattern.types);
     free(search);
 }
 
 static int by_submission(const void *first, const void *second)
 {
-    const struct gs_traced_action *a = first;
-    const struct gs_traced_action *b = second;
-    if (a->submit != b->submit)
-        return a->submit < b->submit ? -1 : 1;
-    if (a->ordinal != b->ordinal)
-        return a->ordinal < b->ordinal ? -1 : 1;
-    return (a->part > b->part) - (a->part < b->part);
+    const struct gs_timed_action *a = first;
+    const struct gs_timed_action *b = second;
+    return GS_COMPARE(a->submit, b->submit) ?: GS_COMPARE(a->ordinal, b->ordinal) ?: GS_COMPARE(a->part, b->part);
 }
 
 static uint64_t distance(uint64_t first, uint64_t second)
@@ -237,20 +221,19 @@ static bool takes_lead(struct best *best, const struct gs_fit *fit, uint64_t fra
     return distance(frame, own_frame) <= distance(best->frame, own_frame);
 }
 
-static bool weigh(struct gs_capture_search *search, struct candidate *candidate)
+static bool evaluate(struct gs_capture_search *search, struct candidate *candidate)
 {
-    struct gs_traced_span actions = {candidate->actions.items, candidate->actions.count};
     if (candidate->is_unsorted)
-        qsort(candidate->actions.items, actions.count, sizeof *actions.items, by_submission);
+        GS_ARRAY_SORT(&candidate->actions, by_submission);
     candidate->is_unsorted = false;
     bool is_framed = candidate->frame > 0 ||
-                     gs_map_get(&search->framed_processes, (uintptr_t)candidate->process);
+                     GS_STORE_FIND(&search->framed_processes, (uintptr_t)candidate->process);
     if (!is_framed && search->query.only_frame == GS_NONE)
         return true;
     bool is_run = candidate->frame == GS_NONE || !is_framed;
     struct best *best = is_run ? &search->best_stretch : &search->best_frame;
     struct gs_fit fit;
-    bool succeeded = gs_fit_init(&fit, &search->pattern, actions, is_run);
+    bool succeeded = gs_fit_init(&fit, &search->pattern, &candidate->actions, is_run);
     if (takes_lead(best, &fit, candidate->frame, search->query.own_frame)) {
         gs_fit_finish(&best->fit);
         *best =
@@ -261,50 +244,46 @@ static bool weigh(struct gs_capture_search *search, struct candidate *candidate)
     return succeeded;
 }
 
-/* Closes the one that has been idle longest, if it must. NULL if memory ran out. */
+/* A new candidate replaces the least recently used one. NULL if memory ran out. */
 static struct candidate *open_candidate(struct gs_capture_search *search,
                                         const struct gs_process *process, uint64_t frame)
 {
-    struct candidate *idlest = search->candidates;
-    for (struct candidate *open = idlest; open < search->candidates + OPEN_CANDIDATES; open++) {
+    struct candidate *oldest = search->candidates;
+    for (struct candidate *open = oldest; open < search->candidates + OPEN_CANDIDATES; open++) {
         if (open->process == process && open->frame == frame)
             return open;
-        if (open->last_use < idlest->last_use)
-            idlest = open;
+        if (open->last_use < oldest->last_use)
+            oldest = open;
     }
-    if (!weigh(search, idlest))
+    if (!evaluate(search, oldest))
         return NULL;
-    idlest->process = process;
-    idlest->pid = process->pid;
-    idlest->frame = frame;
-    idlest->actions.count = 0;
-    return idlest;
+    oldest->process = process;
+    oldest->pid = process->pid;
+    oldest->frame = frame;
+    oldest->actions.count = 0;
+    return oldest;
 }
 
 static bool collect(struct gs_capture_search *search, const struct gs_process *process,
-                    uint64_t frame, const struct gs_traced_action *action)
+                    uint64_t frame, const struct gs_timed_action *action)
 {
     struct candidate *candidate = open_candidate(search, process, frame);
     if (!candidate)
         return false;
     candidate->last_use = ++search->uses;
     size_t count = candidate->actions.count;
-    struct gs_traced_action *actions = candidate->actions.items;
     if (count >= MIN_CAPACITY + CAPACITY_IN_CAPTURES * search->pattern.count) {
         /* So large a frame is not the capture's. */
         if (frame != GS_NONE)
             return true;
-        if (!weigh(search, candidate))
+        if (!evaluate(search, candidate))
             return false;
-        candidate->actions.count = count / 2;
-        memmove(actions, actions + count - count / 2, count / 2 * sizeof *actions);
+        GS_ARRAY_REMOVE_FIRST(&candidate->actions, count - count / 2);
         count /= 2;
     }
-    candidate->is_unsorted |= count > 0 && by_submission(&actions[count - 1], action) > 0;
-    struct gs_traced_action *added = GS_ARRAY_PUSH(&candidate->actions);
-    if (added)
-        *added = *action;
-    return added != NULL;
+    candidate->is_unsorted |=
+        count > 0 && by_submission(&candidate->actions.items[count - 1], action) > 0;
+    return GS_ARRAY_APPEND(&candidate->actions, *action);
 }
 
 static void note_facts(struct gs_capture_search *search, struct gs_action_type *shader,
@@ -312,8 +291,8 @@ static void note_facts(struct gs_capture_search *search, struct gs_action_type *
 {
     struct gs_search_facts *facts = &search->facts;
     if (frame != GS_NONE) {
-        facts->first_frame = frame < facts->first_frame ? frame : facts->first_frame;
-        facts->last_frame = frame > facts->last_frame ? frame : facts->last_frame;
+        facts->first_frame = gs_min(facts->first_frame, frame);
+        facts->last_frame = gs_max(facts->last_frame, frame);
     }
     if (!shader)
         return;
@@ -333,7 +312,7 @@ static uint32_t count_parts(const struct gs_capture_search *search, const struct
 }
 
 static bool collect_where_wanted(struct gs_capture_search *search, const struct gs_event *event,
-                                 const struct gs_traced_action *action)
+                                 const struct gs_timed_action *action)
 {
     const struct gs_process *process = event->track->process;
     uint64_t frame = event->work.frame;
@@ -349,7 +328,7 @@ bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_eve
     if (!gs_first_calls_add(&search->first_calls, event))
         return false;
     if (event->category == GS_CATEGORY_FRAME)
-        return gs_map_put(&search->framed_processes, (uintptr_t)event->track->process, search);
+        return GS_STORE_GET(&search->framed_processes, (uintptr_t)event->track->process);
     if (!gs_event_has_work(event) ||
         gs_queue_api_from_name(event->track->api) != GS_QUEUE_API_VULKAN)
         return true;
@@ -367,12 +346,9 @@ bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_eve
         .hash = event->shader ? event->shader->hash : 0,
         .name = event->name,
     };
-    struct gs_traced_action action = {type_of(search, &identity),
-                                      work->submit,
-                                      work->ordinal,
-                                      event->end_ns - event->start_ns,
-                                      0,
-                                      count_parts(search, event, identity.command)};
+    struct gs_timed_action action = {type_of(search, &identity), work->submit, work->ordinal,
+                                     event->end_ns - event->start_ns,
+                                     .part_count = count_parts(search, event, identity.command)};
     if (!action.type)
         return false;
     note_facts(search, action.type->shader, work->frame);
@@ -416,7 +392,7 @@ enum gs_search_verdict gs_capture_search_end(struct gs_capture_search *search,
     if (search->captures_draws && search->has_passes && !search->has_draws)
         return GS_SEARCH_NO_ACTIONS;
     for (size_t i = 0; i < OPEN_CANDIDATES; i++)
-        if (!weigh(search, &search->candidates[i]))
+        if (!evaluate(search, &search->candidates[i]))
             return GS_SEARCH_NO_MEMORY;
     const struct best *best = choose(search);
     if (!best->fit.is_same_work)

@@ -1,5 +1,6 @@
 /* Finds a capture's actions in a stream of events: in one frame, or else in a stretch of one
- * process's run. Memory grows with the capture and the number of shaders, not with the trace. */
+ * process's run. Memory grows with the capture and the number of shaders, not with the trace.
+ * A search never blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_CAPTURE_SEARCH_H
 #define GPUSPAN_ANALYSIS_CAPTURE_SEARCH_H
 
@@ -41,8 +42,8 @@ void gs_capture_search_destroy(struct gs_capture_search *search);
 /* Processes are told apart by address. False if memory ran out. */
 bool gs_capture_search_add(struct gs_capture_search *search, const struct gs_event *event);
 
-/* Once, after the last event. The join borrows from the search, and must be finished in any case.
- */
+/* Call it once, after the last event. The join borrows from the search, and the caller finishes it
+ * whatever the verdict. */
 enum gs_search_verdict gs_capture_search_end(struct gs_capture_search *search,
                                              struct gs_capture_join *join,
                                              struct gs_search_facts *facts);

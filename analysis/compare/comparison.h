@@ -1,9 +1,9 @@
 /* Whether each shader got slower between two sets of runs. Calls within a run are correlated, so
- * the run is the sample: of each, only a few numbers for each shader are kept. */
+ * the run is the sample: of each, only a few numbers for each shader are kept.
+ * A comparison copies what it needs of a run. It never blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_COMPARE_COMPARISON_H
 #define GPUSPAN_ANALYSIS_COMPARE_COMPARISON_H
 
-#include "analysis/compare/usage.h"
 #include "analysis/shader_table.h"
 
 /* The chance that a comparison of equals calls anything slower or faster. */
@@ -34,6 +34,15 @@ enum gs_match {
     GS_MATCH_STAGES,
     GS_MATCH_ELIMINATION,
 };
+
+/* How a program uses a shader, by which it is recognised after an edit. */
+struct gs_usage {
+    uint64_t label; /* a hash of the innermost label, or else zone; 0 for none, or several */
+    uint64_t size;  /* the groups or vertices of its largest call; a pass's width and height */
+    uint64_t vertex_stage; /* of a pass that is ranked whole: that of its first draw, or 0 */
+};
+
+typedef GS_STORE(struct gs_usage) gs_usages; /* by the shader's hash */
 
 struct gs_run_value {
     size_t run; /* from 0 on each side; runs of one number are a pair */
@@ -71,7 +80,8 @@ struct gs_change {
     bool has_changed_calls; /* each run of one side has more than any of the other */
     enum gs_verdict verdict;
     double change; /* 0.5 is 50% slower; only with both sides */
-    /* Where gs_change_has_interval(). It holds 0 exactly if the verdict is `same`. */
+    /* This interval is set if gs_change_has_interval(). It holds 0 exactly if the verdict is
+     * `same`. */
     double low;
     double high;
     double p_value; /* before Holm's correction */
@@ -79,12 +89,12 @@ struct gs_change {
 
 struct gs_comparison_side {
     size_t run_count;
-    GS_ARRAY(struct gs_series *) shaders;
+    GS_STORE(struct gs_series) shaders;
     struct gs_series total;
     GS_ARRAY(uint64_t) frames; /* of each run */
-    struct gs_map shaders_by_key;
 };
 
+/* Set `is_paired`, and the rest to zero. */
 struct gs_comparison {
     bool is_paired;
     uint64_t tick_ns; /* of the coarsest timer: no difference this small counts */
@@ -98,18 +108,21 @@ struct gs_comparison {
 
 struct gs_run {
     const struct gs_shader_table *table; /* ranked, and not empty */
-    const struct gs_map *usages;         /* see comparison_usage.h; may be NULL */
+    const gs_usages *usages;             /* may be NULL */
     uint64_t frames;
     uint64_t tick_ns;
 };
 
-/* These three return false if memory ran out; it must still be finished. */
-bool gs_comparison_init(struct gs_comparison *comparison, bool is_paired);
+/* These three return false if memory ran out. The caller finishes the store of usages. */
+bool gs_usages_add(gs_usages *usages, const struct gs_cost *cost);
 bool gs_comparison_add_run(struct gs_comparison *comparison, enum gs_side side,
                            const struct gs_run *run);
-/* Once, when each side has a run. */
+/* Call it once, when each side has a run. It is in verdicts.c. */
 bool gs_comparison_conclude(struct gs_comparison *comparison);
 void gs_comparison_finish(struct gs_comparison *comparison);
+
+/* Whether each run of one side has more calls than any run of the other. */
+bool gs_calls_differ(const struct gs_comparison *comparison, const struct gs_change *row);
 
 const char *gs_side_name(enum gs_side side);          /* "base" */
 const char *gs_verdict_name(enum gs_verdict verdict); /* "slower" */

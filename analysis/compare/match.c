@@ -1,8 +1,7 @@
-/* Which shader of one side is which of the other. Each pass gives keys to those that are left, and
- * joins two only if each shares its keys with the other alone. */
-#include <string.h>
+/* Each round gives keys to the shaders that are left, and matches two only if each shares its keys
+ * with the other alone. */
+#include "analysis/compare/match.h"
 
-#include "analysis/compare/steps.h"
 #include "base/hash.h"
 
 enum clue {
@@ -18,10 +17,10 @@ enum clue {
     BY_SIZE_IN_NAME = 1 << 8, /* all that is known of a pass with draws but no hash */
 };
 
-static const struct pass {
+static const struct round {
     unsigned clues;
     enum gs_match match;
-} passes[] = {
+} rounds[] = {
     {BY_HASH, GS_MATCH_HASH},
     {BY_NAME | BY_API, GS_MATCH_NAME},
     {BY_NAME | BY_LABEL, GS_MATCH_NAME},
@@ -44,7 +43,7 @@ struct candidate {
     bool has_given_name;
     enum gs_match match;
     struct candidate *partner; /* until it has a match, only a proposal */
-    bool is_contested;         /* in this pass */
+    bool is_contested;         /* in this round */
     bool was_contested;
 };
 
@@ -54,27 +53,10 @@ struct entry {
 };
 
 struct matching {
+    struct gs_comparison *comparison;
     GS_ARRAY(struct candidate) candidates;
     GS_ARRAY(struct entry) entries;
 };
-
-static uint64_t mix(uint64_t key, uint64_t value)
-{
-    return gs_hash((uint64_t[]){key, value}, 2 * sizeof key);
-}
-
-static uint64_t mix_text(uint64_t key, const char *text)
-{
-    return mix(key, gs_hash(text, strlen(text)));
-}
-
-static bool add_entry(struct matching *matching, struct candidate *candidate, uint64_t key)
-{
-    struct entry *entry = GS_ARRAY_PUSH(&matching->entries);
-    if (entry)
-        *entry = (struct entry){key, candidate};
-    return entry != NULL;
-}
 
 static bool is_pass(const struct gs_series *series)
 {
@@ -90,6 +72,11 @@ static size_t length_of_size(const struct gs_series *series)
     return is_pass(series) && strncmp(series->name, prefix, length) == 0
                ? length + strspn(series->name + length, "0123456789x")
                : 0;
+}
+
+static bool has_given_name(const struct gs_series *series)
+{
+    return !series->has_shader || !gs_name_is_made_up(series->name, &series->shader);
 }
 
 static bool has_own_name(const struct candidate *candidate)
@@ -109,7 +96,8 @@ static bool add_keys(struct matching *matching, struct candidate *candidate, uns
     const struct gs_shader *shader = &series->shader;
     if (clues & BY_HASH)
         return !series->has_shader ||
-               add_entry(matching, candidate, shader->hash + series->is_remainder);
+               GS_ARRAY_APPEND(&matching->entries,
+                               (struct entry){shader->hash + series->is_remainder, candidate});
     if ((clues & BY_NAME && !candidate->has_given_name) ||
         (clues & BY_LABEL && !series->usage.label) ||
         (clues & BY_ALL_STAGES && !shader->stage_mask) ||
@@ -118,34 +106,33 @@ static bool add_keys(struct matching *matching, struct candidate *candidate, uns
         (clues & BY_VERTEX_STAGE && !series->usage.vertex_stage))
         return true;
 
-    uint64_t key = mix_text(series->is_remainder, series->kind);
-    key = clues & BY_SIZE ? mix(key, series->usage.size) : key;
-    key = clues & BY_VERTEX_STAGE ? mix(key, series->usage.vertex_stage) : key;
-    key = clues & BY_SIZE_IN_NAME ? mix(key, gs_hash(series->name, length_of_size(series))) : key;
-    key = clues & BY_NAME && length_of_size(series) && !series->has_shader && series->has_members
-              ? mix(key, 1)
-              : key;
-    key = clues & BY_API ? mix_text(key, series->api) : key;
-    key = clues & BY_NAME ? mix_text(key, series->name) : key;
-    key = clues & BY_LABEL ? mix(key, series->usage.label) : key;
+    /* A pass that draws but has no hash must not match one of its name that only clears. */
+    bool draws_without_hash = length_of_size(series) && !series->has_shader && series->has_members;
+    struct entry entry = {.candidate = candidate};
+    entry.key = GS_KEY_OF(
+        series->is_remainder, gs_hash_text(series->kind), clues & BY_SIZE ? series->usage.size : 0,
+        clues & BY_VERTEX_STAGE ? series->usage.vertex_stage : 0,
+        clues & BY_SIZE_IN_NAME ? gs_hash(series->name, length_of_size(series)) : 0,
+        clues & BY_API ? gs_hash_text(series->api) : 0,
+        clues & BY_NAME ? gs_hash_text(series->name) + draws_without_hash : 0,
+        clues & BY_LABEL ? series->usage.label : 0);
     for (enum gs_stage stage = 0; stage < GS_STAGE_COUNT; stage++) {
         if (!(shader->stage_mask >> stage & 1))
             continue;
-        uint64_t with_stage = mix(mix(key, stage), shader->stage_hashes[stage]);
-        if (clues & BY_ANY_STAGE && !add_entry(matching, candidate, with_stage))
+        struct entry with_stage = {GS_KEY_OF(entry.key, stage, shader->stage_hashes[stage]),
+                                   candidate};
+        if (clues & BY_ANY_STAGE && !GS_ARRAY_APPEND(&matching->entries, with_stage))
             return false;
-        key = clues & BY_ALL_STAGES ? with_stage : key;
+        entry = clues & BY_ALL_STAGES ? with_stage : entry;
     }
-    return clues & BY_ANY_STAGE || add_entry(matching, candidate, key);
+    return clues & BY_ANY_STAGE || GS_ARRAY_APPEND(&matching->entries, entry);
 }
 
 static int compare_entries(const void *left, const void *right)
 {
     const struct entry *a = left;
     const struct entry *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return (int)a->candidate->side - (int)b->candidate->side;
+    return GS_COMPARE(a->key, b->key) ?: GS_COMPARE(a->candidate->side, b->candidate->side);
 }
 
 static void propose(struct candidate *candidate, struct candidate *partner)
@@ -154,8 +141,8 @@ static void propose(struct candidate *candidate, struct candidate *partner)
     candidate->partner = partner;
 }
 
-/* Entries of one key, the base's first. */
-static void weigh_group(const struct entry *group, size_t count)
+/* The group has the entries of one key, those of the base first. */
+static void propose_in_group(const struct entry *group, size_t count)
 {
     struct candidate *first = group[0].candidate;
     struct candidate *last = group[count - 1].candidate;
@@ -178,27 +165,26 @@ static bool are_told_apart(const struct candidate *a, const struct candidate *b,
            a->series->usage.label != b->series->usage.label;
 }
 
-static bool have_same_calls(const struct gs_comparison *comparison, const struct candidate *a,
+static bool have_same_calls(const struct matching *matching, const struct candidate *a,
                             const struct candidate *b)
 {
     struct gs_change change = {0};
     change.sides[a->side] = a->series;
     change.sides[b->side] = b->series;
-    return !gs_calls_differ(comparison, &change);
+    return !gs_calls_differ(matching->comparison, &change);
 }
 
-static void settle(struct matching *matching, const struct gs_comparison *comparison,
-                   const struct pass *pass)
+static void accept_proposals(struct matching *matching, const struct round *round)
 {
     GS_ARRAY_FOR_EACH (one, &matching->candidates) {
         const struct candidate *other = one->partner;
-        if (one->match != GS_MATCH_NONE || (other && are_told_apart(one, other, pass->clues)))
+        if (one->match != GS_MATCH_NONE || (other && are_told_apart(one, other, round->clues)))
             continue;
         if (one->is_contested || (other && other->is_contested))
             one->was_contested = true;
         else if (other &&
-                 (pass->match != GS_MATCH_ELIMINATION || have_same_calls(comparison, one, other)))
-            one->match = pass->match;
+                 (round->match != GS_MATCH_ELIMINATION || have_same_calls(matching, one, other)))
+            one->match = round->match;
     }
     GS_ARRAY_FOR_EACH (one, &matching->candidates) {
         one->partner = one->match == GS_MATCH_NONE ? NULL : one->partner;
@@ -206,27 +192,25 @@ static void settle(struct matching *matching, const struct gs_comparison *compar
     }
 }
 
-static bool run_pass(struct matching *matching, const struct gs_comparison *comparison,
-                     const struct pass *pass)
+static bool run_round(struct matching *matching, const struct round *round)
 {
     matching->entries.count = 0;
     GS_ARRAY_FOR_EACH (candidate, &matching->candidates)
-        if (candidate->match == GS_MATCH_NONE && !add_keys(matching, candidate, pass->clues))
+        if (candidate->match == GS_MATCH_NONE && !add_keys(matching, candidate, round->clues))
             return false;
     struct entry *entries = matching->entries.items;
     size_t count = matching->entries.count;
-    if (count > 0)
-        qsort(entries, count, sizeof *entries, compare_entries);
+    GS_ARRAY_SORT(&matching->entries, compare_entries);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && entries[end].key == entries[first].key)
             end++;
-        weigh_group(entries + first, end - first);
+        propose_in_group(entries + first, end - first);
     }
-    settle(matching, comparison, pass);
+    accept_proposals(matching, round);
     return true;
 }
 
-/* NULL if none is left, or several. */
+/* Gives NULL if none is left, or several are. */
 static struct candidate *only_one_left(struct matching *matching, enum gs_side side,
                                        enum gs_category kind)
 {
@@ -244,63 +228,49 @@ static struct candidate *only_one_left(struct matching *matching, enum gs_side s
 
 /* An edited compute shader with no name or label has nothing in common with its old self but how it
  * is called. */
-static void match_by_elimination(struct matching *matching, const struct gs_comparison *comparison,
-                                 enum gs_category kind)
+static void match_by_elimination(struct matching *matching, enum gs_category kind)
 {
     struct candidate *before = only_one_left(matching, GS_SIDE_BASE, kind);
     struct candidate *after = only_one_left(matching, GS_SIDE_NEW, kind);
     if (!before || !after || are_told_apart(before, after, 0) ||
         before->series->usage.size != after->series->usage.size ||
-        !have_same_calls(comparison, before, after))
+        !have_same_calls(matching, before, after))
         return;
     before->partner = after;
     after->partner = before;
     before->match = after->match = GS_MATCH_ELIMINATION;
 }
 
-static bool add_candidate(struct matching *matching, const struct gs_series *series,
-                          enum gs_side side)
+static struct gs_change row_of(const struct candidate *candidate)
 {
-    struct candidate *candidate = GS_ARRAY_PUSH(&matching->candidates);
-    if (!candidate)
-        return false;
-    bool is_made_up = series->has_shader && gs_name_is_made_up(series->name, &series->shader);
-    *candidate = (struct candidate){series, side, .has_given_name = !is_made_up};
-    return true;
-}
-
-static bool add_row(struct gs_comparison *comparison, const struct candidate *candidate)
-{
-    struct gs_change *row = GS_ARRAY_PUSH(&comparison->rows);
-    if (!row)
-        return false;
-    const struct gs_series *series = candidate->series;
-    *row = (struct gs_change){.match = candidate->match};
-    row->sides[candidate->side] = series;
-    if (!candidate->partner) {
-        row->is_ambiguous = candidate->was_contested;
-        return true;
+    const struct candidate *partner = candidate->partner;
+    struct gs_change row = {.match = candidate->match,
+                            .is_ambiguous = !partner && candidate->was_contested};
+    row.sides[candidate->side] = candidate->series;
+    if (partner) {
+        row.sides[partner->side] = partner->series;
+        row.is_edited = candidate->series->has_shader && partner->series->has_shader &&
+                        row.match != GS_MATCH_HASH;
     }
-    const struct gs_series *other = candidate->partner->series;
-    row->sides[candidate->partner->side] = other;
-    row->is_edited = series->has_shader && other->has_shader && row->match != GS_MATCH_HASH;
-    return true;
+    return row;
 }
 
 bool gs_comparison_match(struct gs_comparison *comparison)
 {
-    struct matching matching = {0};
+    struct matching matching = {.comparison = comparison};
     bool succeeded = true;
     for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
         GS_ARRAY_FOR_EACH (series, &comparison->sides[side].shaders)
-            succeeded = succeeded && add_candidate(&matching, *series, side);
-    for (size_t i = 0; i < GS_COUNT_OF(passes); i++)
-        succeeded = succeeded && run_pass(&matching, comparison, &passes[i]);
-    match_by_elimination(&matching, comparison, GS_CATEGORY_GPU_DISPATCH);
-    match_by_elimination(&matching, comparison, GS_CATEGORY_GPU_DRAW);
+            succeeded &= GS_ARRAY_APPEND(
+                &matching.candidates,
+                (struct candidate){*series, side, .has_given_name = has_given_name(*series)});
+    for (size_t i = 0; i < GS_COUNT_OF(rounds); i++)
+        succeeded = succeeded && run_round(&matching, &rounds[i]);
+    match_by_elimination(&matching, GS_CATEGORY_GPU_DISPATCH);
+    match_by_elimination(&matching, GS_CATEGORY_GPU_DRAW);
     GS_ARRAY_FOR_EACH (candidate, &matching.candidates)
         if (candidate->side == GS_SIDE_BASE || !candidate->partner)
-            succeeded = succeeded && add_row(comparison, candidate);
+            succeeded = succeeded && GS_ARRAY_APPEND(&comparison->rows, row_of(candidate));
     GS_ARRAY_FINISH(&matching.candidates);
     GS_ARRAY_FINISH(&matching.entries);
     return succeeded;

@@ -1,10 +1,10 @@
-/* Student's t, for the difference between two means. */
+/* Student's t, for the difference between two means. Any thread may call these. */
 #ifndef GPUSPAN_ANALYSIS_COMPARE_STATISTICS_H
 #define GPUSPAN_ANALYSIS_COMPARE_STATISTICS_H
 
 #include <stddef.h>
 
-/* Of a sample. All zeros is an empty one. */
+/* These describe a sample. All zeros is an empty one. */
 struct gs_moments {
     size_t count;
     double mean;
@@ -21,7 +21,7 @@ void gs_moments_add(struct gs_moments *sample, double value);
 
 /* Each sample needs two values. The mean of the pairs' differences gives the paired test. */
 struct gs_estimate gs_estimate_mean(struct gs_moments sample);
-/* Of `second` less `first`, whose variances may differ. */
+/* Estimates `second` less `first`, whose variances may differ. */
 struct gs_estimate gs_estimate_welch(struct gs_moments first, struct gs_moments second);
 
 /* The chance of a value further from 0 than `t`, on either side. */

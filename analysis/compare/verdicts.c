@@ -1,8 +1,9 @@
-/* A t test on the logarithms of each row's times, and Holm's correction over all the tests. */
+/* Concludes a comparison: a t test on the logarithms of each row's times, and Holm's correction
+ * over all the tests. */
 #include <math.h>
 
+#include "analysis/compare/match.h"
 #include "analysis/compare/statistics.h"
-#include "analysis/compare/steps.h"
 
 /* Two noisy runs can give an interval that a double can't hold. This is a factor of 10^12. */
 #define MAX_LOG_RATIO 27.6
@@ -29,7 +30,7 @@ static struct gs_moments sample_of(const struct gs_comparison *comparison,
     return sample;
 }
 
-/* Of the pairs in both of whose runs it ran. */
+/* Takes only the pairs of runs in both of which the shader ran. */
 static struct gs_moments differences_of(const struct gs_comparison *comparison,
                                         const struct gs_change *row)
 {
@@ -94,12 +95,11 @@ static void end_test(const struct test *test, double level)
 
 static int compare_tests(const void *left, const void *right)
 {
-    double a = ((const struct test *)left)->row->p_value;
-    double b = ((const struct test *)right)->row->p_value;
-    return (a > b) - (a < b);
+    return GS_COMPARE(((const struct test *)left)->row->p_value,
+                      ((const struct test *)right)->row->p_value);
 }
 
-bool gs_comparison_judge(struct gs_comparison *comparison)
+static bool judge(struct gs_comparison *comparison)
 {
     struct test *tests = calloc(comparison->rows.count + 1, sizeof *tests);
     if (!tests)
@@ -123,4 +123,93 @@ bool gs_comparison_judge(struct gs_comparison *comparison)
     }
     free(tests);
     return true;
+}
+
+/* A program that runs for a fixed time draws more frames when it is faster. */
+static void choose_total(struct gs_comparison *comparison)
+{
+    uint64_t first = comparison->sides[GS_SIDE_BASE].frames.items[0];
+    bool differ = false;
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++) {
+        GS_ARRAY_FOR_EACH (frames, &comparison->sides[side].frames) {
+            if (*frames == 0)
+                return;
+            differ |= *frames != first;
+        }
+    }
+    comparison->is_total_per_frame = differ;
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT && differ; side++)
+        GS_ARRAY_FOR_EACH (value, &comparison->sides[side].total.runs)
+            value->time_ns /= comparison->sides[side].frames.items[value->run];
+}
+
+static bool has_draws_but_no_passes(const struct gs_comparison_side *side)
+{
+    bool has_draws = false;
+    GS_ARRAY_FOR_EACH (series, &side->shaders) {
+        if ((*series)->is_whole_pass)
+            return false;
+        has_draws |= (*series)->category == GS_CATEGORY_GPU_DRAW;
+    }
+    return has_draws;
+}
+
+/* Whole passes are compared, unless one side has only draws, as a RenderDoc replay does. */
+static void choose_passes_or_parts(struct gs_comparison_side *sides)
+{
+    bool keeps_parts = has_draws_but_no_passes(&sides[GS_SIDE_BASE]) ||
+                       has_draws_but_no_passes(&sides[GS_SIDE_NEW]);
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
+        GS_ARRAY_FILTER(series, &sides[side].shaders,
+                        keeps_parts ? !(*series)->is_whole_pass : !(*series)->is_part);
+}
+
+/* Finds each side's medians over its runs. Both go by the mean time of a call if either must. */
+static bool measure_row(const struct gs_comparison *comparison, struct gs_change *row)
+{
+    row->has_changed_calls = gs_calls_differ(comparison, row);
+    bool uses_mean = false;
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
+        uses_mean |= row->sides[side] && row->sides[side]->uses_mean;
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++) {
+        struct gs_series *series = (struct gs_series *)row->sides[side];
+        if (!series)
+            continue;
+        series->uses_mean = uses_mean;
+        GS_ARRAY_FOR_EACH (value, &series->runs)
+            if (uses_mean)
+                value->time_ns = value->calls ? value->self_ns / value->calls : 0;
+        if (!GS_MEDIAN_OF(&series->runs, calls, &series->median.calls) ||
+            !GS_MEDIAN_OF(&series->runs, self_ns, &series->median.self_ns) ||
+            !GS_MEDIAN_OF(&series->runs, time_ns, &series->median.time_ns))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t weight_of(const struct gs_change *row)
+{
+    const struct gs_series *base = row->sides[GS_SIDE_BASE];
+    return gs_max(base ? base->median.self_ns : 0, gs_change_subject(row)->median.self_ns);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    return GS_COMPARE(weight_of(right), weight_of(left))
+               ?: GS_COMPARE_ROW_NAMES(gs_change_subject(left), gs_change_subject(right));
+}
+
+bool gs_comparison_conclude(struct gs_comparison *comparison)
+{
+    choose_passes_or_parts(comparison->sides);
+    choose_total(comparison);
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
+        comparison->total.sides[side] = &comparison->sides[side].total;
+    if (!gs_comparison_match(comparison) || !measure_row(comparison, &comparison->total))
+        return false;
+    GS_ARRAY_FOR_EACH (row, &comparison->rows)
+        if (!measure_row(comparison, row))
+            return false;
+    GS_ARRAY_SORT(&comparison->rows, compare_rows);
+    return judge(comparison);
 }

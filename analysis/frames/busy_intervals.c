@@ -1,13 +1,10 @@
 #include "analysis/frames/busy_intervals.h"
 
-#include <string.h>
-
-static bool absorb(struct gs_interval *earlier, struct gs_interval later)
+static bool absorb(struct gs_interval *earlier, const struct gs_interval *later)
 {
-    if (later.start_ns < earlier->start_ns || later.start_ns > earlier->end_ns)
+    if (later->start_ns < earlier->start_ns || later->start_ns > earlier->end_ns)
         return false;
-    if (later.end_ns > earlier->end_ns)
-        earlier->end_ns = later.end_ns;
+    earlier->end_ns = gs_max(earlier->end_ns, later->end_ns);
     return true;
 }
 
@@ -21,49 +18,31 @@ bool gs_busy_intervals_add(struct gs_busy_intervals *busy, struct gs_interval in
         return true;
     if (busy->intervals.count > 0) {
         struct gs_interval *last = &busy->intervals.items[busy->intervals.count - 1];
-        if (absorb(last, interval))
+        if (absorb(last, &interval))
             return true;
         busy->is_unsorted |= interval.start_ns < last->start_ns;
     }
-    struct gs_interval *added = GS_ARRAY_PUSH(&busy->intervals);
-    if (added)
-        *added = interval;
-    return added != NULL;
+    return GS_ARRAY_APPEND(&busy->intervals, interval);
 }
 
 static int compare_starts(const void *left, const void *right)
 {
-    const struct gs_interval *a = left;
-    const struct gs_interval *b = right;
-    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+    return GS_COMPARE(((const struct gs_interval *)left)->start_ns,
+                      ((const struct gs_interval *)right)->start_ns);
 }
 
 static void sort_and_merge(struct gs_busy_intervals *busy)
 {
-    if (!busy->is_unsorted)
-        return;
-    struct gs_interval *items = busy->intervals.items;
-    qsort(items, busy->intervals.count, sizeof *items, compare_starts);
-    size_t last = 0;
-    for (size_t i = 1; i < busy->intervals.count; i++)
-        if (!absorb(&items[last], items[i]))
-            items[++last] = items[i];
-    busy->intervals.count = last + 1;
+    if (busy->is_unsorted)
+        GS_ARRAY_SORT_AND_MERGE(&busy->intervals, compare_starts, absorb);
     busy->is_unsorted = false;
 }
 
 static size_t first_ending_after(struct gs_busy_intervals *busy, uint64_t time_ns)
 {
     sort_and_merge(busy);
-    size_t low = 0;
-    for (size_t high = busy->intervals.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (busy->intervals.items[middle].end_ns > time_ns)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    return GS_LOWER_BOUND(at, 0, busy->intervals.count,
+                          busy->intervals.items[at].end_ns <= time_ns);
 }
 
 static uint64_t folded_within(struct gs_busy_intervals *busy, struct gs_interval interval)
@@ -91,13 +70,10 @@ static void drop_intervals(struct gs_busy_intervals *busy, uint64_t before_ns)
         return;
     busy->floor_ns = before_ns;
     size_t dropped = first_ending_after(busy, before_ns);
-    busy->intervals.count -= dropped;
-    if (busy->intervals.count == 0)
-        return;
-    struct gs_interval *items = busy->intervals.items;
-    memmove(items, items + dropped, busy->intervals.count * sizeof *items);
-    if (items->start_ns < before_ns)
-        items->start_ns = before_ns;
+    if (dropped > 0)
+        GS_ARRAY_REMOVE_FIRST(&busy->intervals, dropped);
+    if (busy->intervals.count > 0)
+        busy->intervals.items->start_ns = gs_max(busy->intervals.items->start_ns, before_ns);
 }
 
 void gs_busy_intervals_forget(struct gs_busy_intervals *busy, uint64_t before_ns)
@@ -126,10 +102,4 @@ void gs_busy_intervals_fold(struct gs_busy_intervals *busy, uint64_t before_ns)
     busy->folded_busy_ns = gs_busy_intervals_within(busy, folded);
     busy->folded = folded;
     drop_intervals(busy, before_ns);
-}
-
-void gs_busy_intervals_finish(struct gs_busy_intervals *busy)
-{
-    free(busy->intervals.items);
-    *busy = (struct gs_busy_intervals){0};
 }

@@ -1,10 +1,9 @@
 /* The time that chosen u_trace events take in each frame, as gpu-trace-perf sums it from a driver's
- * file or from our export of a trace. */
+ * file or from our export of a trace. It never blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_FRAMES_EVENT_RATES_H
 #define GPUSPAN_ANALYSIS_FRAMES_EVENT_RATES_H
 
-#include "base/array.h"
-#include "base/map.h"
+#include "base/store.h"
 #include "model/event.h"
 
 struct gs_event_frame {
@@ -16,15 +15,15 @@ struct gs_event_frame {
 struct gs_event_process {
     char *name;
     uint32_t pid;
-    /* Those with any GPU work, chosen or not. Once closed, in order, and never empty. */
+    /* These have any GPU work, chosen or not. Once closed, they are in order, and there is one. */
     GS_ARRAY(struct gs_event_frame) frames;
     size_t merged_count;
 };
 
+/* All zeros is an empty one. */
 struct gs_event_rates {
-    GS_ARRAY(struct gs_event_process *) processes;
-    struct gs_map by_process;
-    struct gs_map ends_by_track;
+    GS_STORE(struct gs_event_process) processes;
+    GS_STORE(struct gs_container_ends) ends; /* by track */
 };
 
 /* How a span on a queue counts. */
@@ -34,9 +33,7 @@ struct gs_event_role {
     bool counts_whole; /* its duration, not its self time */
 };
 
-/* These two return false if memory ran out; it must still be finished. */
-bool gs_event_rates_init(struct gs_event_rates *rates);
-/* Processes are told apart by address. */
+/* Processes are told apart by address. Returns false if memory ran out. */
 bool gs_event_rates_add(struct gs_event_rates *rates, const struct gs_event *span,
                         struct gs_event_role role);
 void gs_event_rates_close(struct gs_event_rates *rates);

@@ -1,4 +1,5 @@
-/* One process's slowest frames, and what was different in each. */
+/* One process's slowest frames, and what was different in each. It borrows the window's activities,
+ * never blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_FRAMES_SLOW_FRAMES_H
 #define GPUSPAN_ANALYSIS_FRAMES_SLOW_FRAMES_H
 
@@ -32,16 +33,6 @@ struct gs_slow_frame {
 
 typedef GS_ARRAY(struct gs_slow_frame) gs_slow_frame_list;
 
-struct gs_frame_use {
-    struct gs_use use;
-    uint64_t frame;
-};
-
-struct gs_slow_candidate {
-    struct gs_frame frame;
-    GS_ARRAY(struct gs_frame_use) uses;
-};
-
 /* Set `wanted`, at most GS_MAX_SLOW_FRAMES, and the rest to zero. */
 struct gs_slow_frames {
     size_t wanted;
@@ -52,11 +43,12 @@ struct gs_slow_frames {
     uint64_t counted;
 };
 
-/* Takes every frame in order, and its uses. One that is not counted can still have held up a later
- * one. False if memory ran out. */
+/* Takes every frame in order, and takes over its uses. A frame that is not counted can still have
+ * held up a later one. Returns false if memory ran out. */
 bool gs_slow_frames_add(struct gs_slow_frames *slow, struct gs_open_frame *open, bool is_counted);
 
-/* Appends those that took longer than the median frame. False if memory ran out. */
+/* Appends the frames that took longer than the median. The caller finishes the list, even if this
+ * returns false for lack of memory. */
 bool gs_slow_frames_explain(struct gs_slow_frames *slow, uint64_t median_ns,
                             gs_slow_frame_list *list);
 

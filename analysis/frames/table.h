@@ -1,15 +1,16 @@
 /* The frames of each process: how long they took, how busy the GPU was, and the slowest. Frame
- * numbers are per process, so processes are never mixed. */
+ * numbers are per process, so processes are never mixed. The table owns all that it lists. It never
+ * blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_FRAMES_TABLE_H
 #define GPUSPAN_ANALYSIS_FRAMES_TABLE_H
 
 #include "analysis/distribution.h"
-#include "analysis/frames/series.h"
 #include "analysis/frames/slow_frames.h"
 #include "model/options.h"
 
 /* A process's percentiles are exact up to this many frames. */
 #define GS_EXACT_FRAMES 250000
+#define GS_SERIES_MAX_POINTS 2048
 
 enum gs_frame_measure {
     GS_FRAME_TIME,
@@ -30,6 +31,24 @@ struct gs_frame_statistics {
     struct gs_percentiles percentiles;
 };
 
+struct gs_frame_point {
+    uint64_t first; /* this, the next and `slowest` are frame numbers */
+    uint64_t last;
+    uint64_t frames;
+    uint64_t time_ns; /* this and the next are sums */
+    uint64_t gpu_busy_ns;
+    uint64_t slowest;
+    uint64_t slowest_ns;
+    bool has_gap; /* frames are missing just before it, or within it */
+};
+
+/* Frame times in order, in bounded memory. A long run is thinned by merging neighbours into points,
+ * each of which keeps its slowest frame, so that no hitch is averaged away. */
+struct gs_frame_series {
+    GS_ARRAY(struct gs_frame_point) points;
+    unsigned merges; /* each point but the last has 1 << merges frames */
+};
+
 struct gs_process_frames {
     char *name;
     uint32_t pid;
@@ -41,14 +60,14 @@ struct gs_process_frames {
     uint64_t between_ns; /* from each frame's end to the next one's start, as under --frame-zone */
     uint64_t last_end_ns;
 
-    /* With `slowest` wanted. */
+    /* These are only filled in if the options ask for slow frames. */
     struct gs_frame_statistics statistics[GS_FRAME_MEASURE_COUNT];
     double per_second; /* frames; 0 if they took no time */
     gs_slow_frame_list slowest;
     struct gs_frame_series series;
     GS_ARRAY(struct gs_frame) rows; /* if they are kept */
 
-    struct gs_frame_tally *tally; /* while its events come */
+    struct gs_open_process *open; /* while its events come */
 };
 
 struct gs_frame_table_options {
@@ -57,27 +76,28 @@ struct gs_frame_table_options {
     bool keeps_rows;
 };
 
+/* Set `options`, and the rest to zero. */
 struct gs_frame_table {
     struct gs_frame_table_options options;
-    GS_ARRAY(struct gs_process_frames *) processes; /* once closed, only those with frames */
+    GS_STORE(struct gs_process_frames) processes; /* once closed, only those with frames */
     uint64_t frameless_ns; /* the self time of GPU work that names no frame */
     uint64_t spanless_ns;  /* and of that in a wanted frame whose start and end the trace lacks */
     uint64_t late_spans;   /* came too long after their frame, and are left out */
     bool has_approximate_busy_time;
     bool has_approximate_percentiles;
-    struct gs_map by_process;
-    const struct gs_process *latest_identity; /* of the latest event, which saves a look-up */
-    struct gs_process_frames *latest;
 };
 
-/* These four return false if memory ran out; it must still be finished. */
-bool gs_frame_table_init(struct gs_frame_table *table, struct gs_frame_table_options options);
-/* Takes the events of all frames, wanted or not. Processes are told apart by address. */
+/* These three return false if memory ran out. The first two take the events and costs of all
+ * frames, wanted or not, and tell processes apart by address. */
 bool gs_frame_table_add(struct gs_frame_table *table, const struct gs_event *event);
 bool gs_frame_table_add_cost(struct gs_frame_table *table, const struct gs_cost *cost);
 /* After the last event. */
 bool gs_frame_table_close(struct gs_frame_table *table);
 void gs_frame_table_finish(struct gs_frame_table *table);
+
+/* One frame in `every` was timed. Returns false if memory ran out. */
+bool gs_frame_series_add(struct gs_frame_series *series, const struct gs_frame *frame,
+                         uint64_t every);
 
 uint64_t gs_frame_measure(const struct gs_frame *frame, enum gs_frame_measure measure);
 const char *gs_frame_measure_key(enum gs_frame_measure measure); /* "gpu_busy" */

@@ -1,19 +1,61 @@
-/* One process's latest frames, held open while their work arrives, then passed on in order.
+/* One process's latest frames, held open while their events arrive, and then passed on in order.
  * GPU work counts for the frame that submitted it. CPU time and the GPU's busy time count for the
- * frame during which they passed. */
+ * frame during which they passed. A window calls back on the caller's thread, never blocks, and is
+ * not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_FRAMES_WINDOW_H
 #define GPUSPAN_ANALYSIS_FRAMES_WINDOW_H
 
-#include "analysis/frames/activities.h"
 #include "analysis/frames/busy_intervals.h"
 #include "analysis/tree/costs.h"
+#include "base/store.h"
 
+/* Past any of these, further activities of a kind count as one, "(others)". */
+#define GS_MAX_ACTIVITIES_OF_KIND 32768
+#define GS_MAX_ACTIVITY_NAME_BYTES_OF_KIND ((size_t)4 << 20)
+#define GS_MAX_USES_IN_FRAME 4096
 /* At either of these, the older half of the frames is closed. */
 #define GS_WINDOW_MAX_FRAMES 32768
 #define GS_WINDOW_MAX_USES 500000
 /* A writer with a backlog writes the threads' events and the frame spans in turns. While one of the
  * two is behind, the window may be this many times as large. */
 #define GS_WINDOW_SKEW_FACTOR 8
+
+enum gs_activity_kind {
+    GS_ACTIVITY_SHADER,     /* or whatever else reports rank */
+    GS_ACTIVITY_FIRST_CALL, /* what a shader's first call spent compiling */
+    GS_ACTIVITY_GPU_ZONE,
+    GS_ACTIVITY_COMPILE,
+    GS_ACTIVITY_WAIT,
+    GS_ACTIVITY_SUBMIT,
+    GS_ACTIVITY_ZONE,
+    GS_ACTIVITY_KIND_COUNT,
+};
+
+/* Something that a process spends time on, such as one shader or zone. The window owns it. */
+struct gs_activity {
+    uint64_t key;
+    enum gs_activity_kind kind;
+    enum gs_category category;
+    bool is_cxx_kernel;
+    bool has_hash;
+    uint64_t hash;
+
+    /* These spare most searches of a frame's uses. */
+    uint64_t frames_end; /* it is in no frame from this on */
+    size_t last_index;
+
+    char name[]; /* of a zone, its path */
+};
+
+/* An activity's sums in one frame. */
+struct gs_use {
+    const struct gs_activity *activity;
+    uint64_t time_ns;
+    uint64_t calls;
+    uint64_t last_end_ns;
+};
+
+typedef GS_ARRAY(struct gs_use) gs_uses;
 
 struct gs_frame {
     uint64_t number;
@@ -34,49 +76,38 @@ struct gs_open_frame {
     gs_uses uses;
 };
 
-/* A stretch that a thread spent on one activity. */
-struct gs_stint {
-    struct gs_activity *activity;
-    struct gs_interval interval;
-    uint64_t frame; /* the latest that the thread knew of, or GS_NONE */
-    bool starts_call;
-};
-
-/* It may take the frame's uses, leaving them empty. False if memory ran out. */
+/* It may take over the frame's uses, and leave them empty. It returns false if memory ran out. */
 typedef bool gs_frame_callback(void *context, struct gs_open_frame *frame);
 
 /* Set the first three members, and the rest to zero. */
 struct gs_frame_window {
-    struct gs_activities *activities;
     gs_frame_callback *on_close;
     void *context;
+    bool has_detail; /* else it has only the frames and their sums of GPU work */
 
     /* Only some frames are timed, so what ran during one is unknown. The time that its own work
      * kept the GPU busy stands in for that. */
     bool is_sampled;
-    uint64_t late_spans; /* came for a frame that was closed, and are left out */
+    uint64_t late_spans;       /* came for a frame that was closed, and are left out */
+    uint64_t frameless_gpu_ns; /* the self time of work that names no frame */
     struct gs_busy_intervals busy;
     GS_ARRAY(struct gs_open_frame) frames; /* by number */
     uint64_t first_open;
     uint64_t closed_until_ns;
     size_t use_count;
-    uint64_t spans_end;               /* past the newest frame to have a span */
-    uint64_t stints_end;              /* past the newest to have a stint; 0 if none has */
-    GS_ARRAY(struct gs_stint) stints; /* not yet in any frame */
+    uint64_t spans_end;                    /* past the newest frame to have a span */
+    uint64_t slices_end;                   /* past the newest to have a time slice; 0 if none has */
+    GS_ARRAY(struct gs_time_slice) slices; /* not yet in any frame */
+    GS_STORE(struct gs_zone_stack) zones;  /* by track */
+    GS_STORE(struct gs_activity) activities;
+    size_t activity_counts[GS_ACTIVITY_KIND_COUNT];
+    size_t name_bytes[GS_ACTIVITY_KIND_COUNT];
 };
 
-/* Each returns false if memory ran out. */
-bool gs_window_add_frame(struct gs_frame_window *window, uint64_t number, struct gs_interval span);
-/* A span that names its frame. */
-bool gs_window_add_use(struct gs_frame_window *window, uint64_t number,
-                       struct gs_activity *activity, struct gs_use use);
-/* Adds to the sums of its frame's GPU work, and unless `activity` is NULL to that one's. */
-bool gs_window_add_cost(struct gs_frame_window *window, const struct gs_cost *cost,
-                        struct gs_activity *activity);
-bool gs_window_add_busy(struct gs_frame_window *window, struct gs_interval interval);
-bool gs_window_add_stint(struct gs_frame_window *window, struct gs_stint stint);
-bool gs_window_close_all(struct gs_frame_window *window);
-
-void gs_window_finish(struct gs_frame_window *window);
+/* These three return false if memory ran out. The first takes spans, begins and ends. */
+bool gs_frame_window_add(struct gs_frame_window *window, const struct gs_event *event);
+bool gs_frame_window_add_cost(struct gs_frame_window *window, const struct gs_cost *cost);
+bool gs_frame_window_close(struct gs_frame_window *window);
+void gs_frame_window_finish(struct gs_frame_window *window);
 
 #endif

@@ -1,9 +1,8 @@
 #include "analysis/tree/costs.h"
 
-#include <string.h>
-
 #include "analysis/tree/devices.h"
 #include "base/bytes.h"
+#include "base/order.h"
 #include "model/event_copy.h"
 
 /* A batch or pass whose remainder is not yet known. */
@@ -16,15 +15,15 @@ struct container {
 };
 
 struct queue {
-    uint64_t devices_known; /* when the next four were looked up */
+    uint64_t device_changes; /* how many there had been when the next four were set */
     bool counts_passes;
     bool counts_batches;
     bool has_tiles;
     bool may_compile;
-    bool is_listed;
-    bool is_recent;          /* it has had a span since the last sweep */
-    uint64_t given_until_ns; /* earlier time has an owner, or was idle */
-    uint64_t closed_from_ns; /* the latest container to close */
+    bool is_active;
+    bool is_recent;             /* it has had a span since quiet queues were last closed */
+    uint64_t assigned_until_ns; /* earlier time has an owner, or was idle */
+    uint64_t closed_from_ns;    /* the latest container to close */
     uint64_t closed_until_ns;
     struct container batch;
     struct container pass;
@@ -38,20 +37,17 @@ struct sink {
 struct gs_costs {
     struct sink sink;
     struct gs_devices devices;
-    GS_ARRAY(struct queue *) queues; /* by track index; NULL until seen */
-    GS_ARRAY(struct queue *) listed; /* those that may have something open */
+    GS_STORE(struct queue) queues;   /* by track index */
+    GS_ARRAY(struct queue *) active; /* those that may have something open */
     uint64_t frames;
 };
 
 struct gs_costs *gs_costs_create(gs_cost_callback *callback, void *context)
 {
     struct gs_costs *costs = calloc(1, sizeof *costs);
-    if (costs && gs_devices_init(&costs->devices)) {
+    if (costs)
         costs->sink = (struct sink){callback, context};
-        return costs;
-    }
-    gs_costs_destroy(costs);
-    return NULL;
+    return costs;
 }
 
 void gs_costs_destroy(struct gs_costs *costs)
@@ -59,39 +55,25 @@ void gs_costs_destroy(struct gs_costs *costs)
     if (!costs)
         return;
     GS_ARRAY_FOR_EACH (queue, &costs->queues) {
-        if (!*queue)
-            continue;
         gs_bytes_finish(&(*queue)->batch.copy);
         gs_bytes_finish(&(*queue)->pass.copy);
-        free(*queue);
     }
-    free(costs->queues.items);
-    free(costs->listed.items);
+    GS_STORE_FINISH(&costs->queues, NULL);
+    free(costs->active.items);
     gs_devices_finish(&costs->devices);
     free(costs);
-}
-
-static bool is_text(const char *text, const char *wanted)
-{
-    return text && strcmp(text, wanted) == 0;
 }
 
 __attribute__((noinline)) static struct queue *describe_queue(struct gs_costs *costs,
                                                               const struct gs_track *track)
 {
-    while (costs->queues.count <= track->index) {
-        if (!GS_ARRAY_RESERVE(&costs->queues, 1))
-            return NULL;
-        costs->queues.items[costs->queues.count++] = NULL;
-    }
-    struct queue **place = &costs->queues.items[track->index];
-    struct queue *queue = *place ? *place : (*place = calloc(1, sizeof *queue));
+    struct queue *queue = GS_STORE_GET(&costs->queues, track->index);
     if (!queue)
         return NULL;
     enum gs_architecture architecture = gs_architecture_of(&costs->devices, track);
     enum gs_queue_api api = gs_queue_api_from_name(track->api);
     enum gs_timing_method timing = gs_timing_method_from_name(track->timing);
-    queue->devices_known = costs->devices.count;
+    queue->device_changes = costs->devices.changes;
     queue->counts_passes = api != GS_QUEUE_API_PROGRAM;
     /* The event of an OpenCL command buffer need not span its kernels, and a command buffer in a
      * driver's own trace may be waiting for another queue. */
@@ -104,23 +86,20 @@ __attribute__((noinline)) static struct queue *describe_queue(struct gs_costs *c
 
 static struct queue *queue_of(struct gs_costs *costs, const struct gs_track *track)
 {
-    struct queue *queue =
-        track->index < costs->queues.count ? costs->queues.items[track->index] : NULL;
-    return queue && queue->devices_known == costs->devices.count ? queue
-                                                                 : describe_queue(costs, track);
+    struct queue *queue = GS_STORE_FIND(&costs->queues, track->index);
+    return queue && queue->device_changes == costs->devices.changes ? queue
+                                                                    : describe_queue(costs, track);
 }
 
-/* Gives a container the time that nothing has, up to then. */
-static void give(struct queue *queue, struct container *container, uint64_t until_ns)
+/* Adds the time that no span has yet, up to `until_ns`, to the remainder of a container. */
+static void extend_remainder(struct queue *queue, struct container *container, uint64_t until_ns)
 {
     const struct gs_event *span = container->span;
     if (!span)
         return;
-    if (until_ns > span->end_ns)
-        until_ns = span->end_ns;
-    container->remainder_ns += gs_self_ns(span->start_ns, until_ns, queue->given_until_ns);
-    if (queue->given_until_ns < until_ns)
-        queue->given_until_ns = until_ns;
+    until_ns = gs_min(until_ns, span->end_ns);
+    container->remainder_ns += gs_self_ns(span->start_ns, until_ns, queue->assigned_until_ns);
+    queue->assigned_until_ns = gs_max(queue->assigned_until_ns, until_ns);
 }
 
 static struct gs_cost cost_of_container(const struct queue *queue, const struct gs_event *span)
@@ -137,7 +116,7 @@ __attribute__((noinline)) static bool close_container(const struct sink *sink, s
     const struct gs_event *span = container->span;
     if (!span)
         return true;
-    give(queue, container, span->end_ns);
+    extend_remainder(queue, container, span->end_ns);
     if (queue->closed_until_ns < span->end_ns) {
         queue->closed_from_ns = span->start_ns;
         queue->closed_until_ns = span->end_ns;
@@ -165,14 +144,13 @@ __attribute__((noinline)) static bool open_container(struct gs_costs *costs, str
     bare.arg_count = span->category == GS_CATEGORY_GPU_PASS ? span->arg_count : 0;
     struct gs_event_copy_plan plan;
     gs_event_copy_plan(&plan, &bare);
-    if (!gs_bytes_reserve(&container->copy, plan.size) || !GS_ARRAY_RESERVE(&costs->listed, 1))
+    if (!gs_bytes_reserve(&container->copy, plan.size) ||
+        (!queue->is_active && !GS_ARRAY_APPEND(&costs->active, queue)))
         return false;
-    struct gs_event_copy *letter = (void *)container->copy.items;
-    gs_event_copy_write(&plan, letter);
-    container->span = gs_event_copy_open(letter);
-    if (!queue->is_listed)
-        costs->listed.items[costs->listed.count++] = queue;
-    queue->is_listed = true;
+    struct gs_event_copy *copy = (void *)container->copy.items;
+    gs_event_copy_write(&plan, copy);
+    container->span = gs_event_copy_open(copy);
+    queue->is_active = true;
 
     struct gs_cost cost = cost_of_container(queue, span);
     cost.is_new = true;
@@ -210,9 +188,9 @@ __attribute__((noinline)) static void read_arg(struct gs_cost *cost, const struc
 {
     if (arg->type == GS_ARG_BOOL && arg->as_bool)
         cost->is_first_call |=
-            is_text(arg->name, GS_ARG_FIRST_CALL) || is_text(arg->name, "first_launch");
+            strcmp(arg->name, GS_ARG_FIRST_CALL) == 0 || strcmp(arg->name, "first_launch") == 0;
     else if ((arg->type == GS_ARG_UINT || arg->type == GS_ARG_INT) && arg->as_int > 1 &&
-             is_text(arg->name, GS_ARG_CALLS))
+             strcmp(arg->name, GS_ARG_CALLS) == 0)
         cost->calls = arg->as_uint;
 }
 
@@ -236,16 +214,15 @@ static bool add_ranked(struct gs_costs *costs, struct queue *queue, const struct
     read_args(&cost);
     if (span->start_ns < queue->closed_until_ns && span->end_ns > queue->closed_from_ns) {
         uint64_t left_ns = gs_self_ns(span->start_ns, span->end_ns, queue->closed_until_ns);
-        cost.self_ns = left_ns < cost.self_ns ? left_ns : cost.self_ns;
+        cost.self_ns = gs_min(cost.self_ns, left_ns);
     }
-    /* Where its self time begins, which is after any span that the trace left out. */
-    uint64_t from_ns = span->end_ns > cost.self_ns ? span->end_ns - cost.self_ns : 0;
-    if (from_ns > queue->given_until_ns) {
-        give(queue, &queue->pass, from_ns);
-        give(queue, &queue->batch, from_ns);
+    /* Its self time begins after any span that the trace left out. */
+    uint64_t from_ns = gs_saturating_sub(span->end_ns, cost.self_ns);
+    if (from_ns > queue->assigned_until_ns) {
+        extend_remainder(queue, &queue->pass, from_ns);
+        extend_remainder(queue, &queue->batch, from_ns);
     }
-    if (queue->given_until_ns < span->end_ns)
-        queue->given_until_ns = span->end_ns;
+    queue->assigned_until_ns = gs_max(queue->assigned_until_ns, span->end_ns);
 
     if (queue->has_tiles && queue->pass.span) {
         cost.kind = GS_COST_IN_PASS;
@@ -271,54 +248,45 @@ static bool add_span(struct gs_costs *costs, const struct gs_event *span)
         return add_ranked(costs, queue, span);
     if (!(is_pass ? queue->counts_passes : queue->counts_batches))
         return true;
-    give(queue, &queue->batch, span->start_ns);
+    extend_remainder(queue, &queue->batch, span->start_ns);
     return open_container(costs, queue, is_pass ? &queue->pass : &queue->batch, span);
 }
 
 /* A batch stands in the file in one piece, so on a queue that has gone quiet it is over. */
-__attribute__((noinline)) static bool sweep(struct gs_costs *costs, bool spares_recent)
+__attribute__((noinline)) static bool close_queues(struct gs_costs *costs, bool spares_recent)
 {
-    size_t kept = 0;
     bool succeeded = true;
-    GS_ARRAY_FOR_EACH (each, &costs->listed) {
+    GS_ARRAY_FOR_EACH (each, &costs->active) {
         struct queue *queue = *each;
-        queue->is_listed = spares_recent && queue->is_recent;
+        queue->is_active = spares_recent && queue->is_recent;
         queue->is_recent = false;
-        if (queue->is_listed)
-            costs->listed.items[kept++] = queue;
-        else
+        if (!queue->is_active)
             succeeded = close_queue(&costs->sink, queue) && succeeded;
     }
-    costs->listed.count = kept;
+    GS_ARRAY_FILTER(queue, &costs->active, (*queue)->is_active);
     return succeeded;
-}
-
-bool gs_event_ends_processes(const struct gs_event *event)
-{
-    return event->kind == GS_EVENT_RECORD &&
-           (is_text(event->name, GS_RECORD_END) || is_text(event->name, GS_RECORD_PROCESS));
 }
 
 bool gs_costs_add(struct gs_costs *costs, const struct gs_event *event)
 {
     if (gs_event_has_work(event))
         return add_span(costs, event);
-    if (event->kind == GS_EVENT_SPAN && event->category == GS_CATEGORY_FRAME)
-        return ++costs->frames % GS_COST_HELD_FRAMES != 0 || sweep(costs, true);
-    if (event->kind == GS_EVENT_RECORD && is_text(event->name, GS_RECORD_DEVICE))
+    if (gs_is_frame_span(event))
+        return ++costs->frames % GS_COST_HELD_FRAMES != 0 || close_queues(costs, true);
+    if (gs_is_record(event, GS_RECORD_DEVICE))
         return gs_devices_add(&costs->devices, event);
     return !gs_event_ends_processes(event) || gs_costs_close(costs);
 }
 
 bool gs_costs_close(struct gs_costs *costs)
 {
-    return sweep(costs, false);
+    return close_queues(costs, false);
 }
 
 bool gs_costs_peek(const struct gs_costs *costs, gs_cost_callback *callback, void *context)
 {
     bool succeeded = true;
-    GS_ARRAY_FOR_EACH (each, &costs->listed) {
+    GS_ARRAY_FOR_EACH (each, &costs->active) {
         struct queue queue = **each;
         succeeded = close_queue(&(struct sink){callback, context}, &queue) && succeeded;
     }

@@ -3,11 +3,13 @@
  * A trace has a self time only for its finest spans. Here a pass gets what its draws leave of it,
  * and a batch what its passes and commands leave. That includes work that was untimed or filtered.
  * Time in which two spans ran goes to the earlier, so what drains from a pass is not the next
- * command's. Only the latest batch and pass of each queue are held. */
+ * command's. Only the latest batch and pass of each queue are held.
+ *
+ * It calls back on the caller's thread, never blocks, and is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_TREE_COSTS_H
 #define GPUSPAN_ANALYSIS_TREE_COSTS_H
 
-#include "model/event.h"
+#include "model/event_args.h"
 #include "model/queue_kind.h"
 
 enum gs_cost_kind {
@@ -73,10 +75,13 @@ void gs_costs_destroy(struct gs_costs *costs);
 bool gs_costs_add(struct gs_costs *costs, const struct gs_event *event);
 /* After the last event. */
 bool gs_costs_close(struct gs_costs *costs);
-/* Gives what closing would, but to another callback, and goes on holding it. */
+/* Gives another callback the costs that closing would give, but goes on holding them. */
 bool gs_costs_peek(const struct gs_costs *costs, gs_cost_callback *callback, void *context);
 
 /* Whether no more work of the processes so far follows the event. */
-bool gs_event_ends_processes(const struct gs_event *event);
+static inline bool gs_event_ends_processes(const struct gs_event *event)
+{
+    return gs_is_record(event, GS_RECORD_END) || gs_is_record(event, GS_RECORD_PROCESS);
+}
 
 #endif

@@ -1,98 +1,41 @@
 #include "analysis/tree/devices.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/hash.h"
+#include "model/event_args.h"
 
-enum {
-    MAP_BITS = 10,
-    MAX_MODELS = 16, /* of device, in one process */
-};
-
-/* Devices of one API and name are alike. */
-struct models {
-    size_t count;
-    struct model {
-        uint64_t api; /* this and the next are hashes */
-        uint64_t name;
-        size_t name_length;
-        enum gs_architecture architecture;
-    } items[MAX_MODELS];
-};
-
-bool gs_devices_init(struct gs_devices *devices)
+/* The devices of a process are alike if they share an API and a name. This key, with no name, finds
+ * the one with the latest record. */
+static uint64_t key_of_api(const struct gs_track *track, const char *api)
 {
-    *devices = (struct gs_devices){0};
-    return gs_map_init(&devices->by_process, MAP_BITS);
-}
-
-void gs_devices_finish(struct gs_devices *devices)
-{
-    gs_map_finish(&devices->by_process, free);
-}
-
-static const char *text_of(const struct gs_event *record, const char *name)
-{
-    const struct gs_arg *arg = gs_event_find_arg(record, name);
-    return arg && arg->type == GS_ARG_TEXT && arg->as_text ? arg->as_text : "";
-}
-
-static struct model model_of(const struct gs_event *record)
-{
-    const char *api = text_of(record, "api");
-    const char *name = text_of(record, "name");
-    const char *architecture = text_of(record, "architecture");
-    return (struct model){gs_hash(api, strlen(api)), gs_hash(name, strlen(name)), strlen(name),
-                          gs_architecture_from_name(architecture)};
+    return GS_KEY_OF((uintptr_t)track->process, gs_hash_text(api));
 }
 
 bool gs_devices_add(struct gs_devices *devices, const struct gs_event *record)
 {
-    uint64_t key = (uintptr_t)record->track->process;
-    struct models *models = gs_map_get(&devices->by_process, key);
-    if (!models) {
-        models = calloc(1, sizeof *models);
-        if (!models || !gs_map_put(&devices->by_process, key, models)) {
-            free(models);
-            return false;
-        }
-    }
-    struct model model = model_of(record);
-    size_t at = 0;
-    while (at < models->count &&
-           (models->items[at].api != model.api || models->items[at].name != model.name))
-        at++;
-    if (at < MAX_MODELS) {
-        models->items[at] = model;
-        models->count += at == models->count;
-        devices->count++;
-    }
+    uint64_t key = key_of_api(record->track, gs_arg_text(record, "api"));
+    uint64_t name_key = key + gs_hash_text(gs_arg_text(record, "name"));
+    enum gs_architecture *named = GS_STORE_GET(&devices->architectures, name_key);
+    enum gs_architecture *last = GS_STORE_GET(&devices->architectures, key);
+    if (!named || !last)
+        return false;
+    *last = *named = gs_architecture_from_name(gs_arg_text(record, "architecture"));
+    devices->changes++;
     return true;
 }
 
-/* A queue's name ends with its device's, in brackets. */
-static bool is_named_in(const struct model *model, const char *queue_name)
+void gs_devices_finish(struct gs_devices *devices)
 {
-    size_t length = strlen(queue_name);
-    if (length < model->name_length + 2)
-        return false;
-    const char *name = queue_name + length - 1 - model->name_length;
-    return name[-1] == '(' && gs_hash(name, model->name_length) == model->name;
+    GS_STORE_FINISH(&devices->architectures, NULL);
 }
 
 enum gs_architecture gs_architecture_of(const struct gs_devices *devices,
                                         const struct gs_track *queue)
 {
-    const struct models *models = gs_map_get(&devices->by_process, (uintptr_t)queue->process);
-    enum gs_architecture architecture = GS_ARCHITECTURE_IMMEDIATE;
-    for (size_t i = 0; models && queue->api && i < models->count; i++) {
-        const struct model *model = &models->items[i];
-        if (model->api != gs_hash(queue->api, strlen(queue->api)))
-            continue;
-        architecture = model->architecture;
-        if (queue->name && is_named_in(model, queue->name))
-            break;
-    }
-    return architecture;
+    uint64_t key = key_of_api(queue, queue->api);
+    const enum gs_architecture *found = NULL;
+    /* A queue's name ends with its device's in brackets, which may itself hold brackets. */
+    for (const char *at = queue->name ?: ""; !found && (at = strchr(at, '(')) && *++at;)
+        found = GS_STORE_FIND(&devices->architectures, key + gs_hash(at, strlen(at) - 1));
+    found = found ?: GS_STORE_FIND(&devices->architectures, key);
+    return found && queue->api ? *found : GS_ARCHITECTURE_IMMEDIATE;
 }

@@ -1,13 +1,12 @@
 /* Where a device's work stands. A batch's passes each come before their draws, and its labels
  * after all of its work. */
-#include <string.h>
 
 #include "analysis/tree/state.h"
 #include "base/text.h"
 
 #define MAX_PASSES 16384
 
-/* The first name of a path such as gs_work.labels, unescaped. Returns the rest. */
+/* Unescapes the first name of a path such as gs_work.labels, and returns the rest. */
 static const char *take_name(const char *path, char name[GS_TEXT_MAX_BYTES + 1])
 {
     size_t length = 0;
@@ -65,7 +64,7 @@ static bool skip_labels_around(const struct gs_node *node, const char **path)
     return count == 0;
 }
 
-/* The node around a span of `work`, held. `pass` may be NULL. */
+/* Gives the node around a span of `work`, held. `pass` may be NULL. */
 static struct gs_node *find_place(struct gs_tree *tree, struct gs_track_state *track,
                                   const struct gs_work *work, struct gs_node *pass)
 {
@@ -78,21 +77,21 @@ static struct gs_node *find_place(struct gs_tree *tree, struct gs_track_state *t
     return follow(tree, start, GS_CATEGORY_GPU_LABEL, labels);
 }
 
-static bool is_same_path(const char *kept, const char *path)
+static bool is_same_path(const char *cached, const char *path)
 {
-    return kept ? path && strcmp(kept, path) == 0 : !path_or_null(path);
+    return cached ? path && strcmp(cached, path) == 0 : !path_or_null(path);
 }
 
-static bool keep_path(char **kept, const char *path)
+static bool cache_path(char **cached, const char *path)
 {
-    if (is_same_path(*kept, path))
+    if (is_same_path(*cached, path))
         return true;
-    free(*kept);
-    *kept = path_or_null(path) ? strdup(path) : NULL;
-    return *kept || !path_or_null(path);
+    free(*cached);
+    *cached = path_or_null(path) ? strdup(path) : NULL;
+    return *cached || !path_or_null(path);
 }
 
-/* The same, but it is the track that holds it. */
+/* Caches what find_place() gives. The track holds the node, so the caller does not release it. */
 static struct gs_node *place_of(struct gs_tree *tree, struct gs_track_state *track,
                                 const struct gs_work *work, struct gs_node *pass)
 {
@@ -105,16 +104,9 @@ static struct gs_node *place_of(struct gs_tree *tree, struct gs_track_state *tra
     gs_node_release(tree, last->node);
     last->node = node;
     last->pass = pass;
-    if (!keep_path(&last->labels, work->labels) || !keep_path(&last->zone, work->zone))
+    if (!cache_path(&last->labels, work->labels) || !cache_path(&last->zone, work->zone))
         tree->has_failed = true;
     return node;
-}
-
-static void forget_passes(struct gs_tree *tree, struct gs_track_state *track)
-{
-    GS_ARRAY_FOR_EACH (pass, &track->passes)
-        gs_node_release(tree, pass->node);
-    track->passes.count = 0;
 }
 
 static struct gs_node *pass_around(const struct gs_track_state *track, const struct gs_event *span)
@@ -123,14 +115,7 @@ static struct gs_node *pass_around(const struct gs_track_state *track, const str
         span->work.submit != track->submit)
         return NULL;
     const struct gs_seen_pass *passes = track->passes.items;
-    size_t low = 0;
-    for (size_t high = track->passes.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (passes[middle].start_ns <= span->start_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = GS_LOWER_BOUND(at, 0, track->passes.count, passes[at].start_ns <= span->start_ns);
     /* On a GPU that overlaps them, what follows a pass may start before that ends. */
     uint64_t until_ns = span->category == GS_CATEGORY_GPU_DRAW ? span->start_ns : span->end_ns;
     return low && until_ns <= passes[low - 1].end_ns ? passes[low - 1].node : NULL;
@@ -139,7 +124,7 @@ static struct gs_node *pass_around(const struct gs_track_state *track, const str
 void gs_queue_add_label(struct gs_tree *tree, struct gs_track_state *track,
                         const struct gs_event *span)
 {
-    struct gs_frame *frame = gs_frame_for_span(tree, track->process, span->work.frame);
+    struct gs_tree_frame *frame = gs_frame_for_span(tree, track->process, span->work.frame);
     if (!frame)
         return;
     const struct gs_node_name name = gs_node_name_of(span);
@@ -155,13 +140,13 @@ void gs_queue_add_label(struct gs_tree *tree, struct gs_track_state *track,
     }
     struct gs_node *label =
         enter(tree, find_place(tree, track, &span->work, pass), span->category, name.text);
-    struct gs_sample *sample = gs_sample_find(frame, label);
+    struct gs_node_sample *sample = gs_sample_find(frame, label);
     if (sample && !label->is_overflow)
         sample->calls++;
     gs_node_release(tree, label);
 }
 
-static void count_work(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *node,
+static void count_work(struct gs_tree *tree, struct gs_tree_frame *frame, struct gs_node *node,
                        const struct gs_cost *cost)
 {
     uint64_t ns = gs_cost_ns(cost);
@@ -177,47 +162,39 @@ static void count_work(struct gs_tree *tree, struct gs_frame *frame, struct gs_n
     }
 }
 
-/* To the node and all around it. The calls are the node's alone. */
-static void add_time(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *node,
+/* Adds to the node and all around it. The calls are the node's alone. */
+static void add_time(struct gs_tree *tree, struct gs_tree_frame *frame, struct gs_node *node,
                      uint64_t calls, uint64_t ns)
 {
     for (; node; node = node->parent, calls = 0) {
-        if (!tree->is_taking_back)
+        if (!tree->is_subtracting)
             gs_sample_add(tree, frame, node, calls, ns);
         else if (gs_sample_find(frame, node))
             gs_sample_add(tree, frame, node, -calls, -ns);
     }
 }
 
-static void add_part(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *parent,
-                     struct gs_node_name name, uint64_t ns)
+static void add_part(struct gs_tree *tree, struct gs_tree_frame *frame, struct gs_node *parent,
+                     const struct gs_node_name *name, uint64_t ns)
 {
     if (ns == 0)
         return;
-    struct gs_node *node = gs_node_child(tree, parent, &name);
+    struct gs_node *node = gs_node_child(tree, parent, name);
     add_time(tree, frame, node, 1, ns);
     gs_node_release(tree, node);
-}
-
-static void add_remainder(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *parent,
-                          const struct gs_cost *cost)
-{
-    add_part(tree, frame, parent,
-             (struct gs_node_name){cost->span->category, .text = gs_remainder_words(cost->span)},
-             cost->self_ns);
 }
 
 static void note_pass(struct gs_tree *tree, struct gs_track_state *track,
                       const struct gs_event *span, struct gs_node *node)
 {
-    if (span->work.submit != track->submit || track->passes.count == MAX_PASSES)
-        forget_passes(tree, track);
+    if (span->work.submit != track->submit || track->passes.count == MAX_PASSES) {
+        GS_ARRAY_FOR_EACH (pass, &track->passes)
+            gs_node_release(tree, pass->node);
+        track->passes.count = 0;
+    }
     track->submit = span->work.submit;
-    struct gs_seen_pass *pass = GS_ARRAY_PUSH(&track->passes);
-    if (pass)
-        *pass = (struct gs_seen_pass){gs_node_hold(node), span->start_ns, span->end_ns};
-    else
-        tree->has_failed = true;
+    tree->has_failed |= !GS_ARRAY_APPEND(
+        &track->passes, (struct gs_seen_pass){gs_node_hold(node), span->start_ns, span->end_ns});
 }
 
 void gs_queue_add_cost(struct gs_tree *tree, struct gs_track_state *track,
@@ -229,13 +206,14 @@ void gs_queue_add_cost(struct gs_tree *tree, struct gs_track_state *track,
     bool is_batch = cost->kind == GS_COST_REMAINDER && span->category != GS_CATEGORY_GPU_PASS;
     if (is_batch && cost->self_ns == 0)
         return;
-    struct gs_frame *frame = gs_frame_for_span(tree, track->process, span->work.frame);
+    struct gs_tree_frame *frame = gs_frame_for_span(tree, track->process, span->work.frame);
     if (!frame)
         return;
     struct gs_node *place =
         place_of(tree, track, &span->work, cost->is_new ? pass_around(track, span) : NULL);
+    const struct gs_node_name remainder = {span->category, .text = gs_remainder_words(span)};
     if (is_batch) {
-        add_remainder(tree, frame, place, cost);
+        add_part(tree, frame, place, &remainder, cost->self_ns);
         return;
     }
 
@@ -247,11 +225,11 @@ void gs_queue_add_cost(struct gs_tree *tree, struct gs_track_state *track,
     if (cost->is_new)
         count_work(tree, frame, node, cost);
     else if (cost->kind == GS_COST_REMAINDER)
-        add_remainder(tree, frame, node, cost);
+        add_part(tree, frame, node, &remainder, cost->self_ns);
     else
         add_time(tree, frame, node, 0, cost->self_ns);
     if (cost->is_new && gs_cost_commands(cost) == 0)
         note_pass(tree, track, span, node);
-    add_part(tree, frame, track->root, compiling, cost->compile_ns);
+    add_part(tree, frame, track->root, &compiling, cost->compile_ns);
     gs_node_release(tree, node);
 }

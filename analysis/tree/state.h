@@ -1,12 +1,15 @@
-/* What the parts of the tree builder share. */
+/* The tree builder's state. Nodes are counted references: whoever gets a held node releases it. */
 #ifndef GPUSPAN_ANALYSIS_TREE_STATE_H
 #define GPUSPAN_ANALYSIS_TREE_STATE_H
 
 #include <sys/queue.h>
 
-#include "analysis/tree/tree.h"
-#include "base/array.h"
-#include "base/map.h"
+#include "analysis/tree/costs.h"
+#include "analysis/tree/limits.h"
+#include "base/order.h"
+#include "base/store.h"
+
+#define GS_NODE_BUCKET_BITS 15
 
 /* What tells a node from its siblings. */
 struct gs_node_name {
@@ -24,7 +27,7 @@ struct gs_node_totals {
     uint64_t max_ns;
 };
 
-/* A stretch of a thread's time. `frame` is that of its start, or GS_NONE. */
+/* A slice of a thread's time. `frame` is that of its start, or GS_NONE. */
 struct gs_thread_time {
     uint64_t frame;
     uint64_t start_ns;
@@ -33,10 +36,9 @@ struct gs_thread_time {
 
 struct gs_node {
     struct gs_node *parent;
-    struct gs_node *next_in_bucket;
+    LIST_ENTRY(gs_node) in_bucket;
     uint64_t key;
-    /* Its children, the frames that it is in, and whoever else holds it. The last frees it. */
-    uint32_t uses;
+    uint32_t references; /* from its children, the frames that it is in, and whoever holds it */
     uint32_t depth;
     struct gs_track_state *track;
     enum gs_category category;
@@ -59,17 +61,17 @@ struct gs_node {
 };
 
 /* A node in one frame. */
-struct gs_sample {
+struct gs_node_sample {
     struct gs_node *node; /* NULL: vacant */
     uint64_t calls;
     uint64_t ns;
 };
 
-struct gs_frame {
+struct gs_tree_frame {
     uint64_t number;
     uint64_t start_ns;
     uint64_t end_ns;
-    struct gs_sample *samples; /* a hash table of 2^bits, or NULL */
+    struct gs_node_sample *samples; /* a hash table of 2^bits, or NULL */
     uint32_t sample_count;
     uint8_t bits;
     bool has_ended;
@@ -83,9 +85,9 @@ struct gs_frame_run {
     uint64_t total_ns;
 };
 
-struct gs_waiting_stretch {
+struct gs_waiting_slice {
     struct gs_node *node;
-    struct gs_thread_time stretch;
+    struct gs_thread_time slice;
 };
 
 struct gs_seen_pass {
@@ -107,7 +109,6 @@ struct gs_track_state {
     enum gs_track_kind kind;
     uint32_t tid;
     char *name;
-    char *api;
     bool is_device;
     struct gs_node *root;
     size_t node_count;
@@ -116,9 +117,9 @@ struct gs_track_state {
     struct gs_node *innermost; /* the root if no zone is open */
     uint64_t hidden_zones;     /* open inside an overflow node */
     /* Ended, but it is not yet known in which frame. */
-    GS_ARRAY(struct gs_waiting_stretch) waiting;
+    GS_ARRAY(struct gs_waiting_slice) waiting;
     uint64_t waiting_since_ns; /* none of them starts earlier */
-    uint64_t nearby_frame;     /* where its last stretch ended */
+    uint64_t nearby_frame;     /* where its last slice ended */
     bool is_active;
 
     uint64_t submit;
@@ -128,6 +129,7 @@ struct gs_track_state {
     bool is_late; /* its spans come when they are over, maybe frames later */
     uint64_t newest_frame;
     uint64_t frames_late;
+    char api[];
 };
 
 struct gs_process_state {
@@ -141,18 +143,19 @@ struct gs_process_state {
     uint64_t history_end_ns;
 
     /* By number. Those before `oldest` have been retired. */
-    GS_ARRAY(struct gs_frame) frames;
+    GS_ARRAY(struct gs_tree_frame) frames;
     size_t oldest;
     size_t ended_count;
     size_t frame_bytes;
-    uint64_t first_open_frame; /* earlier ones take no more spans */
-    struct gs_frame no_frame;  /* only until a frame ends */
+    uint64_t first_open_frame;     /* earlier ones take no more spans */
+    struct gs_tree_frame no_frame; /* only until a frame ends */
     struct gs_frame_run retired;
 
     bool has_frames;
     uint64_t newest_frame; /* to have ended */
     uint64_t ended_until_ns;
     uint64_t newest_call_frame; /* of any zone or call, or GS_NONE */
+    char name[];
 };
 
 struct gs_tree {
@@ -162,30 +165,26 @@ struct gs_tree {
     bool has_failed;
     uint64_t left_out;
     struct gs_costs *costs;
-    bool is_taking_back; /* the costs that a live tree has added for one read */
+    bool is_subtracting; /* the costs that a live tree has added for one read */
 
-    GS_ARRAY(struct gs_process_state *) processes;
-    struct gs_map processes_by_address;
-    GS_ARRAY(struct gs_track_state *) tracks; /* by index; NULL until seen */
+    GS_STORE(struct gs_process_state) processes; /* by address */
+    GS_STORE(struct gs_track_state) tracks;      /* by index */
     size_t frame_bytes;
 
-    struct gs_node **buckets;
+    LIST_HEAD(gs_node_bucket, gs_node) buckets[1 << GS_NODE_BUCKET_BITS];
     size_t node_bytes;
-    struct gs_node *nowhere; /* stands in for a node for which there was no memory */
+    struct gs_node *stand_in; /* stands in for a node for which there was no memory */
 
     struct gs_map async_halves;
     TAILQ_HEAD(, gs_async_half) async_by_age;
     size_t async_count;
 };
 
-/* ---- nodes.c ---- */
+/* ---- Nodes, in state.c ---- */
 
-bool gs_nodes_init(struct gs_tree *tree);
-/* Frees them all but the roots, held or not. */
-void gs_nodes_finish(struct gs_tree *tree);
-/* Held. NULL if memory ran out. */
-struct gs_node *gs_node_create_root(struct gs_track_state *track);
-/* Held, and never NULL. An overflow node is its own child. */
+/* Gives a held node with no parent, or with a NULL track the stand-in. NULL if memory ran out. */
+struct gs_node *gs_node_create_root(const struct gs_track *track);
+/* Gives a held node, and never NULL. An overflow node is its own child. */
 struct gs_node *gs_node_child(struct gs_tree *tree, struct gs_node *parent,
                               const struct gs_node_name *name);
 bool gs_node_is_named(const struct gs_node *node, const struct gs_node_name *name);
@@ -194,7 +193,7 @@ void gs_node_release(struct gs_tree *tree, struct gs_node *node);
 
 static inline struct gs_node *gs_node_hold(struct gs_node *node)
 {
-    node->uses++;
+    node->references++;
     return node;
 }
 
@@ -206,40 +205,35 @@ static inline struct gs_node_name gs_node_name_of(const struct gs_event *event)
                                  event->name ? event->name : "", is_work ? event->shader : NULL};
 }
 
-/* ---- tree.c ---- */
+/* ---- Frames, in state.c. A frame's address lasts until the next is added or retired. ---- */
 
-/* Adds the costs that a live tree's queues still hold, or takes them back. */
-void gs_tree_lend_held_costs(struct gs_tree *tree, bool is_taking_back);
-
-/* ---- frames.c. A frame's address lasts until the next is added or retired. ---- */
-
-/* The index of that frame, or of the next that is held. */
-size_t gs_frames_place_of(const struct gs_process_state *process, uint64_t number);
-/* Adds it if need be. NULL if its spans don't count. */
-struct gs_frame *gs_frame_for_span(struct gs_tree *tree, struct gs_process_state *process,
-                                   uint64_t number);
+/* Gives the index of that frame, or of the next that is held. */
+size_t gs_frames_index_of(const struct gs_process_state *process, uint64_t number);
+/* Finds or adds the frame. Gives NULL if its spans don't count. */
+struct gs_tree_frame *gs_frame_for_span(struct gs_tree *tree, struct gs_process_state *process,
+                                        uint64_t number);
 void gs_frames_end(struct gs_tree *tree, struct gs_process_state *process,
                    struct gs_thread_time extent);
 /* Retires the oldest, until no more than `count` are left that have ended. */
 void gs_frames_retire(struct gs_tree *tree, struct gs_process_state *process, size_t count);
 /* Retires what there is no room for. */
 void gs_frames_trim(struct gs_tree *tree, struct gs_process_state *process);
-void gs_frames_finish(struct gs_process_state *process);
 
-/* ---- samples.c ---- */
+/* ---- Samples, in state.c ---- */
 
-struct gs_sample *gs_sample_find(const struct gs_frame *frame, const struct gs_node *node);
-/* To that node alone. Accepts no frame. */
-void gs_sample_add(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *node,
+struct gs_node_sample *gs_sample_find(const struct gs_tree_frame *frame,
+                                      const struct gs_node *node);
+/* Adds to that node alone. The frame may be NULL. */
+void gs_sample_add(struct gs_tree *tree, struct gs_tree_frame *frame, struct gs_node *node,
                    uint64_t calls, uint64_t ns);
-/* Also to its track, if it stands directly under that. */
-void gs_sample_add_span(struct gs_tree *tree, struct gs_frame *frame, struct gs_node *node,
+/* Also adds to its track, if the node stands directly under that. */
+void gs_sample_add_span(struct gs_tree *tree, struct gs_tree_frame *frame, struct gs_node *node,
                         uint64_t calls, uint64_t ns);
 void gs_samples_release(struct gs_tree *tree, struct gs_process_state *process,
-                        struct gs_frame *frame);
+                        struct gs_tree_frame *frame);
 /* Adds a frame that has ended to its nodes' totals, with its part of the zones that are open. */
 void gs_samples_total(struct gs_tree *tree, struct gs_process_state *process,
-                      struct gs_frame *frame);
+                      struct gs_tree_frame *frame);
 
 /* ---- zones.c ---- */
 
@@ -251,30 +245,25 @@ void gs_zones_add_call(struct gs_tree *tree, struct gs_track_state *track,
 void gs_zones_note_frame_end(struct gs_tree *tree, struct gs_process_state *process);
 /* For a process without frames: ends the open zones at its last event, and counts all. */
 void gs_zones_end_run(struct gs_tree *tree, struct gs_track_state *track);
+void gs_async_add(struct gs_tree *tree, struct gs_track_state *track, const struct gs_event *event,
+                  uint64_t frame);
 
-/* ---- queue.c, async.c ---- */
+/* ---- queue.c ---- */
 
 void gs_queue_add_label(struct gs_tree *tree, struct gs_track_state *track,
                         const struct gs_event *span);
 void gs_queue_add_cost(struct gs_tree *tree, struct gs_track_state *track,
                        const struct gs_cost *cost);
-void gs_async_add(struct gs_tree *tree, struct gs_track_state *track, const struct gs_event *event,
-                  uint64_t frame);
 
-static inline uint64_t gs_ns_between(uint64_t start_ns, uint64_t end_ns)
+/* The part of a slice that lies in a frame. */
+static inline uint64_t gs_ns_in_frame(struct gs_thread_time slice,
+                                      const struct gs_tree_frame *frame)
 {
-    return end_ns > start_ns ? end_ns - start_ns : 0;
-}
-
-/* The part of a stretch that lies in a frame. */
-static inline uint64_t gs_ns_in_frame(struct gs_thread_time stretch, const struct gs_frame *frame)
-{
-    if (stretch.frame != GS_NONE && frame->number < stretch.frame)
+    if (slice.frame != GS_NONE && frame->number < slice.frame)
         return 0;
-    if (frame->number != stretch.frame && stretch.start_ns < frame->start_ns)
-        stretch.start_ns = frame->start_ns;
-    return gs_ns_between(stretch.start_ns,
-                         stretch.end_ns < frame->end_ns ? stretch.end_ns : frame->end_ns);
+    if (frame->number != slice.frame && slice.start_ns < frame->start_ns)
+        slice.start_ns = frame->start_ns;
+    return gs_saturating_sub(gs_min(slice.end_ns, frame->end_ns), slice.start_ns);
 }
 
 #endif

@@ -1,12 +1,12 @@
-/* A tree's processes and tracks, and which part takes each event. */
-#include <string.h>
+/* A tree's processes and tracks, which part takes each event, and the view that is copied out. */
+#include "analysis/tree/tree.h"
 
 #include "analysis/tree/state.h"
 #include "base/text.h"
 
-#define PROCESS_BUCKET_BITS 8
 #define ASYNC_BUCKET_BITS 12
-/* The api of a GPU track that the program fills itself. */
+/* A device's work may be this many frames behind, though none has been yet. */
+#define LEAST_DEVICE_LATENESS 4
 
 static bool take_cost(void *tree, const struct gs_cost *cost)
 {
@@ -22,9 +22,8 @@ struct gs_tree *gs_tree_create(uint64_t first_frame, uint64_t last_frame)
     tree->last_frame = last_frame;
     TAILQ_INIT(&tree->async_by_age);
     tree->costs = gs_costs_create(take_cost, tree);
-    if (tree->costs && gs_nodes_init(tree) &&
-        gs_map_init(&tree->processes_by_address, PROCESS_BUCKET_BITS) &&
-        gs_map_init(&tree->async_halves, ASYNC_BUCKET_BITS))
+    tree->stand_in = gs_node_create_root(NULL);
+    if (tree->costs && tree->stand_in && gs_map_init(&tree->async_halves, ASYNC_BUCKET_BITS))
         return tree;
     gs_tree_destroy(tree);
     return NULL;
@@ -38,44 +37,46 @@ struct gs_tree *gs_tree_create_live(uint32_t kept_frames)
     return tree;
 }
 
-static void destroy_track(struct gs_track_state *track)
+/* Frees the node and all below it, whoever holds them. */
+static void free_nodes(struct gs_node *node)
 {
-    if (!track)
-        return;
-    GS_ARRAY_FINISH(&track->waiting);
-    GS_ARRAY_FINISH(&track->passes);
-    free(track->last_place.zone);
-    free(track->last_place.labels);
-    free(track->root);
-    free(track->name);
-    free(track->api);
-    free(track);
+    for (struct gs_node *child = TAILQ_FIRST(&node->children), *next; child; child = next) {
+        next = TAILQ_NEXT(child, siblings);
+        free_nodes(child);
+    }
+    free(node);
 }
 
-static void destroy_process(struct gs_process_state *process)
+static void finish_track(void *object)
 {
-    if (!process)
-        return;
-    gs_frames_finish(process);
-    GS_ARRAY_FINISH(&process->tracks);
-    GS_ARRAY_FINISH(&process->active_tracks);
-    free((char *)process->identity.name);
-    free(process);
+    struct gs_track_state *track = object;
+    free(track->waiting.items);
+    free(track->passes.items);
+    free(track->last_place.zone);
+    free(track->last_place.labels);
+    free_nodes(track->root);
+    free(track->name);
+}
+
+static void finish_process(void *object)
+{
+    struct gs_process_state *process = object;
+    GS_ARRAY_FOR_EACH (frame, &process->frames)
+        free(frame->samples);
+    free(process->no_frame.samples);
+    free(process->frames.items);
+    free(process->tracks.items);
+    free(process->active_tracks.items);
 }
 
 void gs_tree_destroy(struct gs_tree *tree)
 {
     if (!tree)
         return;
-    GS_ARRAY_FOR_EACH (track, &tree->tracks)
-        destroy_track(*track);
-    GS_ARRAY_FOR_EACH (process, &tree->processes)
-        destroy_process(*process);
-    GS_ARRAY_FINISH(&tree->tracks);
-    GS_ARRAY_FINISH(&tree->processes);
-    gs_map_finish(&tree->processes_by_address, NULL);
+    GS_STORE_FINISH(&tree->tracks, finish_track);
+    GS_STORE_FINISH(&tree->processes, finish_process);
     gs_map_finish(&tree->async_halves, free);
-    gs_nodes_finish(tree);
+    free(tree->stand_in);
     gs_costs_destroy(tree->costs);
     free(tree);
 }
@@ -109,46 +110,43 @@ static char *copy_clean(const char *text)
 
 static struct gs_process_state *process_of(struct gs_tree *tree, const struct gs_process *identity)
 {
-    struct gs_process_state *process = gs_map_get(&tree->processes_by_address, (uintptr_t)identity);
-    if (process || !(process = calloc(1, sizeof *process)))
+    struct gs_process_state *process = GS_STORE_FIND(&tree->processes, (uintptr_t)identity);
+    char name[GS_TEXT_MAX_BYTES + 1];
+    size_t size = gs_text_clean(identity->name, name) + 1;
+    if (process || !(process = GS_STORE_ADD(&tree->processes, (uintptr_t)identity, size)))
         return process;
     process->identity = *identity;
-    process->identity.name = copy_clean(identity->name);
+    process->identity.name = memcpy(process->name, name, size);
     process->first_ns = UINT64_MAX;
     process->newest_call_frame = GS_NONE;
-    if (!process->identity.name || !GS_ARRAY_RESERVE(&tree->processes, 1) ||
-        !gs_map_put(&tree->processes_by_address, (uintptr_t)identity, process)) {
-        destroy_process(process);
-        return NULL;
-    }
-    return tree->processes.items[tree->processes.count++] = process;
+    return process;
 }
 
-static struct gs_track_state *add_track(struct gs_tree *tree, const struct gs_track *identity)
+/* A live tree goes on after a failure, so a track is only added once all its parts are there. */
+__attribute__((noinline)) static struct gs_track_state *add_track(struct gs_tree *tree,
+                                                                  const struct gs_track *identity)
 {
-    while (tree->tracks.count <= identity->index) {
-        if (!GS_ARRAY_RESERVE(&tree->tracks, 1))
-            return NULL;
-        tree->tracks.items[tree->tracks.count++] = NULL;
-    }
     struct gs_process_state *process = process_of(tree, identity->process);
-    struct gs_track_state *track = process ? calloc(1, sizeof *track) : NULL;
-    if (!track)
-        return NULL;
-    track->process = process;
-    track->kind = identity->kind;
-    track->tid = identity->tid;
-    track->name = copy_clean(identity->name);
-    track->api = copy_clean(identity->api);
-    track->innermost = track->root = gs_node_create_root(track);
-    if (!track->name || !track->api || !track->root || !GS_ARRAY_RESERVE(&process->tracks, 1)) {
-        destroy_track(track);
+    struct gs_node *root = gs_node_create_root(identity);
+    char *name = copy_clean(identity->name);
+    char api[GS_TEXT_MAX_BYTES + 1];
+    size_t size = gs_text_clean(identity->api, api) + 1;
+    bool has_parts = process && root && name && GS_ARRAY_RESERVE(&process->tracks, 1);
+    struct gs_track_state *track =
+        has_parts ? GS_STORE_ADD(&tree->tracks, identity->index, size) : NULL;
+    if (!track) {
+        free(root);
+        free(name);
+        tree->has_failed = true;
         return NULL;
     }
+    *track = (struct gs_track_state){process, identity->kind, identity->tid,
+                                     name,    .root = root,   .innermost = root};
+    memcpy(track->api, api, size);
     track->is_device =
-        track->kind == GS_TRACK_QUEUE && gs_queue_api_from_name(track->api) != GS_QUEUE_API_PROGRAM;
-    process->tracks.items[process->tracks.count++] = track;
-    return tree->tracks.items[identity->index] = track;
+        track->kind == GS_TRACK_QUEUE && gs_queue_api_from_name(api) != GS_QUEUE_API_PROGRAM;
+    process->tracks.items[process->tracks.count++] = root->track = track;
+    return track;
 }
 
 static void rename_track(struct gs_tree *tree, struct gs_track_state *track, const char *text)
@@ -162,17 +160,9 @@ static void rename_track(struct gs_tree *tree, struct gs_track_state *track, con
     track->name = name;
 }
 
-static bool is_count(const struct gs_arg *arg)
-{
-    return arg && (arg->type == GS_ARG_UINT || (arg->type == GS_ARG_INT && arg->as_int >= 0));
-}
-
 static uint64_t frame_of(const struct gs_event *event)
 {
-    if (gs_event_has_work(event))
-        return event->work.frame;
-    const struct gs_arg *arg = gs_event_find_arg(event, "frame");
-    return is_count(arg) ? arg->as_uint : GS_NONE;
+    return gs_event_has_work(event) ? event->work.frame : gs_arg_number(event, "frame");
 }
 
 static void end_frame(struct gs_tree *tree, struct gs_process_state *process,
@@ -191,22 +181,20 @@ static void note_lateness(struct gs_track_state *track, uint64_t frame)
     if (frame == GS_NONE)
         return;
     track->is_late = true;
-    if (track->newest_frame < frame)
-        track->newest_frame = frame;
-    if (process->has_frames && frame <= process->newest_frame &&
-        track->frames_late <= process->newest_frame - frame)
-        track->frames_late = process->newest_frame - frame + 1;
+    track->newest_frame = gs_max(track->newest_frame, frame);
+    if (process->has_frames && frame <= process->newest_frame)
+        track->frames_late = gs_max(track->frames_late, process->newest_frame - frame + 1);
 }
 
 static void add_own_span(struct gs_tree *tree, struct gs_track_state *track,
                          const struct gs_event *span, uint64_t number)
 {
-    struct gs_frame *frame = gs_frame_for_span(tree, track->process, number);
+    struct gs_tree_frame *frame = gs_frame_for_span(tree, track->process, number);
     if (!frame)
         return;
     const struct gs_node_name name = gs_node_name_of(span);
     struct gs_node *node = gs_node_child(tree, track->root, &name);
-    gs_sample_add_span(tree, frame, node, 1, gs_ns_between(span->start_ns, span->end_ns));
+    gs_sample_add_span(tree, frame, node, 1, gs_saturating_sub(span->end_ns, span->start_ns));
     gs_node_release(tree, node);
 }
 
@@ -233,32 +221,24 @@ static void add_span(struct gs_tree *tree, struct gs_track_state *track,
 static void note_time(struct gs_process_state *process, const struct gs_event *event)
 {
     uint64_t end_ns = event->kind == GS_EVENT_SPAN ? event->end_ns : event->start_ns;
-    if (process->first_ns > event->start_ns)
-        process->first_ns = event->start_ns;
-    if (process->last_ns < end_ns)
-        process->last_ns = end_ns;
+    process->first_ns = gs_min(process->first_ns, event->start_ns);
+    process->last_ns = gs_max(process->last_ns, end_ns);
 }
 
 /* A write may overlap the one before. */
 static void note_history(struct gs_process_state *process, const struct gs_event *record)
 {
-    const struct gs_arg *start = gs_event_find_arg(record, "start_ns");
-    const struct gs_arg *end = gs_event_find_arg(record, "end_ns");
-    if (!is_count(start) || !is_count(end) || end->as_uint <= process->history_end_ns)
+    uint64_t start_ns = gs_arg_number(record, "start_ns");
+    uint64_t end_ns = gs_arg_number(record, "end_ns");
+    if (start_ns == GS_NONE || end_ns == GS_NONE)
         return;
-    uint64_t start_ns =
-        start->as_uint > process->history_end_ns ? start->as_uint : process->history_end_ns;
-    process->history_ns += gs_ns_between(start_ns, end->as_uint);
-    process->history_end_ns = end->as_uint;
+    process->history_ns += gs_saturating_sub(end_ns, gs_max(start_ns, process->history_end_ns));
+    process->history_end_ns = gs_max(process->history_end_ns, end_ns);
 }
 
 static struct gs_track_state *track_of(struct gs_tree *tree, const struct gs_track *identity)
 {
-    uint32_t index = identity->index;
-    struct gs_track_state *track = index < tree->tracks.count ? tree->tracks.items[index] : NULL;
-    if (!track && !(track = add_track(tree, identity)))
-        tree->has_failed = true;
-    return track;
+    return GS_STORE_FIND(&tree->tracks, identity->index) ?: add_track(tree, identity);
 }
 
 bool gs_tree_add_cost(struct gs_tree *tree, const struct gs_cost *cost)
@@ -267,13 +247,6 @@ bool gs_tree_add_cost(struct gs_tree *tree, const struct gs_cost *cost)
     if (track && track->is_device)
         gs_queue_add_cost(tree, track, cost);
     return !tree->has_failed;
-}
-
-void gs_tree_lend_held_costs(struct gs_tree *tree, bool is_taking_back)
-{
-    tree->is_taking_back = is_taking_back;
-    gs_costs_peek(tree->costs, take_cost, tree);
-    tree->is_taking_back = false;
 }
 
 bool gs_tree_add(struct gs_tree *tree, const struct gs_event *event)
@@ -301,7 +274,248 @@ bool gs_tree_add_event(struct gs_tree *tree, const struct gs_event *event)
         gs_zones_end(tree, track, event->start_ns);
     else if (event->kind == GS_EVENT_ASYNC_BEGIN || event->kind == GS_EVENT_ASYNC_END)
         gs_async_add(tree, track, event, frame_of(event));
-    else if (event->kind == GS_EVENT_RECORD && strcmp(event->name, GS_RECORD_HISTORY) == 0)
+    else if (gs_is_record(event, GS_RECORD_HISTORY))
         note_history(track->process, event);
     return !tree->has_failed;
+}
+
+/* ---- Reading ---- */
+
+/* Gives the latest frames that have ended, up to `last`, but no more than `limit`. */
+static struct gs_frame_run latest_frames(const struct gs_process_state *process, uint64_t first,
+                                         uint64_t last, uint64_t limit)
+{
+    struct gs_frame_run range = {0};
+    for (size_t i = process->frames.count; i-- > process->oldest && range.count < limit;) {
+        const struct gs_tree_frame *frame = &process->frames.items[i];
+        if (!frame->has_ended || frame->number > last || frame->number < first)
+            continue;
+        if (!range.count++)
+            range.last = frame->number;
+        range.first = frame->number;
+        range.total_ns += gs_saturating_sub(frame->end_ns, frame->start_ns);
+    }
+    return range;
+}
+
+/* A frame with fewer calls than the one before is taken to have more on their way. */
+static bool looks_partial(const struct gs_track_state *track, uint64_t number)
+{
+    const struct gs_process_state *process = track->process;
+    for (size_t i = process->frames.count; i-- > process->oldest + 1;) {
+        const struct gs_tree_frame *frame = &process->frames.items[i];
+        if (frame->number > number)
+            continue;
+        const struct gs_node_sample *now = gs_sample_find(frame, track->root);
+        const struct gs_node_sample *before = gs_sample_find(frame - 1, track->root);
+        return frame->number == number && before && (!now || now->calls < before->calls);
+    }
+    return false;
+}
+
+static struct gs_frame_run frames_of_late_track(const struct gs_tree *tree,
+                                                const struct gs_track_state *track,
+                                                struct gs_frame_run kept)
+{
+    uint64_t last = track->newest_frame;
+    uint64_t lateness = track->frames_late;
+    if (track->is_device) {
+        last -= looks_partial(track, last);
+        lateness = gs_max(lateness, LEAST_DEVICE_LATENESS);
+    }
+    last = gs_max(last, gs_saturating_sub(kept.last, lateness));
+    if (last >= kept.last)
+        return kept;
+    return latest_frames(track->process, track->is_device ? 0 : kept.first, last,
+                         tree->kept_frames);
+}
+
+static struct gs_frame_run total_live(struct gs_tree *tree, struct gs_process_state *process)
+{
+    const struct gs_frame_run kept = latest_frames(process, 0, GS_NONE, tree->kept_frames);
+    uint64_t first = kept.first;
+    GS_ARRAY_FOR_EACH (each, &process->tracks) {
+        struct gs_track_state *track = *each;
+        track->range = track->is_late ? frames_of_late_track(tree, track, kept) : kept;
+        if (track->range.count && track->range.first < first)
+            first = track->range.first;
+    }
+    for (size_t i = process->oldest; i < process->frames.count; i++) {
+        struct gs_tree_frame *frame = &process->frames.items[i];
+        if (frame->has_ended && frame->number >= first)
+            gs_samples_total(tree, process, frame);
+    }
+    return kept;
+}
+
+/* Makes one frame of all that a process without frames did. */
+static void total_run(struct gs_tree *tree, struct gs_process_state *process)
+{
+    struct gs_tree_frame *run = &process->no_frame;
+    GS_ARRAY_FOR_EACH (track, &process->tracks)
+        gs_zones_end_run(tree, *track);
+    GS_ARRAY_FOR_EACH (frame, &process->frames) {
+        for (size_t i = 0; frame->samples && i < (size_t)1 << frame->bits; i++) {
+            struct gs_node_sample sample = frame->samples[i];
+            if (sample.node)
+                gs_sample_add(tree, run, sample.node, sample.calls, sample.ns);
+        }
+        gs_samples_release(tree, process, frame);
+    }
+    gs_samples_total(tree, process, run);
+    gs_samples_release(tree, process, run);
+    process->retired.total_ns =
+        process->history_ns ?: gs_saturating_sub(process->last_ns, process->first_ns);
+}
+
+static struct gs_frame_run total_whole(struct gs_tree *tree, struct gs_process_state *process)
+{
+    if (process->has_frames)
+        gs_frames_retire(tree, process, 0);
+    else
+        total_run(tree, process);
+    GS_ARRAY_FOR_EACH (track, &process->tracks)
+        (*track)->range = process->retired;
+    return process->retired;
+}
+
+static double mean_frame_ns(struct gs_frame_run range)
+{
+    return (double)range.total_ns / (double)gs_max(range.count, 1);
+}
+
+/* Where the next of each goes. */
+struct copy {
+    struct gs_tree_view *view;
+    struct gs_tree_track *track;
+    struct gs_tree_node *node;
+    char *text;
+    bool resets_totals;
+};
+
+static const char *copy_text(struct copy *copy, const char *text)
+{
+    const char *start = copy->text;
+    copy->text = stpcpy(copy->text, text) + 1;
+    return start;
+}
+
+/* A node that has nothing in it is left out. */
+static void copy_node(struct copy *copy, struct gs_node *node, bool is_in_whole_pass)
+{
+    struct gs_tree_node *out = copy->node++;
+    struct gs_node *child;
+    TAILQ_FOREACH (child, &node->children, siblings)
+        copy_node(copy, child, is_in_whole_pass || node->is_whole_pass);
+    const struct gs_node_totals totals = node->totals;
+    if (copy->resets_totals)
+        node->totals = (struct gs_node_totals){0};
+    if (!totals.frames && copy->node == out + 1) {
+        copy->node = out;
+        return;
+    }
+    const struct gs_frame_run range = node->track->range;
+    double frames = (double)gs_max(range.count, 1);
+    *out = (struct gs_tree_node){
+        .name = copy_text(copy, node->depth ? node->name : node->track->name),
+        .category = copy_text(copy, node->category_name),
+        .is_overflow = node->is_overflow,
+        .lacks_time = (is_in_whole_pass || node->has_compiled) && totals.ns == 0,
+        .has_hash = node->has_hash,
+        .hash = node->hash,
+        .depth = node->depth,
+        .descendants = (size_t)(copy->node - out - 1),
+        .total_calls = totals.calls,
+        .total_ns = totals.ns,
+        .calls = (double)totals.calls / frames,
+        .mean_ns = (double)totals.ns / frames,
+        .min_ns = totals.frames < range.count ? 0 : totals.min_ns,
+        .max_ns = totals.max_ns,
+        .percent = range.total_ns ? 100 * (double)totals.ns / (double)range.total_ns : 0,
+    };
+    copy->view->has_overflow |= node->is_overflow;
+    copy->view->node_count++;
+}
+
+static void copy_track(struct copy *copy, const struct gs_track_state *track)
+{
+    const struct gs_tree_node *root = copy->node;
+    copy_node(copy, track->root, false);
+    if (copy->node == root)
+        return;
+    struct gs_process process = track->process->identity;
+    process.name = copy_text(copy, process.name);
+    *copy->track++ = (struct gs_tree_track){
+        .process = process,
+        .kind = track->kind,
+        .tid = track->tid,
+        .api = track->kind == GS_TRACK_QUEUE ? copy_text(copy, track->api) : NULL,
+        .queue_api = gs_queue_api_from_name(track->api),
+        .frames = track->range.count,
+        .frame_ns = mean_frame_ns(track->range),
+        .root = root,
+    };
+    copy->view->track_count++;
+}
+
+/* Allocates room for every node, shown or not. */
+static bool start_copy(const struct gs_tree *tree, struct copy *copy)
+{
+    size_t tracks = tree->tracks.count;
+    size_t nodes = 0;
+    size_t text_bytes = tree->node_bytes;
+    GS_ARRAY_FOR_EACH (each, &tree->tracks) {
+        const struct gs_track_state *track = *each;
+        nodes += track->node_count + 1;
+        text_bytes -= track->node_count * sizeof(struct gs_node);
+        text_bytes += strlen(track->name) + strlen(track->api) +
+                      strlen(track->process->identity.name) + 3 + sizeof "cpu";
+    }
+    copy->view = malloc(sizeof *copy->view + tracks * sizeof *copy->track +
+                        nodes * sizeof *copy->node + text_bytes);
+    if (!copy->view)
+        return false;
+    copy->track = (struct gs_tree_track *)(copy->view + 1);
+    copy->node = (struct gs_tree_node *)(copy->track + tracks);
+    copy->text = (char *)(copy->node + nodes);
+    *copy->view = (struct gs_tree_view){.tracks = copy->track};
+    return true;
+}
+
+static struct gs_tree_view *copy_tree(struct gs_tree *tree)
+{
+    struct copy copy = {.resets_totals = tree->kept_frames != 0};
+    if (!start_copy(tree, &copy))
+        return NULL;
+    struct gs_tree_view *view = copy.view;
+    GS_ARRAY_FOR_EACH (process, &tree->processes) {
+        const struct gs_frame_run range =
+            tree->kept_frames ? total_live(tree, *process) : total_whole(tree, *process);
+        if (process == tree->processes.items || range.count > view->frames) {
+            view->frames = range.count;
+            view->last_frame = range.last;
+            view->frame_ns = mean_frame_ns(range);
+        }
+        GS_ARRAY_FOR_EACH (track, &(*process)->tracks)
+            copy_track(&copy, *track);
+    }
+    view->left_out = tree->left_out;
+    if (!tree->has_failed)
+        return view;
+    free(view);
+    return NULL;
+}
+
+struct gs_tree_view *gs_tree_read(struct gs_tree *tree)
+{
+    if (!tree->kept_frames)
+        return gs_costs_close(tree->costs) ? copy_tree(tree) : NULL;
+    /* Each queue's latest batch is most likely over, but more of it may still come. So its costs
+     * are added for this read, and then subtracted again. */
+    gs_costs_peek(tree->costs, take_cost, tree);
+    struct gs_tree_view *view = copy_tree(tree);
+    tree->is_subtracting = true;
+    gs_costs_peek(tree->costs, take_cost, tree);
+    tree->is_subtracting = false;
+    return view;
 }

@@ -16,22 +16,15 @@
  *
  * Async spans, and those on the program's own tracks, stand side by side by name. Each counts whole
  * in its frame, so where they overlap they may add up to more than the frame. An async span counts
- * once it has ended. */
+ * once it has ended.
+ *
+ * A tree copies what it needs of an event. It never blocks, and is not thread-safe. This folder is
+ * also part of libgpuspan.so, so it may use libc alone and nothing else of analysis/. */
 #ifndef GPUSPAN_ANALYSIS_TREE_TREE_H
 #define GPUSPAN_ANALYSIS_TREE_TREE_H
 
 #include "analysis/tree/costs.h"
-
-/* What is deeper, or new once a track has this many nodes or all have 32 MiB, is summed in a child
- * named GS_TREE_OVERFLOW_NAME. */
-#define GS_TREE_MAX_DEPTH 64
-#define GS_TREE_MAX_TRACK_NODES 8192
-#define GS_TREE_OVERFLOW_NAME "(others)"
-/* A frame takes late spans until this many more have ended, or the frames held take 64 MiB. */
-#define GS_TREE_OPEN_FRAMES 4096
-/* A writer with a backlog writes the threads' events and the frame spans in turns, so either may be
- * this many frames ahead of the other. */
-#define GS_TREE_MAX_SKEW 262144
+#include "analysis/tree/limits.h"
 
 struct gs_tree_node {
     const char *name;     /* from the traced program, as valid UTF-8 */
@@ -77,21 +70,21 @@ struct gs_tree_view {
     uint64_t left_out;
 };
 
-/* For one thread at a time. */
 struct gs_tree;
 
-/* Of the frames from first_frame to last_frame, which may be GS_NONE. NULL if memory ran out. */
+/* It covers the frames from first_frame to last_frame, which may be GS_NONE. Gives NULL if memory
+ * ran out. */
 struct gs_tree *gs_tree_create(uint64_t first_frame, uint64_t last_frame);
 void gs_tree_destroy(struct gs_tree *tree);
 
-/* Every event, in file order. Nothing of it is borrowed. False once memory has run out. */
+/* Takes every event, in file order. Returns false once memory has run out. */
 bool gs_tree_add(struct gs_tree *tree, const struct gs_event *event);
-/* In its place, for a caller that works out the costs itself. */
+/* A caller that works out the costs itself uses these two instead. */
 bool gs_tree_add_event(struct gs_tree *tree, const struct gs_event *event);
 bool gs_tree_add_cost(struct gs_tree *tree, const struct gs_cost *cost);
 
-/* After the last event. One allocation, for free(), that outlives the tree. NULL if memory ran
- * out. */
+/* Call it after the last event. The view is one allocation, which outlives the tree and which the
+ * caller frees. Gives NULL if memory ran out. */
 struct gs_tree_view *gs_tree_read(struct gs_tree *tree);
 
 /* A live tree is of the latest frames, and may be read at any time. It is empty until a frame has

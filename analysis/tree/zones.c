@@ -1,17 +1,21 @@
 /* Zones and the calls in them, with their time shared among the frames that it lies in.
  *
  * A frame's span comes after most of its zones. So a zone that has ended waits for that span,
- * unless the thread's next event is still in the frame in which the zone began. */
+ * unless the thread's next event is still in the frame in which the zone began. Async spans
+ * are not shared out: each counts whole in the frame in which it began. */
 #include "analysis/tree/state.h"
 
+#include "base/hash.h"
+
 #define MAX_WAITING 4096
+#define MAX_HALVES 16384
 
 static void count_whole(struct gs_tree *tree, struct gs_track_state *track,
-                        struct gs_waiting_stretch *waiting)
+                        struct gs_waiting_slice *waiting)
 {
-    struct gs_thread_time stretch = waiting->stretch;
-    gs_sample_add_span(tree, gs_frame_for_span(tree, track->process, stretch.frame), waiting->node,
-                       0, gs_ns_between(stretch.start_ns, stretch.end_ns));
+    struct gs_thread_time slice = waiting->slice;
+    gs_sample_add_span(tree, gs_frame_for_span(tree, track->process, slice.frame), waiting->node, 0,
+                       gs_saturating_sub(slice.end_ns, slice.start_ns));
     gs_node_release(tree, waiting->node);
 }
 
@@ -22,17 +26,17 @@ static void count_all_whole(struct gs_tree *tree, struct gs_track_state *track)
     track->waiting.count = 0;
 }
 
-/* The index past the first frame to start after the stretch, or past all that have ended. */
-static size_t place_after(struct gs_track_state *track, struct gs_thread_time stretch)
+/* Gives the index past the first frame to start after the slice, or past all that have ended. */
+static size_t index_after(struct gs_track_state *track, struct gs_thread_time slice)
 {
     const struct gs_process_state *process = track->process;
     size_t at =
-        gs_frames_place_of(process, stretch.frame != GS_NONE ? stretch.frame : track->nearby_frame);
+        gs_frames_index_of(process, slice.frame != GS_NONE ? slice.frame : track->nearby_frame);
     while (at < process->frames.count &&
            process->frames.items[at].number <= process->newest_frame) {
-        const struct gs_frame *frame = &process->frames.items[at++];
+        const struct gs_tree_frame *frame = &process->frames.items[at++];
         track->nearby_frame = frame->number;
-        if (frame->has_ended && frame->start_ns >= stretch.end_ns)
+        if (frame->has_ended && frame->start_ns >= slice.end_ns)
             break;
     }
     return at;
@@ -40,87 +44,72 @@ static size_t place_after(struct gs_track_state *track, struct gs_thread_time st
 
 /* Gives the frames that have ended their parts. False if some is left for later ones. */
 static bool share(struct gs_tree *tree, struct gs_track_state *track,
-                  struct gs_waiting_stretch *waiting)
+                  struct gs_waiting_slice *waiting)
 {
     struct gs_process_state *process = track->process;
-    struct gs_thread_time *stretch = &waiting->stretch;
-    bool has_frame = stretch->frame != GS_NONE;
-    if (!process->has_frames || (has_frame && stretch->frame > process->newest_frame))
+    struct gs_thread_time *slice = &waiting->slice;
+    bool has_frame = slice->frame != GS_NONE;
+    if (!process->has_frames || (has_frame && slice->frame > process->newest_frame))
         return false;
     uint64_t next_start_ns = process->ended_until_ns;
-    for (size_t i = place_after(track, *stretch); i-- > process->oldest;) {
-        struct gs_frame *frame = &process->frames.items[i];
-        if (has_frame ? frame->number < stretch->frame
-                      : frame->has_ended && frame->end_ns <= stretch->start_ns)
+    for (size_t i = index_after(track, *slice); i-- > process->oldest;) {
+        struct gs_tree_frame *frame = &process->frames.items[i];
+        if (has_frame ? frame->number < slice->frame
+                      : frame->has_ended && frame->end_ns <= slice->start_ns)
             break;
         uint64_t ns = 0;
         if (frame->has_ended) {
-            ns = gs_ns_in_frame(*stretch, frame);
+            ns = gs_ns_in_frame(*slice, frame);
             next_start_ns = frame->start_ns;
-        } else if (frame->number == stretch->frame) {
+        } else if (frame->number == slice->frame) {
             /* A later frame's span has overtaken its own. */
-            const struct gs_frame assumed = {.number = frame->number, .end_ns = next_start_ns};
-            ns = gs_ns_in_frame(*stretch, &assumed);
+            const struct gs_tree_frame assumed = {.number = frame->number, .end_ns = next_start_ns};
+            ns = gs_ns_in_frame(*slice, &assumed);
         }
         if (ns)
             gs_sample_add_span(tree, frame, waiting->node, 0, ns);
     }
-    if (stretch->end_ns <= process->ended_until_ns) {
+    if (slice->end_ns <= process->ended_until_ns) {
         gs_node_release(tree, waiting->node);
         return true;
     }
-    stretch->frame = GS_NONE;
-    if (stretch->start_ns < process->ended_until_ns)
-        stretch->start_ns = process->ended_until_ns;
+    slice->frame = GS_NONE;
+    slice->start_ns = gs_max(slice->start_ns, process->ended_until_ns);
     return false;
 }
 
-static void note_waiting(struct gs_track_state *track, const struct gs_waiting_stretch *waiting)
+static void note_waiting(struct gs_track_state *track, const struct gs_waiting_slice *waiting)
 {
-    if (waiting == track->waiting.items || track->waiting_since_ns > waiting->stretch.start_ns)
-        track->waiting_since_ns = waiting->stretch.start_ns;
-}
-
-static void activate(struct gs_tree *tree, struct gs_track_state *track)
-{
-    if (track->is_active)
-        return;
-    struct gs_track_state **added = GS_ARRAY_PUSH(&track->process->active_tracks);
-    if (added)
-        *added = track;
-    else
-        tree->has_failed = true;
-    track->is_active = added != NULL;
+    if (waiting == track->waiting.items || track->waiting_since_ns > waiting->slice.start_ns)
+        track->waiting_since_ns = waiting->slice.start_ns;
 }
 
 /* Takes over the hold on the node. */
-static void add_stretch(struct gs_tree *tree, struct gs_track_state *track, struct gs_node *node,
-                        struct gs_thread_time stretch)
+static void add_slice(struct gs_tree *tree, struct gs_track_state *track, struct gs_node *node,
+                      struct gs_thread_time slice)
 {
-    struct gs_waiting_stretch waiting = {node, stretch};
+    struct gs_waiting_slice waiting = {node, slice};
     if (share(tree, track, &waiting))
         return;
     if (track->waiting.count == MAX_WAITING)
         count_all_whole(tree, track);
-    struct gs_waiting_stretch *added = GS_ARRAY_PUSH(&track->waiting);
-    if (!added) {
+    if (GS_ARRAY_APPEND(&track->waiting, waiting))
+        note_waiting(track, &track->waiting.items[track->waiting.count - 1]);
+    else
         count_whole(tree, track, &waiting);
-        return;
-    }
-    *added = waiting;
-    note_waiting(track, added);
 }
 
 /* Returns the node of a zone or call that has begun, held. */
 static struct gs_node *count_call(struct gs_tree *tree, struct gs_track_state *track,
                                   const struct gs_event *event, uint64_t frame)
 {
-    activate(tree, track);
+    track->is_active = track->is_active || GS_ARRAY_APPEND(&track->process->active_tracks, track);
+    tree->has_failed |= !track->is_active;
     uint64_t *newest = &track->process->newest_call_frame;
     if (frame != GS_NONE && (*newest == GS_NONE || *newest < frame))
         *newest = frame;
     while (frame != GS_NONE && track->waiting.count &&
-           track->waiting.items[track->waiting.count - 1].stretch.frame == frame)
+           track->waiting.items[track->waiting.count - 1].slice.frame == frame)
         count_whole(tree, track, &track->waiting.items[--track->waiting.count]);
     const struct gs_node_name name = gs_node_name_of(event);
     struct gs_node *node = gs_node_child(tree, track->innermost, &name);
@@ -137,8 +126,8 @@ void gs_zones_begin(struct gs_tree *tree, struct gs_track_state *track,
                     const struct gs_event *event, uint64_t frame)
 {
     struct gs_node *node =
-        is_in_overflow(track) ? tree->nowhere : count_call(tree, track, event, frame);
-    if (node == tree->nowhere) {
+        is_in_overflow(track) ? tree->stand_in : count_call(tree, track, event, frame);
+    if (node == tree->stand_in) {
         track->hidden_zones++;
         return;
     }
@@ -160,8 +149,8 @@ void gs_zones_end(struct gs_tree *tree, struct gs_track_state *track, uint64_t e
         node->is_open = false;
         track->root->is_open = node->depth > 1;
         track->innermost = node->parent;
-        add_stretch(tree, track, node,
-                    (struct gs_thread_time){node->open.frame, node->open.start_ns, end_ns});
+        add_slice(tree, track, node,
+                  (struct gs_thread_time){node->open.frame, node->open.start_ns, end_ns});
     }
 }
 
@@ -169,35 +158,27 @@ void gs_zones_add_call(struct gs_tree *tree, struct gs_track_state *track,
                        const struct gs_event *event, uint64_t frame)
 {
     if (!is_in_overflow(track))
-        add_stretch(tree, track, count_call(tree, track, event, frame),
-                    (struct gs_thread_time){frame, event->start_ns, event->end_ns});
+        add_slice(tree, track, count_call(tree, track, event, frame),
+                  (struct gs_thread_time){frame, event->start_ns, event->end_ns});
 }
 
 static void share_waiting(struct gs_tree *tree, struct gs_track_state *track)
 {
     if (track->waiting_since_ns > track->process->ended_until_ns)
         return;
-    size_t left = 0;
-    GS_ARRAY_FOR_EACH (waiting, &track->waiting) {
-        if (share(tree, track, waiting))
-            continue;
-        track->waiting.items[left] = *waiting;
-        note_waiting(track, &track->waiting.items[left++]);
-    }
-    track->waiting.count = left;
+    GS_ARRAY_FILTER(waiting, &track->waiting, !share(tree, track, waiting));
+    GS_ARRAY_FOR_EACH (waiting, &track->waiting)
+        note_waiting(track, waiting);
 }
 
 void gs_zones_note_frame_end(struct gs_tree *tree, struct gs_process_state *process)
 {
-    size_t left = 0;
     GS_ARRAY_FOR_EACH (each, &process->active_tracks) {
         struct gs_track_state *track = *each;
         share_waiting(tree, track);
         track->is_active = track->waiting.count || track->innermost != track->root;
-        if (track->is_active)
-            process->active_tracks.items[left++] = track;
     }
-    process->active_tracks.count = left;
+    GS_ARRAY_FILTER(track, &process->active_tracks, (*track)->is_active);
 }
 
 void gs_zones_end_run(struct gs_tree *tree, struct gs_track_state *track)
@@ -206,4 +187,62 @@ void gs_zones_end_run(struct gs_tree *tree, struct gs_track_state *track)
     while (track->innermost != track->root)
         gs_zones_end(tree, track, track->process->last_ns);
     count_all_whole(tree, track);
+}
+
+/* The begin and the end of an async span may be from two threads, so either comes first. */
+struct gs_async_half {
+    uint64_t key;
+    bool is_begin;
+    uint64_t frame;
+    uint64_t time_ns;
+    TAILQ_ENTRY(gs_async_half) by_age;
+};
+
+static void remove_half(struct gs_tree *tree, struct gs_async_half *half, bool is_paired)
+{
+    tree->left_out += half->is_begin && !is_paired;
+    gs_map_remove(&tree->async_halves, half->key);
+    TAILQ_REMOVE(&tree->async_by_age, half, by_age);
+    tree->async_count--;
+    free(half);
+}
+
+static void add_half(struct gs_tree *tree, struct gs_async_half half)
+{
+    if (tree->async_count == MAX_HALVES)
+        remove_half(tree, TAILQ_FIRST(&tree->async_by_age), false);
+    struct gs_async_half *added = malloc(sizeof *added);
+    if (!added || !gs_map_put(&tree->async_halves, half.key, added)) {
+        free(added);
+        tree->has_failed = true;
+        return;
+    }
+    *added = half;
+    TAILQ_INSERT_TAIL(&tree->async_by_age, added, by_age);
+    tree->async_count++;
+}
+
+void gs_async_add(struct gs_tree *tree, struct gs_track_state *track, const struct gs_event *event,
+                  uint64_t frame)
+{
+    const struct gs_node_name name = gs_node_name_of(event);
+    const struct gs_async_half half = {
+        .key = GS_KEY_OF(event->track->index, event->async_id, gs_hash_text(name.text)),
+        .is_begin = event->kind == GS_EVENT_ASYNC_BEGIN,
+        .frame = frame,
+        .time_ns = event->start_ns};
+    struct gs_async_half *other = gs_map_get(&tree->async_halves, half.key);
+    const struct gs_async_half *begin = half.is_begin ? &half : other;
+    const struct gs_async_half *end = half.is_begin ? other : &half;
+    if (!other || other->is_begin == half.is_begin || end->time_ns < begin->time_ns) {
+        if (other)
+            remove_half(tree, other, false);
+        add_half(tree, half);
+        return;
+    }
+    struct gs_node *node = gs_node_child(tree, track->root, &name);
+    gs_sample_add_span(tree, gs_frame_for_span(tree, track->process, begin->frame), node, 1,
+                       end->time_ns - begin->time_ns);
+    gs_node_release(tree, node);
+    remove_half(tree, other, true);
 }

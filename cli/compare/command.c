@@ -170,8 +170,8 @@ static int compare_main(const struct gs_arguments *arguments)
     if (!read_options(&session.options, arguments))
         return GS_EXIT_BAD_INPUT;
     gs_held_signals_init(&session.runner.signals);
-    bool is_ready = gs_diff_init(&session.diff, true, session.options.commands);
-    int status = is_ready ? compare(&session) : GS_EXIT_BAD_INPUT;
+    gs_diff_init(&session.diff, true, session.options.commands);
+    int status = compare(&session);
     gs_diff_finish(&session.diff);
     /* So that a script's loop stops too. */
     if (gs_is_interrupted(&session.runner.signals))

@@ -107,8 +107,8 @@ static int diff_main(const struct gs_arguments *arguments)
     const struct gs_flag_value *frames = gs_value_of(arguments, "frames");
     struct gs_diff diff;
     int status = GS_EXIT_BAD_INPUT;
-    if (gs_diff_init(&diff, gs_is_given(arguments, "paired"), arguments->operands) &&
-        load_side(&diff, GS_SIDE_BASE, frames) && load_side(&diff, GS_SIDE_NEW, frames) &&
+    gs_diff_init(&diff, gs_is_given(arguments, "paired"), arguments->operands);
+    if (load_side(&diff, GS_SIDE_BASE, frames) && load_side(&diff, GS_SIDE_NEW, frames) &&
         check_pairs(&diff.comparison))
         status = gs_diff_answer(&diff, &request);
     gs_diff_finish(&diff);

@@ -16,18 +16,15 @@
 struct loading {
     struct gs_report report; /* its table and summary */
     struct gs_first_calls costs;
-    struct gs_map usages;
+    gs_usages usages;
     bool has_events;
 };
 
-bool gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_SIDE_COUNT])
+void gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_SIDE_COUNT])
 {
     *diff = (struct gs_diff){
         .sides = {{.source = sources[GS_SIDE_BASE]}, {.source = sources[GS_SIDE_NEW]}}};
-    bool succeeded = gs_comparison_init(&diff->comparison, is_paired);
-    if (!succeeded)
-        gs_say("out of memory");
-    return succeeded;
+    diff->comparison.is_paired = is_paired;
 }
 
 void gs_diff_finish(struct gs_diff *diff)
@@ -205,13 +202,12 @@ enum gs_load_result gs_diff_load_run(struct gs_diff *diff, enum gs_side side,
 {
     struct loading loading = {.report.frames = source->frames};
     struct gs_reader *reader = gs_reader_create(add_event, &loading);
-    enum gs_load_result result = unless_out_of_memory(
-        reader && gs_first_calls_init(&loading.costs, add_cost, &loading) &&
-        gs_shader_table_init(&loading.report.table) && gs_map_init(&loading.usages, 16));
+    enum gs_load_result result =
+        unless_out_of_memory(reader && gs_first_calls_init(&loading.costs, add_cost, &loading));
     if (result == GS_LOAD_DONE)
         result = read_run(diff, side, source, reader, &loading);
     gs_first_calls_finish(&loading.costs);
-    gs_map_finish(&loading.usages, free);
+    GS_STORE_FINISH(&loading.usages, NULL);
     gs_summary_finish(&loading.report.summary);
     gs_shader_table_finish(&loading.report.table);
     gs_reader_destroy(reader);

@@ -18,8 +18,7 @@ enum gs_load_result {
     GS_LOAD_FAILED,  /* after a message */
 };
 
-/* False after a message; finish it either way. */
-bool gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_SIDE_COUNT]);
+void gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_SIDE_COUNT]);
 void gs_diff_finish(struct gs_diff *diff);
 
 enum gs_load_result gs_diff_load_run(struct gs_diff *diff, enum gs_side side,

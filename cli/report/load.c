@@ -131,12 +131,8 @@ static bool start(struct loading *loading)
         if (!loading->tree)
             return false;
     }
-    if ((report->subject == GS_SUBJECT_RANKS && !gs_rank_table_init(&report->rank_table)) ||
-        (report->subject == GS_SUBJECT_EVENTS && !gs_event_rates_init(&report->event_rates)))
-        return false;
-    return gs_first_calls_init(&loading->costs, add_cost, loading) &&
-           gs_shader_table_init(&report->table) &&
-           gs_frame_table_init(&report->frame_table, options);
+    report->frame_table.options = options;
+    return gs_first_calls_init(&loading->costs, add_cost, loading);
 }
 
 static bool conclude(struct loading *loading)

@@ -34,7 +34,7 @@ static size_t warn_of_vulkan(const struct gs_report *report, const char **warnin
     if (report->table.has_stray_draws)
         warnings[count++] = "some draws are in no timed render pass, and their own times are not "
                             "to be trusted: this device runs the draws of a pass together.";
-    if (report->subject == GS_SUBJECT_EVENTS && report->table.member_count > 0 &&
+    if (report->subject == GS_SUBJECT_EVENTS && report->table.members.count > 0 &&
         report->event_choice->has_chosen_draws)
         warnings[count++] = "per-draw times are not to be trusted on this device, which runs the "
                             "draws of a render pass together. Use --events render_pass.";

@@ -76,8 +76,8 @@ struct gs_utrace_export *gs_utrace_export_create(enum gs_utrace_format format, g
         return NULL;
     *export = (struct gs_utrace_export){
         .format = format, .sink = sink, .context = context, .spool = tmpfile()};
-    if (export->spool && gs_devices_init(&export->devices) &&
-        gs_map_init(&export->queues, MAP_BITS) && gs_map_init(&export->first_queues, MAP_BITS))
+    if (export->spool && gs_map_init(&export->queues, MAP_BITS) &&
+        gs_map_init(&export->first_queues, MAP_BITS))
         return export;
     gs_utrace_export_destroy(export);
     return NULL;

@@ -66,8 +66,7 @@ static struct gs_change compare_six(bool is_paired)
 {
     static const double times_ns[GS_SIDE_COUNT][6] = {{100e6, 104e6, 98e6, 101e6, 97e6, 103e6},
                                                       {112e6, 125e6, 108e6, 118e6, 104e6, 122e6}};
-    struct gs_comparison comparison;
-    assert_true(gs_comparison_init(&comparison, is_paired));
+    struct gs_comparison comparison = {.is_paired = is_paired};
     for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
         for (size_t run = 0; run < 6; run++)
             add_run(&comparison, side, &times_ns[side][run], 1);
@@ -97,8 +96,7 @@ static void pairs_stay_pairs_when_a_shader_skips_runs(void **state)
 {
     static const double times_ns[GS_SIDE_COUNT][5] = {{1e6, -1, 4e6, 8e6, 16e6},
                                                       {1.5e6, 3e6, 6e6, -1, 24e6}};
-    struct gs_comparison comparison;
-    assert_true(gs_comparison_init(&comparison, true));
+    struct gs_comparison comparison = {.is_paired = true};
     for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
         for (size_t run = 0; run < 5; run++)
             add_run(&comparison, side, (double[]){times_ns[side][run], 1000}, 2);
@@ -135,8 +133,7 @@ static struct outcome simulate(unsigned comparisons, double factor)
     struct gs_random random = {7};
     struct outcome outcome = {0};
     for (unsigned i = 0; i < comparisons; i++) {
-        struct gs_comparison comparison;
-        assert_true(gs_comparison_init(&comparison, true));
+        struct gs_comparison comparison = {.is_paired = true};
         for (unsigned pair = 0; pair < RUNS; pair++) {
             double drift = 0.15 * normal(&random);
             for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++) {

@@ -20,8 +20,7 @@ static struct gs_frame_table *start(bool keeps_rows)
 {
     struct gs_frame_table *table = gs_test_alloc(sizeof *table);
     gs_test_defer(finish_table, table);
-    assert_true(gs_frame_table_init(
-        table, (struct gs_frame_table_options){{0, UINT64_MAX}, 2, keeps_rows}));
+    *table = (struct gs_frame_table){.options = {{0, UINT64_MAX}, 2, keeps_rows}};
     return table;
 }
 

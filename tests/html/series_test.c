@@ -1,4 +1,4 @@
-#include "analysis/frames/series.h"
+#include "analysis/frames/table.h"
 #include "tests/support/test.h"
 
 static void add(struct gs_frame_series *series, uint64_t number, uint64_t time_ns)

@@ -25,7 +25,7 @@ static struct job *start_job(void)
 {
     struct job *job = gs_test_alloc(sizeof *job);
     gs_test_defer(finish_table, &job->table);
-    assert_true(gs_rank_table_init(&job->table));
+    job->table = (struct gs_rank_table){0};
     for (size_t i = 0; i < RANKS; i++) {
         size_t rank = i * 7 % RANKS;
         job->tracks[rank].process = &job->processes[rank];

@@ -14,7 +14,7 @@ static void release(void *table)
 static struct gs_shader_table *create_table(void)
 {
     struct gs_shader_table *table = gs_test_alloc(sizeof *table);
-    assert_true(gs_shader_table_init(table));
+    *table = (struct gs_shader_table){0};
     gs_test_defer(release, table);
     return table;
 }
