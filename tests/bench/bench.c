@@ -1,4 +1,5 @@
-/* Measures gpuspan's cost against its targets. docs/performance.md has the method. */
+/* Measures gpuspan's cost against its targets. docs/reference/benchmarks.md has the
+ * method. */
 #include <err.h>
 #include <getopt.h>
 #include <math.h>
@@ -138,19 +139,19 @@ static const struct measure {
     {"Writer, 500 shaders: bytes each", MANY_SHADERS, BYTES_EACH, AT_MOST, 96},
     {"Writer, overlapping: million events/s", OVERLAPPING, MILLIONS_A_SECOND, AT_LEAST, 5},
     {"Writer, overlapping: bytes each", OVERLAPPING, BYTES_EACH, AT_MOST, 96},
-    {"Null: ns to record a draw", ONE_THREAD, REPORTED, NO_TARGET, 0},
-    {"Null: the same, over self-timed", ONE_THREAD, REPORTED_OVER_SELF_TIMED, AT_MOST, 25},
-    {"Null: all CPU ns added per draw", ONE_THREAD, CPU_OVER_UNTRACED, AT_MOST, 250},
-    {"Null: recording, two threads / one", TWO_THREADS, REPORTED_TIMES_LESSER, AT_MOST, 1},
-    {"Null: ns added to a submit", SUBMITS, REPORTED_OVER_UNTRACED, AT_MOST, 1000},
-    {"Null: all CPU ns added per submit", SUBMITS, CPU_OVER_UNTRACED, NO_TARGET, 0},
-    {"Real: ns to record a draw", REAL_DRAWS, REPORTED, NO_TARGET, 0},
-    {"Real: process CPU / self-timed", REAL_DRAWS, CPU_TIMES_SELF_TIMED, AT_MOST, 1.05},
-    {"Real: bytes per draw", REAL_DRAWS, BYTES_EACH, AT_MOST, 96},
-    {"Real: % error at 2 times the work", RATIOS, TWICE_THE_WORK_ERROR, AT_MOST, 15},
-    {"Real: % error at 4 times the work", RATIOS, FOUR_TIMES_THE_WORK_ERROR, AT_MOST, 15},
-    {"Null: memory, 10M draws / 1M", LONG_RUN, PEAK_TIMES_LESSER, AT_MOST, 1.1},
-    {"Null: MiB added at 10M draws", LONG_RUN, PEAK_OVER_UNTRACED, AT_MOST, 64},
+    {"Null driver: ns to record a draw", ONE_THREAD, REPORTED, NO_TARGET, 0},
+    {"Null driver: the same, over self-timed", ONE_THREAD, REPORTED_OVER_SELF_TIMED, AT_MOST, 25},
+    {"Null driver: all CPU ns added per draw", ONE_THREAD, CPU_OVER_UNTRACED, AT_MOST, 250},
+    {"Null driver: recording, two threads / one", TWO_THREADS, REPORTED_TIMES_LESSER, AT_MOST, 1},
+    {"Null driver: ns added to a submit", SUBMITS, REPORTED_OVER_UNTRACED, AT_MOST, 1000},
+    {"Null driver: all CPU ns added per submit", SUBMITS, CPU_OVER_UNTRACED, NO_TARGET, 0},
+    {"ns to record a draw", REAL_DRAWS, REPORTED, NO_TARGET, 0},
+    {"process CPU / self-timed", REAL_DRAWS, CPU_TIMES_SELF_TIMED, AT_MOST, 1.05},
+    {"bytes per draw", REAL_DRAWS, BYTES_EACH, AT_MOST, 96},
+    {"% error at 2 times the work", RATIOS, TWICE_THE_WORK_ERROR, AT_MOST, 15},
+    {"% error at 4 times the work", RATIOS, FOUR_TIMES_THE_WORK_ERROR, AT_MOST, 15},
+    {"Null driver: memory, 10M draws / 1M", LONG_RUN, PEAK_TIMES_LESSER, AT_MOST, 1.1},
+    {"Null driver: MiB added at 10M draws", LONG_RUN, PEAK_OVER_UNTRACED, AT_MOST, 64},
     {"OpenCL: CPU us per launch", BATCHES, CPU_MICROSECONDS, NO_TARGET, 0},
     {"OpenCL: process CPU / self-timed", BATCHES, CPU_TIMES_SELF_TIMED, AT_MOST, 1.1},
     {"OpenCL: bytes per GPU span", BATCHES, GPU_SPAN_BYTES, AT_MOST, 96},
@@ -158,19 +159,25 @@ static const struct measure {
     {"OpenCL, finish each: CPU us per launch", FINISHES, CPU_MICROSECONDS, NO_TARGET, 0},
     {"OpenCL, finish each: CPU / self-timed", FINISHES, CPU_TIMES_SELF_TIMED, AT_MOST, 1.25},
     {"OpenCL, finish each: GPU span bytes", FINISHES, GPU_SPAN_BYTES, AT_MOST, 96},
-    {"Null CL: ns added to an enqueue", NULL_BATCHES, REPORTED_OVER_UNTRACED, NO_TARGET, 0},
-    {"Null CL: all CPU ns added per launch", NULL_BATCHES, CPU_OVER_UNTRACED, NO_TARGET, 0},
-    {"Null CL: the same, finish each", NULL_FINISHES, CPU_OVER_UNTRACED, NO_TARGET, 0},
-    {"Null CL: memory, 10M launches / 100k", MANY_LAUNCHES, PEAK_TIMES_LESSER, AT_MOST, 1.1},
-    {"Null CL: MiB added at 10M launches", MANY_LAUNCHES, PEAK_OVER_UNTRACED, NO_TARGET, 0},
-    {"Sim CUDA: ns to launch", SIMULATED_KERNELS, REPORTED, NO_TARGET, 0},
-    {"Sim CUDA: the same, over self-timed", SIMULATED_KERNELS, REPORTED_OVER_SELF_TIMED, AT_MOST,
-     150},
-    {"Sim CUDA: all CPU ns added per launch", SIMULATED_KERNELS, CPU_OVER_UNTRACED, NO_TARGET, 0},
-    {"Sim CUDA: ns added with tracing off", SIMULATED_KERNELS, OFF_OVER_UNLINKED, NO_TARGET, 0},
-    {"Sim CUDA: all bytes per launch", SIMULATED_KERNELS, BYTES_EACH, NO_TARGET, 0},
-    {"Sim CUDA: memory, 3M launches / 100k", MANY_KERNELS, PEAK_TIMES_LESSER, NO_TARGET, 0},
-    {"Sim CUDA: MiB added at 3M launches", MANY_KERNELS, PEAK_OVER_UNTRACED, NO_TARGET, 0},
+    {"Null OpenCL driver: ns added to an enqueue", NULL_BATCHES, REPORTED_OVER_UNTRACED, NO_TARGET,
+     0},
+    {"Null OpenCL driver: all CPU ns added per launch", NULL_BATCHES, CPU_OVER_UNTRACED, NO_TARGET,
+     0},
+    {"Null OpenCL driver: the same, finish each", NULL_FINISHES, CPU_OVER_UNTRACED, NO_TARGET, 0},
+    {"Null OpenCL driver: memory, 10M launches / 100k", MANY_LAUNCHES, PEAK_TIMES_LESSER, AT_MOST,
+     1.1},
+    {"Null OpenCL driver: MiB added at 10M launches", MANY_LAUNCHES, PEAK_OVER_UNTRACED, NO_TARGET,
+     0},
+    {"Simulated CUDA: ns to launch", SIMULATED_KERNELS, REPORTED, NO_TARGET, 0},
+    {"Simulated CUDA: the same, over self-timed", SIMULATED_KERNELS, REPORTED_OVER_SELF_TIMED,
+     AT_MOST, 150},
+    {"Simulated CUDA: all CPU ns added per launch", SIMULATED_KERNELS, CPU_OVER_UNTRACED, NO_TARGET,
+     0},
+    {"Simulated CUDA: ns added with tracing off", SIMULATED_KERNELS, OFF_OVER_UNLINKED, NO_TARGET,
+     0},
+    {"Simulated CUDA: all bytes per launch", SIMULATED_KERNELS, BYTES_EACH, NO_TARGET, 0},
+    {"Simulated CUDA: memory, 3M launches / 100k", MANY_KERNELS, PEAK_TIMES_LESSER, NO_TARGET, 0},
+    {"Simulated CUDA: MiB added at 3M launches", MANY_KERNELS, PEAK_OVER_UNTRACED, NO_TARGET, 0},
     {"CUDA: CPU us per launch", REAL_KERNELS, CPU_MICROSECONDS, NO_TARGET, 0},
     {"CUDA: ns to launch, over self-timed", REAL_KERNELS, REPORTED_OVER_SELF_TIMED, NO_TARGET, 0},
     {"CUDA: process CPU / self-timed", REAL_KERNELS, CPU_TIMES_SELF_TIMED, AT_MOST, 1.1},
@@ -292,20 +299,30 @@ static void print_cell(struct summary summary, bool with_spread)
     printf(" %*s |", with_spread ? 22 : 10, text);
 }
 
+/* A measure on a real Vulkan driver says which kind it was, since the hardware check runs it too.
+ */
+static void print_title(const struct measure *measure)
+{
+    const char *driver = "";
+    if (experiments[measure->experiment].driver == GS_DRIVER_REAL)
+        driver = strstr(gs_device_names[GS_DRIVER_REAL], "llvmpipe") ? "lavapipe: " : "GPU: ";
+    printf("| %s%-*s |", driver, 50 - (int)strlen(driver), measure->title);
+}
+
 /* As Markdown. False if a measure had no round that counts. */
 static bool print_table(void)
 {
     const char *peer = getenv("GPUSPAN_BENCH_PEER_LABEL");
     bool has_peer = mode_count > GS_MODE_PEER;
     if (*gs_device_names[GS_DRIVER_REAL])
-        printf("Real: %s. ", gs_device_names[GS_DRIVER_REAL]);
+        printf("Vulkan: %s. ", gs_device_names[GS_DRIVER_REAL]);
     if (*gs_device_names[GS_DRIVER_REAL_OPENCL])
         printf("OpenCL: %s. ", gs_device_names[GS_DRIVER_REAL_OPENCL]);
     if (*gs_device_names[GS_DRIVER_REAL_CUDA])
         printf("CUDA: %s. ", gs_device_names[GS_DRIVER_REAL_CUDA]);
     printf("Medians of paired rounds, with gpuspan's quartiles.%s\n\n",
            is_quick ? " Too short to mean anything." : "");
-    printf("| %-38s | %10s | %10s | %22s |", "Measure", "Untraced", "Self-timed", "gpuspan");
+    printf("| %-50s | %10s | %10s | %22s |", "Measure", "Untraced", "Self-timed", "gpuspan");
     if (has_peer)
         printf(" %10s |", peer ? peer : "Peer");
     printf(" Rounds | Target  | Verdict |\n|---|--:|--:|--:|%s--:|---|---|\n",
@@ -320,7 +337,7 @@ static bool print_table(void)
         if (row->bound != NO_TARGET)
             snprintf(target, sizeof target, "%s %g",
                      row->bound == AT_MOST ? "<=" : ">=", row->target);
-        printf("| %-38s |", row->title);
+        print_title(row);
         for (enum gs_mode mode = 0; mode < mode_count; mode++)
             print_cell(summarize(row, mode), mode == GS_MODE_TRACED);
         printf(" %6zu | %-7s | %s |\n", traced.rounds, target, verdict(row, traced));

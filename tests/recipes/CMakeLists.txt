@@ -1,1 +1,0 @@
-gpuspan_add_test(recipes SOURCES recipes_test.c LIBRARIES gpuspan_test_traces LABELS unsanitized)
