@@ -45,7 +45,7 @@ static void assert_dumped(const char *original, const char *ending)
 
 /* Users keep hashes, so each must stay what it is. That it is one number on each PoCL, whether its
  * cache is fresh or not, shows that no compiled byte is in it. These were worked out with xxhsum
- * from docs/opencl.md. */
+ * from docs/reference/hashes.md. */
 #define ORIGIN_HASHES "85398e970d1a3707\nb52dbab94e56fd20\n85398e970d1a3707\n"
 
 static void source_linked_and_binary_programs(void **state)
