@@ -19,9 +19,7 @@ static void flush(struct gs_trace *trace)
 /* The file has its end record, and at exit there may be no thread to bring that up to date. */
 static void warn_of_missing_thread(struct gs_trace *trace)
 {
-    static const char text[] = "can't start a thread; a device is not traced";
-    gs_warn("%s", text);
-    gs_trace_notice(trace, text);
+    gs_trace_notice(trace, true, "can't start a thread; a device is not traced");
     flush(trace);
 }
 

@@ -5,7 +5,7 @@
 #include "writer/trace/overlay.h"
 
 /* An overlay is never freed, so the tests share one. */
-static struct gs_overlay *overlay;
+static struct gs_overlay *const overlay = &(struct gs_overlay){0};
 
 static void take(const struct gs_event *event)
 {
@@ -14,11 +14,7 @@ static void take(const struct gs_event *event)
 
 static void start(uint32_t kept_frames)
 {
-    if (!overlay)
-        overlay = gs_overlay_create(1);
-    assert_non_null(overlay);
-    assert_true(gs_overlay_keep(overlay, kept_frames));
-    gs_overlay_restart(overlay);
+    assert_true(gs_overlay_restart(overlay, kept_frames));
     take_event = take;
 }
 
@@ -72,7 +68,7 @@ static void a_clear_keeps_open_zones_and_a_restart_does_not(void **state)
     assert_int_equal(read_overlay()->frames, 0);
     run_frames(3, 3);
     assert_overlay("main 0 1000 1000 1000\n loop 0 1000 1000 1000\n  step 1 30 30 30\n");
-    gs_overlay_restart(overlay);
+    assert_true(gs_overlay_restart(overlay, 10));
     run_frames(0, 1);
     assert_overlay("main 1 5 0 10\n step 1 5 0 10\n");
 }

@@ -77,8 +77,7 @@ static void a_full_inbox_refuses_begins_alone(void **state)
 {
     const size_t room = 64 << 10;
     struct gs_inboxes all = {.total_bytes = GS_INBOXES_MAX_BYTES - room};
-    struct gs_inbox inbox;
-    gs_inbox_init(&inbox);
+    struct gs_inbox inbox = {.lock = GS_MUTEX_INIT};
     for (int round = 0; round < 20; round++) {
         const char *end_name = gs_test_format("%*s", 40 * round, "");
         size_t added = 0;

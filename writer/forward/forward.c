@@ -260,11 +260,6 @@ void gs_forward_name_thread(unsigned tools, const char *name)
         roctx.name_thread(name);
 }
 
-static uint64_t span_key(const char *name, uint64_t id)
-{
-    return gs_hash_words((uint64_t[]){(uintptr_t)name, id}, 2);
-}
-
 static void end_span(struct open_span *span)
 {
     if (!span)
@@ -295,7 +290,7 @@ void gs_forward_async_begin(unsigned tools, const char *name, uint64_t id)
     if (tools & 1U << GPUSPAN_ROCTX)
         span->ranges[GPUSPAN_ROCTX] = roctx.start(name);
 
-    uint64_t key = span_key(name, id);
+    uint64_t key = GS_KEY_OF((uintptr_t)name, id);
     gs_mutex_lock(&spans_lock);
     struct open_span *replaced = gs_map_remove(&open_spans, key);
     bool is_stored = gs_map_put(&open_spans, key, span);
@@ -309,7 +304,7 @@ void gs_forward_async_end(const char *name, uint64_t id)
     if (open_span_count == 0)
         return;
     GS_KEEP_ERRNO;
-    uint64_t key = span_key(name, id);
+    uint64_t key = GS_KEY_OF((uintptr_t)name, id);
     gs_mutex_lock(&spans_lock);
     struct open_span *span = gs_map_remove(&open_spans, key);
     gs_mutex_unlock(&spans_lock);

@@ -1,9 +1,11 @@
 #include "writer/front_end/front_end.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "model/output_path.h"
 
 #define MAX_IN_FLIGHT_SHADERS 1024
 
@@ -65,12 +67,11 @@ struct gs_trace *gs_session_open(void)
 
 void gs_session_open_once(void)
 {
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     if (gs_session.state == GS_SESSION_UNOPENED) {
         gs_session.trace = gs_session_open();
         gs_session.state = gs_session.trace ? GS_SESSION_OPEN : GS_SESSION_OFF;
     }
-    gs_mutex_unlock(&lock);
 }
 
 void gs_session_stop(void)
@@ -120,11 +121,9 @@ void gs_in_flight_add(struct gs_in_flight_work *work, const char *name,
             return;
         }
     }
-    struct gs_in_flight_shader *added =
-        work->list.count < MAX_IN_FLIGHT_SHADERS ? GS_ARRAY_PUSH(&work->list) : NULL;
-    if (added)
-        *added = (struct gs_in_flight_shader){name, shader, 1};
-    work->is_partial |= !added;
+    if (work->list.count == MAX_IN_FLIGHT_SHADERS ||
+        !GS_ARRAY_APPEND(&work->list, (struct gs_in_flight_shader){name, shader, 1}))
+        work->is_partial = true;
 }
 
 bool gs_in_flight_record(struct gs_in_flight_work *work, struct gs_trace *trace,
@@ -151,4 +150,43 @@ bool gs_in_flight_record(struct gs_in_flight_work *work, struct gs_trace *trace,
     GS_ARRAY_FINISH(&work->list);
     work->is_partial = false;
     return is_whole;
+}
+
+void gs_dump_path(const struct gs_options *options, uint64_t hash, const char *ending,
+                  char path[GS_DUMP_PATH_SIZE])
+{
+    char name[GS_HASH_TEXT_SIZE];
+    (void)snprintf(path, GS_DUMP_PATH_SIZE, "%s/%s%s", options->dump_shaders,
+                   gs_hash_format(hash, name), ending);
+}
+
+/* It writes under another name first, so that a file named by a hash always holds all of its code.
+ */
+static int write_whole_file(const char *path, const void *code, size_t size)
+{
+    char draft[GS_DUMP_PATH_SIZE + 32];
+    (void)snprintf(draft, sizeof draft, "%s.%016" PRIx64, path, gs_random());
+    int error = gs_file_write_new(draft, code, size);
+    if (error == ENOENT) {
+        gs_path_make_parents(draft);
+        error = gs_file_write_new(draft, code, size);
+    }
+    if (!error && rename(draft, path) != 0) {
+        error = errno;
+        (void)remove(draft);
+    }
+    return error;
+}
+
+void gs_dump_shader(const struct gs_options *options, uint64_t hash, const char *ending,
+                    const void *code, size_t size)
+{
+    if (!options->dump_shaders[0])
+        return;
+    GS_KEEP_ERRNO;
+    char path[GS_DUMP_PATH_SIZE];
+    gs_dump_path(options, hash, ending, path);
+    int error = gs_path_exists(path) ? 0 : write_whole_file(path, code, size);
+    if (error)
+        GS_WARN_ONCE("can't write %s: %s", path, gs_output_error_text(error));
 }

@@ -89,11 +89,11 @@ struct gs_history *gs_history_create(const struct gs_options *options, struct gs
     history->options = options;
     history->stream = stream;
     history->capped_at_ns = GS_NONE;
-    history->horizon.length = options->history;
-    if (!options->history.frames && !options->history.duration_ns)
-        history->horizon.length.frames = GS_DEFAULT_KEPT_FRAMES;
+    struct gs_history_length length = options->history;
+    if (!length.frames && !length.duration_ns)
+        length.frames = GS_DEFAULT_KEPT_FRAMES;
+    history->horizon.length = length;
     gs_history_look_for_trigger(history);
-    struct gs_history_length length = history->horizon.length;
     const struct gs_arg args[] = {
         length.frames ? GS_UINT_ARG("frames", length.frames)
                       : GS_UINT_ARG("duration_ns", length.duration_ns),
@@ -155,10 +155,8 @@ static enum fate decide_async(struct track_state *track, const struct gs_event *
     }
     if (!is_wanted)
         return DISCARDED;
-    if (is_open || ids->count == GS_MAX_LANES || !GS_ARRAY_RESERVE(ids, 1))
-        return INVALID;
-    ids->items[ids->count++] = event->async_id;
-    return WRITTEN;
+    bool fits = !is_open && ids->count < GS_MAX_LANES && GS_ARRAY_APPEND(ids, event->async_id);
+    return fits ? WRITTEN : INVALID;
 }
 
 static void write_or_discard(struct gs_history *history, const struct gs_event *event)
@@ -353,17 +351,6 @@ static void start_write(struct gs_history *history, enum gs_history_cause cause,
     queue_history_record(history, cause, slow_frame);
 }
 
-static struct track_state *find_track(struct gs_history *history, const struct gs_track *track)
-{
-    while (history->tracks.count <= track->index) {
-        struct track_state *added = GS_ARRAY_PUSH(&history->tracks);
-        if (!added)
-            return NULL;
-        *added = (struct track_state){0};
-    }
-    return &history->tracks.items[track->index];
-}
-
 /* A begin, step or end must not overtake what its track has in `held`. */
 static bool is_due(const struct gs_history *history, const struct track_state *track,
                    const struct gs_event *event, const struct gs_moment *moment)
@@ -417,15 +404,16 @@ void gs_history_take(struct gs_history *history, const struct gs_event *event)
         gs_stream_write(history->stream, event);
         return;
     }
-    struct track_state *track = find_track(history, event->track);
-    if (!track) {
-        history->stream->losses[GS_LOSS_NO_MEMORY]++;
-        return;
+    while (history->tracks.count <= event->track->index) {
+        if (!GS_ARRAY_APPEND(&history->tracks, (struct track_state){0})) {
+            history->stream->losses[GS_LOSS_NO_MEMORY]++;
+            return;
+        }
     }
     struct gs_moment moment = gs_moment_of(event);
     history->arrived_since_poll++;
     gs_horizon_see(&history->horizon, event, &moment);
-    store(history, track, event, &moment);
+    store(history, &history->tracks.items[event->track->index], event, &moment);
     if (!moment.is_frame_span)
         return;
     gs_history_ranges_end_frame(&history->requested, moment.frame, moment.end_ns);

@@ -1,8 +1,8 @@
 #include "writer/history/horizon.h"
 
-#include <string.h>
-
+#include "base/order.h"
 #include "base/os/system.h"
+#include "model/event_args.h"
 
 /* A program may give its own span any frame. One so far ahead must not hold its block for good. */
 #define MAX_FRAMES_AHEAD 65536
@@ -15,19 +15,17 @@ static uint64_t frame_of(const struct gs_event *event)
     if (event->kind != GS_EVENT_SPAN && event->kind != GS_EVENT_BEGIN &&
         event->kind != GS_EVENT_ASYNC_BEGIN)
         return GS_NONE;
-    const struct gs_arg *arg = gs_event_find_arg(event, "frame");
-    return arg && arg->type == GS_ARG_UINT ? arg->as_uint : GS_NONE;
+    return gs_arg_number(event, "frame");
 }
 
 struct gs_moment gs_moment_of(const struct gs_event *event)
 {
-    bool is_span = event->kind == GS_EVENT_SPAN;
     uint64_t frame = frame_of(event);
     return (struct gs_moment){
         .frame = frame,
         .start_ns = event->start_ns,
-        .end_ns = is_span ? event->end_ns : event->start_ns,
-        .is_frame_span = is_span && event->category == GS_CATEGORY_FRAME && frame != GS_NONE,
+        .end_ns = event->kind == GS_EVENT_SPAN ? event->end_ns : event->start_ns,
+        .is_frame_span = gs_is_frame_span(event) && frame != GS_NONE,
     };
 }
 
@@ -79,30 +77,16 @@ bool gs_history_ranges_contain(const struct gs_history_ranges *ranges,
     return false;
 }
 
-static void raise_to(uint64_t *number, uint64_t least)
-{
-    if (*number < least)
-        *number = least;
-}
-
-static uint64_t lesser(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static void end_frame(struct gs_horizon *horizon, struct gs_ended_frame ended)
 {
-    raise_to(&horizon->frame_under_way, ended.frame + 1);
-    raise_to(&horizon->newest_frame, ended.frame + 1);
+    horizon->frame_under_way = gs_max(horizon->frame_under_way, ended.frame + 1);
+    horizon->newest_frame = gs_max(horizon->newest_frame, ended.frame + 1);
     if (horizon->oldest && horizon->oldest >= horizon->ended.count / 2) {
-        horizon->ended.count -= horizon->oldest;
-        memmove(horizon->ended.items, horizon->ended.items + horizon->oldest,
-                horizon->ended.count * sizeof ended);
+        GS_ARRAY_REMOVE_FIRST(&horizon->ended, horizon->oldest);
         horizon->oldest = 0;
     }
     /* Without the memory, this frame goes when the next one does. */
-    if (GS_ARRAY_RESERVE(&horizon->ended, 1))
-        horizon->ended.items[horizon->ended.count++] = ended;
+    (void)GS_ARRAY_APPEND(&horizon->ended, ended);
     gs_horizon_advance(horizon);
 }
 
@@ -111,44 +95,43 @@ void gs_horizon_see(struct gs_horizon *horizon, const struct gs_event *event,
 {
     if (!horizon->latest_ns || moment->start_ns < horizon->earliest_ns)
         horizon->earliest_ns = moment->start_ns;
-    raise_to(&horizon->latest_ns, moment->end_ns);
+    horizon->latest_ns = gs_max(horizon->latest_ns, moment->end_ns);
     if (event->kind != GS_EVENT_END && event->kind != GS_EVENT_ASYNC_END)
-        raise_to(&horizon->latest_activity_ns, moment->end_ns);
+        horizon->latest_activity_ns = gs_max(horizon->latest_activity_ns, moment->end_ns);
     if (moment->is_frame_span)
         end_frame(horizon, (struct gs_ended_frame){moment->frame, moment->end_ns});
     else if (event->track->kind == GS_TRACK_THREAD && moment->frame != GS_NONE)
-        raise_to(&horizon->newest_frame, moment->frame);
+        horizon->newest_frame = gs_max(horizon->newest_frame, moment->frame);
 }
 
 void gs_horizon_mark(const struct gs_horizon *horizon, struct gs_block *block,
                      const struct gs_moment *moment)
 {
-    raise_to(&block->last_ns, moment->end_ns);
+    block->last_ns = gs_max(block->last_ns, moment->end_ns);
     if (moment->frame <= horizon->newest_frame + MAX_FRAMES_AHEAD)
-        raise_to(&block->frames_end, moment->frame + 1);
+        block->frames_end = gs_max(block->frames_end, moment->frame + 1);
     else
-        raise_to(&block->last_frameless_ns, moment->end_ns);
+        block->last_frameless_ns = gs_max(block->last_frameless_ns, moment->end_ns);
 }
 
 /* A program's own span may lie in the future. */
 static uint64_t latest_ns(const struct gs_horizon *horizon)
 {
-    return lesser(horizon->latest_ns, gs_now_ns());
+    return gs_min(horizon->latest_ns, gs_now_ns());
 }
 
 static void cut_in_frame_0(struct gs_horizon *horizon, uint64_t first_ns)
 {
-    raise_to(&horizon->first_ns, first_ns);
-    raise_to(&horizon->first_whole_frame, 1);
+    horizon->first_ns = gs_max(horizon->first_ns, first_ns);
+    horizon->first_whole_frame = gs_max(horizon->first_whole_frame, 1);
 }
 
 void gs_horizon_advance(struct gs_horizon *horizon)
 {
     uint64_t cut_ns = 0;
-    if (horizon->length.duration_ns) {
-        cut_ns = lesser(horizon->latest_activity_ns, gs_now_ns());
-        cut_ns -= lesser(cut_ns, horizon->length.duration_ns);
-    }
+    if (horizon->length.duration_ns)
+        cut_ns = gs_saturating_sub(gs_min(horizon->latest_activity_ns, gs_now_ns()),
+                                   horizon->length.duration_ns);
     if (!gs_horizon_has_frames(horizon) && cut_ns > horizon->earliest_ns)
         cut_in_frame_0(horizon, cut_ns);
 
@@ -159,18 +142,19 @@ void gs_horizon_advance(struct gs_horizon *horizon)
                               : oldest.end_ns <= cut_ns;
         if (!is_too_old && oldest.frame >= horizon->first_whole_frame)
             break;
-        raise_to(&horizon->first_whole_frame, oldest.frame + 1);
-        raise_to(&horizon->first_ns, oldest.end_ns);
+        horizon->first_whole_frame = gs_max(horizon->first_whole_frame, oldest.frame + 1);
+        horizon->first_ns = gs_max(horizon->first_ns, oldest.end_ns);
     }
 }
 
 void gs_horizon_pass(struct gs_horizon *horizon, const struct gs_block *block)
 {
     if (!gs_horizon_has_frames(horizon)) {
-        cut_in_frame_0(horizon, lesser(block->last_ns, latest_ns(horizon)));
+        cut_in_frame_0(horizon, gs_min(block->last_ns, latest_ns(horizon)));
         return;
     }
-    raise_to(&horizon->first_whole_frame, lesser(block->frames_end, horizon->newest_frame + 1));
+    horizon->first_whole_frame =
+        gs_max(horizon->first_whole_frame, gs_min(block->frames_end, horizon->newest_frame + 1));
     gs_horizon_advance(horizon);
     /* A frame needs its instants and counters too. */
     while (horizon->first_ns <= block->last_frameless_ns &&
@@ -183,7 +167,7 @@ void gs_horizon_pass(struct gs_horizon *horizon, const struct gs_block *block)
 void gs_horizon_clear(struct gs_horizon *horizon)
 {
     if (gs_horizon_has_frames(horizon))
-        raise_to(&horizon->first_whole_frame, horizon->frame_under_way);
+        horizon->first_whole_frame = gs_max(horizon->first_whole_frame, horizon->frame_under_way);
     else if (horizon->latest_ns)
         cut_in_frame_0(horizon, latest_ns(horizon) + 1);
     gs_horizon_advance(horizon);
@@ -192,7 +176,7 @@ void gs_horizon_clear(struct gs_horizon *horizon)
 /* What is left of the frame under way is better than nothing. */
 static uint64_t first_frame(const struct gs_horizon *horizon)
 {
-    return lesser(horizon->first_whole_frame, horizon->frame_under_way);
+    return gs_min(horizon->first_whole_frame, horizon->frame_under_way);
 }
 
 bool gs_horizon_has_passed(const struct gs_horizon *horizon, const struct gs_block *block)

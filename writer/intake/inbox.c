@@ -7,12 +7,6 @@
 #define IDLE_DRAINS_BEFORE_FREEING 100
 #define PREFETCHED_BYTES 512
 
-void gs_inbox_init(struct gs_inbox *inbox)
-{
-    *inbox = (struct gs_inbox){0};
-    gs_mutex_init(&inbox->lock);
-}
-
 static enum gs_loss make_room(struct gs_inboxes *all, struct gs_bytes *filling, size_t size,
                               bool is_for_end)
 {
@@ -29,22 +23,11 @@ static enum gs_loss make_room(struct gs_inboxes *all, struct gs_bytes *filling, 
     return GS_LOSS_NONE;
 }
 
-static enum gs_loss append_copy(struct gs_inboxes *all, struct gs_bytes *filling,
-                                const struct gs_event *event)
-{
-    struct gs_event_copy_plan plan;
-    gs_event_copy_plan(&plan, event);
-    enum gs_loss loss = make_room(all, filling, plan.size, event->kind == GS_EVENT_ASYNC_END);
-    if (loss)
-        return loss;
-    gs_event_copy_write(&plan, (struct gs_event_copy *)(filling->items + filling->count));
-    filling->count += plan.size;
-    return GS_LOSS_NONE;
-}
-
 enum gs_loss gs_inbox_push(struct gs_inboxes *all, struct gs_inbox *inbox,
                            const struct gs_event *event, bool *is_filling_up)
 {
+    struct gs_event_copy_plan plan;
+    gs_event_copy_plan(&plan, event);
     GS_LOCK_GUARD(&inbox->lock);
     if (!inbox->is_listed) {
         inbox->is_listed = true;
@@ -53,7 +36,12 @@ enum gs_loss gs_inbox_push(struct gs_inboxes *all, struct gs_inbox *inbox,
             continue;
     }
     size_t before = inbox->filling.count;
-    enum gs_loss loss = append_copy(all, &inbox->filling, event);
+    enum gs_loss loss =
+        make_room(all, &inbox->filling, plan.size, event->kind == GS_EVENT_ASYNC_END);
+    if (!loss) {
+        gs_event_copy_write(&plan, (struct gs_event_copy *)(inbox->filling.items + before));
+        inbox->filling.count += plan.size;
+    }
     *is_filling_up = before < FILLING_UP_BYTES && inbox->filling.count >= FILLING_UP_BYTES;
     /* The collector's core had the buffer last, and the next unlock would wait for it. */
     if (inbox->filling.count + PREFETCHED_BYTES <= inbox->filling.capacity)

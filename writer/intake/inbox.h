@@ -11,6 +11,7 @@
 /* This is the limit for all of a trace's inboxes together. */
 #define GS_INBOXES_MAX_BYTES (48 << 20)
 
+/* Start with a zeroed one, and initialise its lock. */
 struct gs_inbox {
     struct gs_mutex lock;
     struct gs_bytes filling;
@@ -25,8 +26,6 @@ struct gs_inboxes {
     _Atomic(struct gs_inbox *) first; /* of those that have ever had an event */
     atomic_size_t total_bytes;
 };
-
-void gs_inbox_init(struct gs_inbox *inbox);
 
 /* Copies the event and all that it points to but its track. *is_filling_up is set by the one call
  * after which the inboxes should be drained early. An async end may go past the limit: without it,

@@ -17,21 +17,21 @@ struct gs_track_pool {
 
 static void init_locks(struct gs_live_track *live)
 {
-    gs_inbox_init(&live->inbox);
+    gs_mutex_init(&live->inbox.lock);
     gs_mutex_init(&live->asyncs.lock);
 }
 
 bool gs_tracks_init(struct gs_tracks *tracks, const struct gs_process *process)
 {
-    for (enum gs_track_kind kind = 0; kind < GS_TRACK_KIND_COUNT; kind++)
+    for (enum gs_track_kind kind = 0; kind < GS_TRACK_KIND_COUNT; kind++) {
         tracks->fixed[kind].track = (struct gs_track){
             .index = tracks->count++,
             .kind = kind == GS_TRACK_THREAD ? GS_TRACK_OTHER : kind,
             .process = process,
             .name = kind == GS_TRACK_PROCESS ? process->name : "overflow",
         };
-    for (size_t i = 0; i < GS_TRACK_KIND_COUNT; i++)
-        init_locks(&tracks->fixed[i]);
+        init_locks(&tracks->fixed[kind]);
+    }
     gs_mutex_init(&tracks->lock);
     if (gs_map_init(&tracks->by_description, 10) && gs_map_init(&tracks->by_tid, 8) &&
         gs_map_init(&tracks->pools, 4))
@@ -39,15 +39,6 @@ bool gs_tracks_init(struct gs_tracks *tracks, const struct gs_process *process)
     gs_map_finish(&tracks->by_description, NULL);
     gs_map_finish(&tracks->by_tid, NULL);
     return false;
-}
-
-static uint64_t key_of(const struct gs_track *description)
-{
-    const char *texts[TEXT_COUNT] = {description->name, description->api, description->timing};
-    uint64_t parts[TEXT_COUNT + 2] = {description->kind, description->tid};
-    for (size_t i = 0; i < TEXT_COUNT; i++)
-        parts[2 + i] = texts[i] ? gs_hash(texts[i], strlen(texts[i])) : 0;
-    return gs_hash(parts, sizeof parts);
 }
 
 /* The track and its texts are one allocation. The lock must be held. */
@@ -93,7 +84,8 @@ const struct gs_track *gs_tracks_find(struct gs_tracks *tracks, const struct gs_
 {
     if (description->kind == GS_TRACK_PROCESS)
         return gs_process_track(tracks);
-    uint64_t key = key_of(description);
+    uint64_t key = GS_KEY_OF(description->kind, description->tid, gs_hash_text(description->name),
+                             gs_hash_text(description->api), gs_hash_text(description->timing));
     struct gs_live_track *live = gs_map_get(&tracks->by_description, key);
     if (live)
         return &live->track;
@@ -141,7 +133,7 @@ static struct gs_live_track *take_from(struct gs_track_pool *pool, uint64_t retu
 static struct gs_live_track *borrow_named(struct gs_tracks *tracks, enum gs_track_kind kind,
                                           const char *name, uint64_t returns_before, bool may_add)
 {
-    uint64_t key = gs_hash(name, strlen(name)) + kind;
+    uint64_t key = gs_hash_text(name) + kind;
     struct gs_track_pool *pool = gs_map_get(&tracks->pools, key);
     struct gs_live_track *live = pool ? take_from(pool, returns_before) : NULL;
     if (live || !may_add)

@@ -5,7 +5,6 @@
 #include "model/output_path.h"
 #include "writer/forward/forward.h"
 #include "writer/program/zones.h"
-#include "writer/trace/overlay.h"
 
 /* A start or a stop holds this. Front ends never take it, so a stop can wait for their sources. */
 GS_LOCK_RESET_BY_FORK(control_lock);
@@ -100,7 +99,6 @@ gpuspan_status gpuspan_stop(gpuspan_trace handle)
     if (!is_last)
         return status_of_writing(gs_trace_collect_and_flush(trace, false));
     gs_cut_zones_short(gs_this_thread, trace);
-    gs_listeners_set(GS_LISTENER_FIRST_TRACE << trace->slot, false);
     return status_of_writing(gs_trace_stop(trace));
 }
 
@@ -159,7 +157,7 @@ static gpuspan_status lock_frames(gpuspan_trace handle, struct gs_trace **trace)
     *trace = gs_program_trace(handle);
     if (!*trace)
         return fail_for_no_trace();
-    if (!(*trace)->overlay)
+    if (!(*trace)->has_overlay)
         return fail_for_memory();
     gs_mutex_lock(&(*trace)->recording_lock);
     gs_trace_drain(*trace);
@@ -175,7 +173,7 @@ gpuspan_status gpuspan_keep_frames(gpuspan_trace handle, uint32_t count)
     gpuspan_status status = lock_frames(handle, &trace);
     if (status)
         return status;
-    if (!gs_overlay_keep(trace->overlay, count))
+    if (!gs_overlay_keep(&trace->overlay, count))
         status = fail_for_memory();
     else if (trace->recording.history)
         gs_history_keep(trace->recording.history, count);
@@ -190,7 +188,7 @@ gpuspan_status gpuspan_clear_frames(gpuspan_trace handle)
     gpuspan_status status = lock_frames(handle, &trace);
     if (status)
         return status;
-    gs_overlay_clear(trace->overlay);
+    gs_overlay_clear(&trace->overlay);
     if (trace->recording.history)
         gs_history_clear(trace->recording.history);
     gs_mutex_unlock(&trace->recording_lock);
@@ -209,7 +207,7 @@ gpuspan_status gpuspan_read_tree(gpuspan_trace handle, const gpuspan_tree **tree
     gpuspan_status status = lock_frames(handle, &trace);
     if (status)
         return status;
-    const gpuspan_tree *read = gs_overlay_read(trace->overlay);
+    const gpuspan_tree *read = gs_overlay_read(&trace->overlay);
     gs_mutex_unlock(&trace->recording_lock);
     if (!read)
         return fail_for_memory();

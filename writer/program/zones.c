@@ -40,7 +40,6 @@ _Thread_local struct gs_program_thread *gs_this_thread;
 
 /* A later destructor of the thread may still have a zone, or make a call. */
 static _Thread_local bool has_ended;
-
 static struct gs_thread_key thread_key;
 
 static void leave_trace(struct gs_program_thread *thread, struct gs_trace *trace)
@@ -353,9 +352,9 @@ gpuspan_zone gpuspan_detail_begin(gpuspan_trace handle, gpuspan_name name, const
     struct gs_trace *trace = gs_traces_find(handle);
     struct gs_program_thread *thread = gs_this_thread;
     struct gs_thread_log *log = thread ? thread->logs[slot] : NULL;
-    if (!trace || !log || log->recording != trace->handle || !log->is_polled || !trace->overlay ||
-        trace->has_frame_zone || !gs_window_is_wide_open(&trace->window) || !has_room(thread) ||
-        !gs_thread_log_begin(log, now_ns, gs_trace_frame(trace), name))
+    if (!trace || !log || log->recording != trace->handle || !log->is_polled ||
+        !trace->has_overlay || trace->has_frame_zone || !gs_window_is_wide_open(&trace->window) ||
+        !has_room(thread) || !gs_thread_log_begin(log, now_ns, gs_trace_frame(trace), name))
         return begin_any(handle, name, NULL, 0);
     thread->last_token += GS_MAX_TRACES;
     thread->zones.items[thread->zones.count++] = (struct open_zone){
@@ -525,31 +524,21 @@ __attribute__((constructor)) static void watch_threads(void)
     gs_thread_key_init(&thread_key, destroy_thread);
 }
 
-static atomic_size_t path_count;
-static atomic_size_t path_bytes;
-
-static void warn_of_too_many_paths(struct gs_trace *trace)
-{
-    static const char text[] = "too many distinct paths of zones; GPU work from a new one has the "
-                               "path of the zones around it, if any";
-    gs_warn("%s", text);
-    gs_trace_notice(trace, text);
-}
-
 /* GPU work is named long after its zones have ended, so each distinct path of zones is interned.
  * It returns NULL if there is no room. */
 static const char *find_path(const char *outer, const struct open_zone *zone)
 {
-    const uint64_t parts[] = {
-        (uintptr_t)outer,
-        zone->owns_name ? gs_hash(zone->name, strlen(zone->name)) : (uintptr_t)zone->name,
-    };
-    uint64_t key = gs_hash(parts, sizeof parts);
+    static atomic_size_t path_count;
+    static atomic_size_t path_bytes;
+    uint64_t name_key = zone->owns_name ? gs_hash_text(zone->name) : (uintptr_t)zone->name;
+    uint64_t key = GS_KEY_OF((uintptr_t)outer, name_key);
     const char *path = gs_intern_cache_get(key);
     if (path)
         return path;
     if (path_count >= MAX_PATHS || path_bytes >= MAX_PATH_BYTES) {
-        GS_ONCE(warn_of_too_many_paths(zone->trace));
+        GS_ONCE(gs_trace_notice(zone->trace, true,
+                                "too many distinct paths of zones; GPU work from a new one has "
+                                "the path of the zones around it, if any"));
         return NULL;
     }
     path = gs_intern_path(outer, zone->name);

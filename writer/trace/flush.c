@@ -1,12 +1,9 @@
 #include "writer/trace/flush.h"
 
-#include <string.h>
-
 #include "base/log.h"
+#include "model/event_args.h"
 #include "model/event_copy.h"
 #include "model/output_path.h"
-#include "writer/history/horizon.h"
-#include "writer/trace/overlay.h"
 
 #define MAX_METADATA 1024
 /* This is more zones than a thread can have open. */
@@ -32,22 +29,18 @@ __attribute__((noinline)) static void remember_metadata(struct gs_trace_recordin
     bool is_metadata = event->kind == GS_EVENT_RECORD
                            ? strcmp(event->name, GS_RECORD_DEVICE) == 0 && event->arg_count >= 2
                            : event->track->kind == GS_TRACK_QUEUE;
-    if (!is_metadata)
-        return;
-    size_t at = 0;
-    while (at < recording->metadata.count &&
-           !is_about_the_same(&recording->metadata.items[at]->event, event))
-        at++;
-    struct gs_event_copy *copy = at < MAX_METADATA && GS_ARRAY_RESERVE(&recording->metadata, 1)
-                                     ? gs_event_copy_create(event)
-                                     : NULL;
+    struct gs_event_copy *copy = is_metadata ? gs_event_copy_create(event) : NULL;
     if (!copy)
         return;
-    if (at < recording->metadata.count)
-        free(recording->metadata.items[at]);
-    else
-        recording->metadata.count++;
-    recording->metadata.items[at] = copy;
+    GS_ARRAY_FOR_EACH (known, &recording->metadata) {
+        if (is_about_the_same(&(*known)->event, event)) {
+            free(*known);
+            *known = copy;
+            return;
+        }
+    }
+    if (recording->metadata.count == MAX_METADATA || !GS_ARRAY_APPEND(&recording->metadata, copy))
+        free(copy);
 }
 
 static void store(struct gs_trace_recording *recording, const struct gs_event *event)
@@ -93,9 +86,8 @@ static void take(struct gs_trace *trace, struct gs_event *event)
     }
     if (event->kind != GS_EVENT_SPAN)
         trace->open_spans += change_in_open_spans(event->kind);
-    struct gs_overlay *overlay = atomic_load_explicit(&trace->overlay, memory_order_acquire);
-    if (overlay)
-        gs_overlay_take(overlay, event);
+    if (trace->overlay.tree)
+        gs_overlay_take(&trace->overlay, event);
     store(&trace->recording, event);
 }
 
@@ -108,7 +100,7 @@ static void take_from_inbox(void *context, struct gs_event *event)
     if (is_numbered && event->start_ns < trace->recording.start_ns)
         return;
     bool is_skipped = event->category == GS_CATEGORY_FRAME &&
-                      gs_options_skip_frame(&trace->options, gs_moment_of(event).frame);
+                      gs_options_skip_frame(&trace->options, gs_arg_number(event, "frame"));
     if (!is_skipped)
         take(trace, event);
     else if (trace->recording.history)
@@ -180,27 +172,21 @@ static void take_from_log(void *context, struct gs_thread_log *log, struct gs_ev
     }
 }
 
-/* Once the recording is over, their ends will not come. */
-static void count_held_as_lost(struct gs_trace *trace, struct gs_thread_log *log)
+static void release_long_zones(void *context, struct gs_thread_log *log)
 {
+    struct gs_trace *trace = context;
+    if (trace->drain_start_ns >= trace->options.min_duration_ns)
+        release_zones(trace, log, NULL, trace->drain_start_ns - trace->options.min_duration_ns);
+    trace->holds_zones |= log->held.count > 0;
+    /* Once the recording is over, the ends of the other zones will not come. */
     GS_ARRAY_FOR_EACH (zone, &log->held) {
-        if (!zone->begin)
+        if (!zone->begin || !trace->recording.is_over)
             continue;
         gs_trace_count_loss(trace, GS_LOSS_MIN_DURATION, 1);
         free(zone->begin);
         zone->begin = NULL;
         zone->is_lost = true;
     }
-}
-
-static void release_long_zones(void *context, struct gs_thread_log *log)
-{
-    struct gs_trace *trace = context;
-    if (trace->drain_start_ns >= trace->options.min_duration_ns)
-        release_zones(trace, log, NULL, trace->drain_start_ns - trace->options.min_duration_ns);
-    if (trace->recording.is_over)
-        count_held_as_lost(trace, log);
-    trace->holds_zones |= log->held.count > 0;
 }
 
 void gs_trace_drain(struct gs_trace *trace)
@@ -225,8 +211,7 @@ static void move_losses(struct gs_trace *trace)
     }
 }
 
-/* Returns whether the file may have its end record, because it would be whole if the process died.
- */
+/* The file gets its end record early if it would be whole were the process to die now. */
 static bool is_whole(const struct gs_trace *trace)
 {
     return !trace->recording.is_started_by_program && !trace->recording.history &&
@@ -250,8 +235,7 @@ static void explain_empty_window(struct gs_trace *trace)
     if (!trace->recording.has_file ||
         !gs_window_explain_if_empty(&trace->window, trace->program, gs_trace_frame(trace), text))
         return;
-    /* If this file is one of the launcher's parts, the launcher prints the notice a moment later.
-     */
+    /* The launcher prints the notices in its own files a moment later. */
     if (!trace->wanted_path || !gs_path_names_part(trace->wanted_path))
         gs_warn("%s", text);
     const struct gs_arg arg = GS_TEXT_ARG("text", text);
@@ -277,7 +261,7 @@ static enum progress publish_once(struct gs_trace *trace, bool is_awaited)
         gs_history_poll(recording->history);
     move_losses(trace);
     /* A program that uses gpuspan.h may still add spans to frames that are over. */
-    if (recording->is_over || (trace->is_settled && !trace->holds_zones && !trace->overlay))
+    if (recording->is_over || (trace->is_settled && !trace->holds_zones && !trace->has_overlay))
         explain_empty_window(trace);
     enum progress progress = recording->has_file ? PUBLISHED : NO_FILE;
     if (recording->history && gs_history_is_writing(recording->history))

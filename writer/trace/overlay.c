@@ -5,22 +5,11 @@
 
 #include "analysis/tree/tree.h"
 
-struct gs_overlay {
-    struct gs_tree *tree; /* NULL if a restart found no memory */
-    uint32_t kept_frames;
-};
-
-struct gs_overlay *gs_overlay_create(uint32_t kept_frames)
+bool gs_overlay_restart(struct gs_overlay *overlay, uint32_t kept_frames)
 {
-    struct gs_overlay *overlay = malloc(sizeof *overlay);
-    struct gs_tree *tree = gs_tree_create_live(kept_frames);
-    if (!overlay || !tree) {
-        gs_tree_destroy(tree);
-        free(overlay);
-        return NULL;
-    }
-    *overlay = (struct gs_overlay){tree, kept_frames};
-    return overlay;
+    gs_tree_destroy(overlay->tree);
+    overlay->tree = gs_tree_create_live(kept_frames);
+    return overlay->tree != NULL;
 }
 
 void gs_overlay_take(struct gs_overlay *overlay, const struct gs_event *event)
@@ -31,23 +20,15 @@ void gs_overlay_take(struct gs_overlay *overlay, const struct gs_event *event)
 
 bool gs_overlay_keep(struct gs_overlay *overlay, uint32_t frames)
 {
-    if (!overlay->tree)
-        return false;
-    gs_tree_keep(overlay->tree, frames);
-    overlay->kept_frames = frames;
-    return true;
+    if (overlay->tree)
+        gs_tree_keep(overlay->tree, frames);
+    return overlay->tree != NULL;
 }
 
 void gs_overlay_clear(struct gs_overlay *overlay)
 {
     if (overlay->tree)
         gs_tree_clear(overlay->tree);
-}
-
-void gs_overlay_restart(struct gs_overlay *overlay)
-{
-    gs_tree_destroy(overlay->tree);
-    overlay->tree = gs_tree_create_live(overlay->kept_frames);
 }
 
 static const char *copy_text(char **next, const char *text)

@@ -6,21 +6,19 @@
 #include "model/event.h"
 #include "writer/include/gpuspan.h"
 
-struct gs_overlay;
+/* It ignores every call while it has no tree, as when it is zeroed. */
+struct gs_overlay {
+    struct gs_tree *tree;
+};
 
-/* Returns NULL if memory ran out. */
-struct gs_overlay *gs_overlay_create(uint32_t kept_frames);
-
+/* Starts with an empty tree, or returns false if memory ran out. */
+bool gs_overlay_restart(struct gs_overlay *overlay, uint32_t kept_frames);
 /* Takes each event that the trace records, perhaps starting in the middle of the run. */
 void gs_overlay_take(struct gs_overlay *overlay, const struct gs_event *event);
-
 /* `frames` is from 1 to GS_MAX_KEPT_FRAMES. Without memory it returns false and changes nothing. */
 bool gs_overlay_keep(struct gs_overlay *overlay, uint32_t frames);
 /* Forgets the frames so far. */
 void gs_overlay_clear(struct gs_overlay *overlay);
-/* Also forgets the open zones and frame numbers, for a trace that starts anew. */
-void gs_overlay_restart(struct gs_overlay *overlay);
-
 /* Returns one allocation for the caller to free, or NULL if memory ran out. */
 gpuspan_tree *gs_overlay_read(struct gs_overlay *overlay);
 

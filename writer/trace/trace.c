@@ -1,6 +1,7 @@
 #include "writer/trace/trace.h"
 
-#include <string.h>
+#include "base/log.h"
+#include "base/order.h"
 
 const struct gs_track *gs_trace_track(struct gs_trace *trace, const struct gs_track *description)
 {
@@ -30,8 +31,10 @@ void gs_trace_write_record_nonblocking(struct gs_trace *trace, const char *name,
     gs_trace_write_nonblocking(trace, &record);
 }
 
-void gs_trace_notice(struct gs_trace *trace, const char *text)
+void gs_trace_notice(struct gs_trace *trace, bool is_logged, const char *text)
 {
+    if (is_logged)
+        gs_warn("%s", text);
     gs_trace_write_record_nonblocking(trace, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
 }
 
@@ -81,7 +84,7 @@ static void end_frame(struct gs_trace *trace, uint64_t now_ns, bool is_gap_next)
         .name = "frame",
         .has_static_names = true,
         .start_ns = start_ns,
-        .end_ns = now_ns > start_ns ? now_ns : start_ns,
+        .end_ns = gs_max(now_ns, start_ns),
         .args = &GS_UINT_ARG("frame", frame),
         .arg_count = 1,
     };
@@ -132,8 +135,7 @@ void gs_frames_enter_zone(struct gs_trace *trace, uint64_t now_ns)
     if (frames->open_zones++ == 0) {
         change_number(frames, frames->number & ~GS_BETWEEN_FRAMES, now_ns);
         uint64_t *start_ns = start_of(frames, frames->number);
-        if (*start_ns < now_ns)
-            *start_ns = now_ns;
+        *start_ns = gs_max(*start_ns, now_ns);
     }
 }
 

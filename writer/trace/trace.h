@@ -12,6 +12,7 @@
 #include "writer/history/history.h"
 #include "writer/intake/thread_log.h"
 #include "writer/intake/tracks.h"
+#include "writer/trace/overlay.h"
 #include "writer/trace/window.h"
 
 /* A handle is a serial number times this, plus a slot. The main trace has slot 0. */
@@ -49,7 +50,7 @@ struct gs_trace_recording {
  * different cache lines. */
 struct gs_trace {
     _Atomic uint64_t handle; /* of its recording; 0 while it is stopped */
-    _Atomic(struct gs_overlay *) overlay;
+    atomic_bool has_overlay; /* only a program that uses gpuspan.h can read one */
     unsigned slot;
     bool is_inherited; /* through fork: its threads are gone, and its locks may be held */
     bool has_frame_zone;
@@ -71,6 +72,7 @@ struct gs_trace {
     char before_recording[GS_CACHE_LINE];
     struct gs_mutex recording_lock;
     struct gs_trace_recording recording;
+    struct gs_overlay overlay;
     uint64_t drain_start_ns;
     int64_t open_spans;     /* zones and async spans that have begun and not ended */
     bool holds_zones;       /* whose begins are not among those */
@@ -91,8 +93,8 @@ const struct gs_track *gs_trace_track(struct gs_trace *trace, const struct gs_tr
 bool gs_trace_write_nonblocking(struct gs_trace *trace, const struct gs_event *event);
 void gs_trace_write_record_nonblocking(struct gs_trace *trace, const char *name,
                                        const struct gs_arg *args, size_t arg_count);
-/* Writes a gpuspan.notice, for reports to repeat. */
-void gs_trace_notice(struct gs_trace *trace, const char *text);
+/* Writes a gpuspan.notice for reports to repeat, and logs it too if `is_logged`. */
+void gs_trace_notice(struct gs_trace *trace, bool is_logged, const char *text);
 
 static inline void gs_trace_count_loss(struct gs_trace *trace, enum gs_loss loss, uint64_t count)
 {

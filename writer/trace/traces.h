@@ -1,11 +1,10 @@
-/* The process's traces, who shares them, and whether anything wants the program's events.
- * A forked child starts with no trace. Any thread may call these functions. Those that start or
- * stop a trace block on the disk, and so may the first call of the two that are inline. */
+/* Creates, shares and stops the process's traces, and knows whether anything wants its events.
+ * A forked child starts with no trace. Any thread may call these functions, but only one at a time
+ * may start or stop a trace for the program. Whatever starts or stops one blocks on the disk. */
 #ifndef GPUSPAN_WRITER_TRACE_TRACES_H
 #define GPUSPAN_WRITER_TRACE_TRACES_H
 
-#include "writer/include/gpuspan.h"
-#include "writer/trace/recording.h"
+#include "writer/trace/flush.h"
 
 /* The bits of the one word that gpuspan.h tests before it calls us. */
 enum gs_listener {
@@ -37,8 +36,7 @@ static inline struct gs_trace *gs_traces_find(gpuspan_trace handle)
 }
 
 /* Returns the main trace, which may be stopped. If there has been none, it starts one as the
- * environment says. It returns NULL if a nonzero `api` is not traced, or after logging a failure.
- */
+ * environment says. It returns NULL if a nonzero `api` is not traced, or on a logged failure. */
 struct gs_trace *gs_traces_open_main(enum gs_api api);
 
 struct gs_trace *gs_program_trace_slowly(gpuspan_trace handle);
@@ -47,18 +45,26 @@ struct gs_trace *gs_program_trace_slowly(gpuspan_trace handle);
 static inline struct gs_trace *gs_program_trace(gpuspan_trace handle)
 {
     struct gs_trace *trace = gs_traces_find(handle);
-    return trace && atomic_load_explicit(&trace->overlay, memory_order_relaxed)
+    return trace && atomic_load_explicit(&trace->has_overlay, memory_order_relaxed)
                ? trace
                : gs_program_trace_slowly(handle);
 }
 
 #define GS_ERROR_TOO_MANY_TRACES (-1)
 
-/* Starts a trace for the program, or shares the one at `path`. It returns 0, an errno or the above.
- */
+/* Starts a trace for the program, or shares the one at `path`. Returns 0, an errno or the above. */
 int gs_traces_start(const char *path, bool is_flight_recorder, gpuspan_trace *handle);
 const char *gs_traces_error_text(int error);
 /* Undoes one start, or returns false if there was none. If *is_last, the caller stops the trace. */
 bool gs_traces_release(const struct gs_trace *trace, bool *is_last);
+/* Leaves the file open for GPU work that is still running. It returns false if writing failed. */
+bool gs_trace_stop(struct gs_trace *trace);
+void gs_trace_finish_at_exit(struct gs_trace *trace);
+
+/* The first source flushes the trace, to take away its end record. */
+bool gs_trace_add_source(struct gs_trace *trace, struct gs_work_source *source);
+/* Keeps the collector running until the log is retired. It may add a source. */
+void gs_trace_poll_log(struct gs_trace *trace, struct gs_thread_log *log);
+void gs_trace_retire_log(struct gs_trace *trace, struct gs_thread_log *log);
 
 #endif
