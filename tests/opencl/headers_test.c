@@ -1,17 +1,15 @@
 /* Holds the hooks and the shim to the OpenCL headers: those that we build with, and newer ones. */
 #include <string.h>
 
-#include "opencl/extensions.h"
-#include "opencl/unrecorded.h"
+#include "opencl/hooks.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 
 #define NAME(name) " cl" #name
-#define EXTENSION_NAME(result, name, parameters) NAME(name)
-#define TRANSFER_NAME(name, ...) NAME(name)
+#define ROW_NAME(name, ...) NAME(name)
 
 static const char hooked[] =
-    GS_CL_HOOKS(NAME) GS_CL_EXTENSIONS(EXTENSION_NAME) GS_CL_EXTENSION_TRANSFERS(TRANSFER_NAME) " ";
+    GS_CL_HOOKS(NAME) GS_CL_EXTENSIONS(ROW_NAME) GS_CL_EXTENSION_TRANSFERS(ROW_NAME) " ";
 static const char unrecorded[] = GS_CL_UNRECORDED(NAME) " ";
 
 /* A hook with other parameters than the driver's function would crash the program. */
@@ -60,7 +58,7 @@ static void each_command_is_hooked_or_listed_with_its_reason(void **state)
     for (const char *name; (name = strsep(&commands, "\n")) && *name;) {
         const char *word = gs_test_format(" %s ", name);
         if (!strstr(hooked, word) == !strstr(unrecorded, word))
-            gs_test_fail("%s needs either a hook or a line in opencl/unrecorded.h", name);
+            gs_test_fail("%s needs either a hook or a line in GS_CL_UNRECORDED", name);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "tests/opencl/runs.h"
+#include "tests/support/environment.h"
 #include "tests/support/files.h"
 
 #define TRACE_WITH(scenario, ...)                                           \
@@ -38,30 +39,21 @@ static void stays_off_when_disabled_or_not_in_the_api_list(void **state)
     }
 }
 
-/* The scenario's two moments are half a second apart. On the simulated driver the first is nearly
- * always before the window's edge; where it was not, it may or may not be traced. */
-#define EDGE "0.45"
-#define EDGE_NS 450000000
-
-static void assert_moments(const char *option, const char *if_early, const char *if_late)
+/* The scenario moves the clock by 2,000 s between its two moments. */
+static const char *tally_of_two_moments(const char *option)
 {
-    struct timespec start;
-    clock_gettime(CLOCK_BOOTTIME, &start);
-    struct gs_traced_run run = TRACE_WITH("two_moments", option, GS_CL_SIMULATED_DRIVER);
-    uint64_t edge_ns = start.tv_sec * UINT64_C(1000000000) + start.tv_nsec + EDGE_NS;
-    const char *tally = gs_cl_tally(run.trace);
-    if (strtoull(run.result.out, NULL, 10) < edge_ns || strcmp(tally, if_late) != 0)
-        assert_string_equal(tally, if_early);
+    return gs_cl_tally(
+        TRACE_WITH("two_moments", option, GS_CL_SIMULATED_DRIVER, gs_test_clock_variable()).trace);
 }
 
 static void delay_leaves_out_the_start(void **state)
 {
-    assert_moments("GPUSPAN_DELAY=" EDGE, "one 2, copies 1", "one 3, copies 1");
+    assert_string_equal(tally_of_two_moments("GPUSPAN_DELAY=1000s"), "one 2, copies 1");
 }
 
 static void duration_leaves_out_the_end(void **state)
 {
-    assert_moments("GPUSPAN_DURATION=" EDGE, "one 1, copies 0", "copies 0");
+    assert_string_equal(tally_of_two_moments("GPUSPAN_DURATION=1000s"), "one 1, copies 0");
 }
 
 static void a_window_that_never_opens_leaves_an_empty_whole_trace(void **state)

@@ -1,1 +1,2 @@
-gpuspan_add_test(opencl_parts SOURCES parts_test.c LIBRARIES gpuspan_opencl_logic)
+gpuspan_add_test(opencl_parts SOURCES parts_test.c ${PROJECT_SOURCE_DIR}/opencl/identity.c
+                 LIBRARIES gpuspan_core)

@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "opencl/code/first_call.h"
-#include "opencl/code/program_identity.h"
+#include "opencl/identity.h"
 #include "tests/support/files.h"
 
 static uint64_t hash_of_kernel(const struct gs_cl_program *program)
@@ -56,11 +55,11 @@ static void no_launch_is_first_twice_however_many_forms_there_are(void **state)
     const struct gs_cl_range empty = {1, .global = &sizes[0]};
     const struct gs_cl_range range = {1, .global = &sizes[1]};
     size_t first_calls[2] = {0};
-    assert_false(gs_cl_note_launch(&kernel, (struct gs_cl_compiler){0}, &empty));
+    assert_false(gs_cl_mark_launched(&kernel, (struct gs_cl_compiler){0}, &empty));
     for (size_t round = 0; round < 2; round++) {
         for (uint32_t device = 0; device < 2 * GS_CL_MAX_FORMS; device++) {
             bool is_first =
-                gs_cl_note_launch(&kernel, (struct gs_cl_compiler){device, true}, &range);
+                gs_cl_mark_launched(&kernel, (struct gs_cl_compiler){device, true}, &range);
             assert_true(is_first || round > 0 || device > GS_CL_MAX_FORMS / 8);
             first_calls[round] += is_first;
         }

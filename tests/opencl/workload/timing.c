@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tests/opencl/workload/scene.h"
+#include "tests/support/clock.h"
 #include "tests/vulkan/workloads/gpu/pipeline.h"
 
 static uint64_t now_ns(void)
@@ -49,8 +50,7 @@ static void self_timed(struct gs_cl_scene *scene)
 static void two_moments(struct gs_cl_scene *scene)
 {
     gs_cl_run(scene, 1);
-    printf("%" PRIu64 "\n", now_ns());
-    gs_cl_sleep_ms(500);
+    gs_test_clock_jump_s(2000);
     gs_cl_run(scene, 2);
 }
 

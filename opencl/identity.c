@@ -1,21 +1,23 @@
-#include "opencl/code/program_identity.h"
+#include "opencl/identity.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/hash.h"
 
-static uint64_t hash_text(const char *text)
-{
-    return text ? gs_hash(text, strlen(text)) : gs_hash("", 0);
-}
+/* PoCL's grid_width_specialization_limit. */
+#define WIDE_GRID 65535
+#define MAX_PROBES 32
+
+/* The hashes of the forms that were launched. Zero is a free slot. */
+static _Atomic uint64_t forms[GS_CL_MAX_FORMS];
 
 static size_t size_of(const struct gs_cl_program *program)
 {
     return sizeof *program + (size_t)program->constant_count * sizeof *program->constants;
 }
 
-/* With room for one more constant. */
+/* Returns a copy for the caller to free, with room for one more constant. */
 static struct gs_cl_program *draft_of(const struct gs_cl_program *program)
 {
     struct gs_cl_program *draft =
@@ -23,11 +25,11 @@ static struct gs_cl_program *draft_of(const struct gs_cl_program *program)
     return draft ? memcpy(draft, program, size_of(program)) : NULL;
 }
 
-static const struct gs_cl_program *keep_draft(struct gs_cl_program *draft)
+static const struct gs_cl_program *intern_draft(struct gs_cl_program *draft)
 {
-    const struct gs_cl_program *kept = gs_intern(draft, size_of(draft));
+    const struct gs_cl_program *interned = draft ? gs_intern(draft, size_of(draft)) : NULL;
     free(draft);
-    return kept;
+    return interned;
 }
 
 const struct gs_cl_program *gs_cl_program_of_code(enum gs_cl_code_kind kind, uint64_t code_hash)
@@ -51,7 +53,7 @@ const struct gs_cl_program *gs_cl_program_with_constant(const struct gs_cl_progr
         draft->constant_count++;
     }
     *at = (struct gs_cl_constant){id, gs_hash(value, size)};
-    return keep_draft(draft);
+    return intern_draft(draft);
 }
 
 static bool set_recipe(struct gs_cl_program *program, const char *options,
@@ -62,7 +64,7 @@ static bool set_recipe(struct gs_cl_program *program, const char *options,
     if (!words)
         return false;
     size_t count = 0;
-    words[count++] = hash_text(options);
+    words[count++] = gs_hash_text(options);
     for (size_t i = 0; i < program->constant_count; i++) {
         words[count++] = program->constants[i].id;
         words[count++] = program->constants[i].value_hash;
@@ -71,7 +73,7 @@ static bool set_recipe(struct gs_cl_program *program, const char *options,
     for (; known < input_count && inputs[known].program; known++) {
         words[count++] = inputs[known].program->code_hash;
         words[count++] =
-            inputs[known].name ? hash_text(inputs[known].name) : inputs[known].program->recipe;
+            inputs[known].name ? gs_hash_text(inputs[known].name) : inputs[known].program->recipe;
     }
     program->recipe = gs_hash_words(words, count);
     free(words);
@@ -82,11 +84,11 @@ const struct gs_cl_program *gs_cl_program_built(const struct gs_cl_program *prog
                                                 const char *options,
                                                 const struct gs_cl_input *headers, size_t count)
 {
-    if (program && program->is_settled)
+    if (program && program->has_final_recipe)
         return program;
     struct gs_cl_program *draft = draft_of(program);
     if (draft && set_recipe(draft, options, headers, count))
-        return keep_draft(draft);
+        return intern_draft(draft);
     free(draft);
     return NULL;
 }
@@ -108,13 +110,12 @@ const struct gs_cl_program *gs_cl_program_linked(const char *options,
     return gs_intern(&linked, sizeof linked);
 }
 
-const struct gs_cl_program *gs_cl_program_settled(const struct gs_cl_program *program)
+const struct gs_cl_program *gs_cl_program_final(const struct gs_cl_program *program)
 {
     struct gs_cl_program *draft = draft_of(program);
-    if (!draft)
-        return NULL;
-    draft->is_settled = true;
-    return keep_draft(draft);
+    if (draft)
+        draft->has_final_recipe = true;
+    return intern_draft(draft);
 }
 
 const struct gs_named_shader *gs_cl_kernel_identity(const struct gs_cl_program *program,
@@ -124,7 +125,58 @@ const struct gs_named_shader *gs_cl_kernel_identity(const struct gs_cl_program *
     if (!program)
         return gs_intern_kernel(gs_intern_text(name), NULL, 0, 0);
     uint64_t code_hash =
-        program->kind == GS_CL_BUILT_IN && name ? hash_text(name) : program->code_hash;
-    uint64_t hash = gs_hash_words((uint64_t[]){code_hash, program->recipe, hash_text(name)}, 3);
+        program->kind == GS_CL_BUILT_IN && name ? gs_hash_text(name) : program->code_hash;
+    uint64_t hash = gs_hash_words((uint64_t[]){code_hash, program->recipe, gs_hash_text(name)}, 3);
     return gs_intern_kernel(gs_intern_text(name), kind_names[program->kind], hash, code_hash);
+}
+
+static bool add_form(uint64_t hash)
+{
+    hash += !hash;
+    for (size_t i = 0; i < MAX_PROBES; i++) {
+        _Atomic uint64_t *slot = &forms[(hash + i) % GS_CL_MAX_FORMS];
+        uint64_t found = atomic_load_explicit(slot, memory_order_relaxed);
+        if (!found && atomic_compare_exchange_strong(slot, &found, hash))
+            return true;
+        if (found == hash)
+            return false;
+    }
+    return false;
+}
+
+/* Returns what PoCL's pocl_cache_kernel_cachedir_path tells apart. We can't know a local size that
+ * it chooses itself. A guess from the global size would call most launches of some programs first
+ * calls, so all of those are one form. */
+static uint64_t specialisation_of(const struct gs_cl_range *range)
+{
+    uint64_t local = 0;
+    bool has_offset = false;
+    bool is_wide = false;
+    for (uint32_t i = 0; i < GS_CL_MAX_DIMENSIONS; i++) {
+        bool is_given = i < range->dimensions;
+        if (range->local)
+            local = local << 20 | (is_given ? range->local[i] : 1);
+        has_offset |= is_given && range->offset && range->offset[i];
+        /* It does not look at the depth. */
+        is_wide |= is_given && i < 2 && range->global[i] >= WIDE_GRID;
+    }
+    return local << 2 | (uint64_t)has_offset << 1 | is_wide;
+}
+
+static bool is_empty(const struct gs_cl_range *range)
+{
+    for (uint32_t i = 0; range->global && i < range->dimensions; i++)
+        if (range->global[i] == 0)
+            return true;
+    return !range->global;
+}
+
+bool gs_cl_mark_launched(const struct gs_named_shader *kernel, struct gs_cl_compiler compiler,
+                         const struct gs_cl_range *range)
+{
+    if (!kernel || is_empty(range))
+        return false;
+    /* Equal kernels are interned once, so the address tells them apart. */
+    return add_form(GS_KEY_OF((uintptr_t)kernel, compiler.device_number,
+                              compiler.specialises ? specialisation_of(range) : 0));
 }

@@ -1,20 +1,19 @@
-#include "opencl/code/program.h"
+#include "opencl/program.h"
 
 #include "base/bytes.h"
 #include "base/hash.h"
-#include "opencl/enqueue/queue.h"
-#include "opencl/handles.h"
-#include "writer/front_end/front_end.h"
+#include "opencl/queue.h"
 
 typedef void(CL_CALLBACK *build_callback)(cl_program program, void *context);
 
 GS_STATIC_MAP(programs, 10);
-/* By the hash of each binary that the program has fetched. */
+GS_STATIC_MAP(kernels, 12);
+/* This has the origin of each binary that the program has fetched, by its hash. */
 GS_STATIC_MAP(fetched, 10);
 /* Memory ran out, so any binary may be one that should have the hashes of its source. */
 static atomic_bool is_fetched_incomplete;
 
-const struct gs_cl_program *gs_cl_program_of(cl_program handle)
+static const struct gs_cl_program *program_of(cl_program handle)
 {
     return gs_map_get(&programs, (uintptr_t)handle);
 }
@@ -53,7 +52,7 @@ cl_program CL_API_CALL gs_cl_hook_CreateProgramWithSource(cl_context context, cl
     return created;
 }
 
-cl_program gs_cl_note_il(cl_program created, const void *il, size_t size)
+static cl_program remember_il(cl_program created, const void *il, size_t size)
 {
     return created && gs_session_trace()
                ? remember(created, program_of_text(GS_CL_IL, ".spv", il, size))
@@ -63,7 +62,15 @@ cl_program gs_cl_note_il(cl_program created, const void *il, size_t size)
 cl_program CL_API_CALL gs_cl_hook_CreateProgramWithIL(cl_context context, const void *il,
                                                       size_t size, cl_int *status_out)
 {
-    return gs_cl_note_il(gs_cl_next.clCreateProgramWithIL(context, il, size, status_out), il, size);
+    return remember_il(gs_cl_next.clCreateProgramWithIL(context, il, size, status_out), il, size);
+}
+
+cl_program CL_API_CALL gs_cl_hook_CreateProgramWithILKHR(cl_context context, const void *il,
+                                                         size_t size, cl_int *status_out)
+{
+    return remember_il(
+        GS_CL_EXTENSION(CreateProgramWithILKHR, .context = context)(context, il, size, status_out),
+        il, size);
 }
 
 cl_program CL_API_CALL gs_cl_hook_CreateProgramWithBinary(cl_context context, cl_uint count,
@@ -94,8 +101,8 @@ cl_program CL_API_CALL gs_cl_hook_CreateProgramWithBuiltInKernels(cl_context con
         return created;
     /* Such a program needs no build, and is the same with one. */
     GS_KEEP_ERRNO;
-    return remember(created, gs_cl_program_settled(gs_cl_program_of_code(
-                                 GS_CL_BUILT_IN, gs_hash(names, strlen(names)))));
+    return remember(
+        created, gs_cl_program_final(gs_cl_program_of_code(GS_CL_BUILT_IN, gs_hash_text(names))));
 }
 
 cl_int CL_API_CALL gs_cl_hook_SetProgramSpecializationConstant(cl_program handle, cl_uint id,
@@ -104,14 +111,14 @@ cl_int CL_API_CALL gs_cl_hook_SetProgramSpecializationConstant(cl_program handle
     cl_int status = gs_cl_next.clSetProgramSpecializationConstant(handle, id, size, value);
     GS_KEEP_ERRNO;
     if (status == CL_SUCCESS)
-        remember(handle, gs_cl_program_with_constant(gs_cl_program_of(handle), id, value, size));
+        remember(handle, gs_cl_program_with_constant(program_of(handle), id, value, size));
     return status;
 }
 
-static void note_binaries(cl_program handle, unsigned char *const *binaries, size_t most)
+static void remember_binaries(cl_program handle, unsigned char *const *binaries, size_t most)
 {
     GS_KEEP_ERRNO;
-    const struct gs_cl_program *origin = gs_cl_program_settled(gs_cl_program_of(handle));
+    const struct gs_cl_program *origin = gs_cl_program_final(program_of(handle));
     size_t *sizes = origin ? calloc(most, sizeof *sizes) : NULL;
     if (!sizes)
         is_fetched_incomplete = true;
@@ -124,37 +131,32 @@ static void note_binaries(cl_program handle, unsigned char *const *binaries, siz
     free(sizes);
 }
 
-/* Programs build before they make a queue, when no thread of ours runs to write what is posted or
- * to look for the trigger. */
+/* Programs build before they make a queue. No thread of ours runs then, to write what we have
+ * queued or to look for the trigger. */
 static void flush_unless_collected(void)
 {
     if (gs_session_trace() && !gs_cl_queues_are_collected())
         gs_writer->flush_blocking(gs_session_trace());
 }
 
-struct compile {
-    struct gs_trace *trace;
-    uint64_t start_ns;
-};
-
-static struct compile begin_compile(void)
+/* Returns the time at which it starts, or 0 if that is not recorded. */
+static uint64_t begin_compile(void)
 {
     flush_unless_collected();
-    struct gs_trace *trace = gs_session_trace();
-    return (struct compile){trace, gs_call_start_ns(trace)};
+    return gs_call_start_ns(gs_session_trace());
 }
 
-static void post_compile(struct compile compile, const char *call,
-                         const struct gs_cl_program *program)
+static void end_compile(uint64_t start_ns, const char *call, const struct gs_cl_program *program)
 {
-    const struct gs_named_shader *whole =
-        compile.start_ns && program ? gs_cl_kernel_identity(program, NULL) : NULL;
-    gs_write_call_nonblocking(compile.trace, &(struct gs_event){
-                                                 .category = GS_CATEGORY_CPU_COMPILE,
-                                                 .name = call,
-                                                 .start_ns = compile.start_ns,
-                                                 .shader = gs_shader_of(whole),
-                                             });
+    struct gs_trace *trace = gs_session_trace();
+    if (trace && start_ns) {
+        struct gs_event span = {
+            .category = GS_CATEGORY_CPU_COMPILE,
+            .name = call,
+            .start_ns = start_ns,
+            .shader = program ? gs_shader_of(gs_cl_kernel_identity(program, NULL)) : NULL};
+        gs_write_call_nonblocking(trace, &span);
+    }
     flush_unless_collected();
 }
 
@@ -164,36 +166,37 @@ cl_int CL_API_CALL gs_cl_hook_GetProgramInfo(cl_program handle, cl_program_info 
     if (!value || (query != CL_PROGRAM_BINARY_SIZES && query != CL_PROGRAM_BINARIES))
         return gs_cl_next.clGetProgramInfo(handle, query, size, value, size_out);
     /* A driver may generate its machine code only now. PoCL takes longer here than to build. */
-    struct compile compile = begin_compile();
+    uint64_t start_ns = begin_compile();
     cl_int status = gs_cl_next.clGetProgramInfo(handle, query, size, value, size_out);
-    post_compile(compile, "clGetProgramInfo", gs_cl_program_of(handle));
+    end_compile(start_ns, "clGetProgramInfo", program_of(handle));
     if (status == CL_SUCCESS && query == CL_PROGRAM_BINARIES && size >= sizeof(void *))
-        note_binaries(handle, value, size / sizeof(void *));
+        remember_binaries(handle, value, size / sizeof(void *));
     return status;
 }
 
-/* For the caller to free. NULL if memory ran out, or the driver will refuse the call anyway. */
+/* The caller frees the list. It is NULL if memory ran out, or if the driver will refuse the call.
+ */
 static struct gs_cl_input *list_inputs(cl_uint count, const cl_program *handles, const char **names)
 {
     struct gs_cl_input *inputs =
         handles || count == 0 ? calloc(count + (size_t)1, sizeof *inputs) : NULL;
     for (cl_uint i = 0; inputs && i < count; i++)
-        inputs[i] = (struct gs_cl_input){gs_cl_program_of(handles[i]), names ? names[i] : NULL};
+        inputs[i] = (struct gs_cl_input){program_of(handles[i]), names ? names[i] : NULL};
     return inputs;
 }
 
 struct build {
     cl_program handle;
     const struct gs_cl_program *before;
-    struct compile compile;
+    uint64_t start_ns;
 };
 
-/* Before the call, since its callback may make kernels. */
+/* The new recipe must be known before the call, whose callback may make kernels. */
 static struct build begin_build(cl_program handle, const char *options, cl_uint header_count,
                                 const cl_program *headers, const char **header_names)
 {
     GS_KEEP_ERRNO;
-    const struct gs_cl_program *before = gs_cl_program_of(handle);
+    const struct gs_cl_program *before = program_of(handle);
     if (before) {
         struct gs_cl_input *inputs = list_inputs(header_count, headers, header_names);
         remember(handle,
@@ -205,7 +208,7 @@ static struct build begin_build(cl_program handle, const char *options, cl_uint 
 
 static cl_int end_build(const struct build *build, const char *call, cl_int status)
 {
-    post_compile(build->compile, call, gs_cl_program_of(build->handle));
+    end_compile(build->start_ns, call, program_of(build->handle));
     /* A refused build leaves the last one in force. */
     if (status != CL_SUCCESS && build->before)
         remember(build->handle, build->before);
@@ -257,13 +260,69 @@ cl_program CL_API_CALL gs_cl_hook_LinkProgram(cl_context context, cl_uint count,
     const struct link link = {inputs ? gs_cl_program_linked(options, inputs, input_count) : NULL,
                               callback, callback_context};
     free(inputs);
-    /* Kept: we can't know whether the driver will call back after a failure. */
-    const struct link *kept = callback && gs_session_trace() ? gs_intern(&link, sizeof link) : NULL;
+    /* It is never freed, since we can't know whether the driver calls back after a failure. */
+    const struct link *interned =
+        callback && gs_session_trace() ? gs_intern(&link, sizeof link) : NULL;
 
-    struct compile compile = begin_compile();
-    cl_program linked = gs_cl_next.clLinkProgram(
-        context, count, devices, options, input_count, input_handles, kept ? after_link : callback,
-        kept ? (void *)kept : callback_context, status_out);
-    post_compile(compile, "clLinkProgram", link.program);
+    uint64_t start_ns = begin_compile();
+    cl_program linked =
+        gs_cl_next.clLinkProgram(context, count, devices, options, input_count, input_handles,
+                                 interned ? after_link : callback,
+                                 interned ? (void *)interned : callback_context, status_out);
+    end_compile(start_ns, "clLinkProgram", link.program);
     return remember(linked, link.program);
+}
+
+/* A kernel is identified when it is made, since it may outlive its program. */
+static const struct gs_named_shader *identify_kernel(cl_kernel handle)
+{
+    GS_KEEP_ERRNO;
+    cl_program program = NULL;
+    size_t size = 0;
+    gs_cl_next.clGetKernelInfo(handle, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
+    gs_cl_next.clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size);
+    char *name = calloc(size + 1, 1);
+    const struct gs_named_shader *kernel = NULL;
+    if (name &&
+        gs_cl_next.clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, size, name, NULL) == CL_SUCCESS)
+        kernel = gs_cl_kernel_identity(program_of(program), name);
+    free(name);
+    gs_cl_put(&kernels, (uintptr_t)handle, kernel);
+    return kernel;
+}
+
+const struct gs_named_shader *gs_cl_kernel_of(cl_kernel handle)
+{
+    const struct gs_named_shader *kernel = gs_map_get(&kernels, (uintptr_t)handle);
+    return kernel ? kernel : identify_kernel(handle);
+}
+
+static cl_kernel remember_kernel(cl_kernel handle)
+{
+    if (handle && gs_session_trace())
+        identify_kernel(handle);
+    return handle;
+}
+
+cl_kernel CL_API_CALL gs_cl_hook_CreateKernel(cl_program program, const char *name,
+                                              cl_int *status_out)
+{
+    return remember_kernel(gs_cl_next.clCreateKernel(program, name, status_out));
+}
+
+cl_kernel CL_API_CALL gs_cl_hook_CloneKernel(cl_kernel original, cl_int *status_out)
+{
+    return remember_kernel(gs_cl_next.clCloneKernel(original, status_out));
+}
+
+cl_int CL_API_CALL gs_cl_hook_CreateKernelsInProgram(cl_program program, cl_uint room,
+                                                     cl_kernel *created, cl_uint *count_out)
+{
+    cl_uint count = 0;
+    if (created && !count_out)
+        count_out = &count;
+    cl_int status = gs_cl_next.clCreateKernelsInProgram(program, room, created, count_out);
+    for (cl_uint i = 0; status == CL_SUCCESS && created && i < *count_out && i < room; i++)
+        remember_kernel(created[i]);
+    return status;
 }

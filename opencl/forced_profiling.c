@@ -1,32 +1,23 @@
-#include "opencl/enqueue/forced_profiling.h"
-
+/* We turn profiling on for each queue, and answer the program as if we had not. */
 #include <string.h>
 
-#include "opencl/enqueue/queue.h"
-#include "opencl/handles.h"
-#include "writer/front_end/front_end.h"
+#include "opencl/queue.h"
 
 #define MAX_PROPERTIES 64
 
-/* What the program asked for. Kept, as far as its list goes. */
+/* What the program asked for. It is interned up to the end of its list. */
 struct request {
     uint64_t has_list; /* it used a call that takes one, if only NULL */
     uint64_t count;
     cl_queue_properties list[MAX_PROPERTIES];
 };
 
-/* Of the queues that we forced. An entry outlives the queue's release, as its events do. */
+/* Each forced queue has an entry, which outlives the queue's release as its events do. */
 GS_STATIC_MAP(requests, 8);
 
 static const struct request *request_of(cl_command_queue queue)
 {
     return gs_map_get(&requests, (uintptr_t)queue);
-}
-
-static const struct request *keep_request(const struct request *request)
-{
-    return gs_intern(request,
-                     offsetof(struct request, list) + request->count * sizeof *request->list);
 }
 
 /* Keeps a forced queue only if we can hide that. Else the caller makes it as the program asked. */
@@ -35,7 +26,8 @@ static cl_command_queue accept_forced(cl_command_queue queue, const struct reque
 {
     if (!queue)
         return NULL;
-    if (!gs_cl_put(&requests, (uintptr_t)queue, keep_request(request))) {
+    size_t size = offsetof(struct request, list) + request->count * sizeof *request->list;
+    if (!gs_cl_put(&requests, (uintptr_t)queue, gs_intern(request, size))) {
         gs_warn_of_resources();
         gs_cl_next.clReleaseCommandQueue(queue);
         return NULL;
@@ -74,7 +66,7 @@ cl_command_queue CL_API_CALL gs_cl_hook_CreateCommandQueue(cl_context context, c
                        gs_cl_next.clCreateCommandQueue(context, device, flags, status_out));
 }
 
-/* False if it needs no forcing, or is too long. */
+/* Returns false if the list needs no forcing, or is too long. */
 static bool force_list(const cl_queue_properties *properties, struct request *request,
                        cl_queue_properties forced[MAX_PROPERTIES + 2])
 {
@@ -103,9 +95,9 @@ static bool force_list(const cl_queue_properties *properties, struct request *re
     return true;
 }
 
-cl_command_queue gs_cl_create_queue_with(__typeof__(clCreateCommandQueueWithProperties) *create,
-                                         cl_context context, cl_device_id device,
-                                         const cl_queue_properties *properties, cl_int *status_out)
+static cl_command_queue create_with(__typeof__(clCreateCommandQueueWithProperties) *create,
+                                    cl_context context, cl_device_id device,
+                                    const cl_queue_properties *properties, cl_int *status_out)
 {
     struct request request;
     cl_queue_properties forced[MAX_PROPERTIES + 2];
@@ -119,11 +111,19 @@ cl_command_queue CL_API_CALL gs_cl_hook_CreateCommandQueueWithProperties(
     cl_context context, cl_device_id device, const cl_queue_properties *properties,
     cl_int *status_out)
 {
-    return gs_cl_create_queue_with(gs_cl_next.clCreateCommandQueueWithProperties, context, device,
-                                   properties, status_out);
+    return create_with(gs_cl_next.clCreateCommandQueueWithProperties, context, device, properties,
+                       status_out);
 }
 
-/* OpenCL 1.0 only. Once the program sets profiling itself, it is the program's. */
+cl_command_queue CL_API_CALL gs_cl_hook_CreateCommandQueueWithPropertiesKHR(
+    cl_context context, cl_device_id device, const cl_queue_properties *properties,
+    cl_int *status_out)
+{
+    return create_with(GS_CL_EXTENSION(CreateCommandQueueWithPropertiesKHR, .context = context),
+                       context, device, properties, status_out);
+}
+
+/* Only OpenCL 1.0 has this. Once the program turns profiling on itself, we stop hiding it. */
 cl_int CL_API_CALL gs_cl_hook_SetCommandQueueProperty(cl_command_queue handle,
                                                       cl_command_queue_properties flags,
                                                       cl_bool enable,
