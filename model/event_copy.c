@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 
-static struct gs_shader *shader_of(struct gs_event_copy *letter)
+static struct gs_shader *shader_of(struct gs_event_copy *copy)
 {
-    return (struct gs_shader *)&letter->args[letter->event.arg_count];
+    return (struct gs_shader *)&copy->args[copy->event.arg_count];
 }
 
 static size_t fixed_size(const struct gs_event *event)
@@ -13,7 +13,7 @@ static size_t fixed_size(const struct gs_event *event)
            (event->shader ? sizeof(struct gs_shader) : 0);
 }
 
-/* The members that point to a text that must be copied, always in the same order. */
+/* Lists the members that point to a text that must be copied, always in the same order. */
 static size_t list_texts(struct gs_event *event, const char **members[GS_EVENT_COPY_MAX_TEXTS])
 {
     struct gs_arg *args = (struct gs_arg *)event->args;
@@ -23,10 +23,10 @@ static size_t list_texts(struct gs_event *event, const char **members[GS_EVENT_C
         members[count++] = &event->name;
     members[count++] = &event->category_name;
     if (gs_event_has_work(event)) {
-        if (copies_names)
-            members[count++] = &event->work.command;
-        members[count++] = &event->work.labels;
-        members[count++] = &event->work.zone;
+#define LIST_TEXT(member, is_name)  \
+    if (copies_names || !(is_name)) \
+        members[count++] = &event->work.member;
+        GS_WORK_MEMBERS(GS_WORK_SKIP, LIST_TEXT)
     }
     if (event->shader)
         members[count++] = (const char **)&event->shader->hash_of;
@@ -51,32 +51,32 @@ void gs_event_copy_plan(struct gs_event_copy_plan *plan, const struct gs_event *
     plan->size = (size + 7) & ~(size_t)7;
 }
 
-void gs_event_copy_write(const struct gs_event_copy_plan *plan, struct gs_event_copy *letter)
+void gs_event_copy_write(const struct gs_event_copy_plan *plan, struct gs_event_copy *copy)
 {
     const struct gs_event *event = plan->event;
-    letter->size = plan->size;
-    letter->event = *event;
-    letter->event.arg_count = gs_stored_arg_count(event);
-    for (size_t i = 0; i < letter->event.arg_count; i++)
-        letter->args[i] = event->args[i];
+    copy->size = plan->size;
+    copy->event = *event;
+    copy->event.arg_count = gs_stored_arg_count(event);
+    for (size_t i = 0; i < copy->event.arg_count; i++)
+        copy->args[i] = event->args[i];
     if (event->shader)
-        *shader_of(letter) = *event->shader;
-    char *copy = (char *)letter + fixed_size(event);
+        *shader_of(copy) = *event->shader;
+    char *text = (char *)copy + fixed_size(event);
     for (size_t i = 0; i < plan->text_count; i++) {
         if (plan->lengths[i])
-            memcpy(copy, *plan->texts[i], plan->lengths[i]);
-        copy += plan->lengths[i];
-        *copy++ = '\0';
+            memcpy(text, *plan->texts[i], plan->lengths[i]);
+        text += plan->lengths[i];
+        *text++ = '\0';
     }
 }
 
-struct gs_event *gs_event_copy_open(struct gs_event_copy *letter)
+struct gs_event *gs_event_copy_open(struct gs_event_copy *copy)
 {
-    struct gs_event *event = &letter->event;
-    event->args = letter->args;
+    struct gs_event *event = &copy->event;
+    event->args = copy->args;
     if (event->shader)
-        event->shader = shader_of(letter);
-    const char *text = (const char *)letter + fixed_size(event);
+        event->shader = shader_of(copy);
+    const char *text = (const char *)copy + fixed_size(event);
     const char **members[GS_EVENT_COPY_MAX_TEXTS];
     size_t text_count = list_texts(event, members);
     for (size_t i = 0; i < text_count; i++, text += strlen(text) + 1)
@@ -89,10 +89,10 @@ struct gs_event_copy *gs_event_copy_create(const struct gs_event *event)
 {
     struct gs_event_copy_plan plan;
     gs_event_copy_plan(&plan, event);
-    struct gs_event_copy *letter = malloc(plan.size);
-    if (letter) {
-        gs_event_copy_write(&plan, letter);
-        gs_event_copy_open(letter);
+    struct gs_event_copy *copy = malloc(plan.size);
+    if (copy) {
+        gs_event_copy_write(&plan, copy);
+        gs_event_copy_open(copy);
     }
-    return letter;
+    return copy;
 }

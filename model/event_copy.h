@@ -1,11 +1,12 @@
-/* A letter is a copy of an event, and of all that it points to but its track, in one piece of
- * memory that may be moved until it is opened. */
+/* A copy of an event, and of all that it points to but its track, in one piece of memory that may
+ * be moved until it is opened. Any thread may call, and only gs_event_copy_create allocates. */
 #ifndef GPUSPAN_MODEL_EVENT_COPY_H
 #define GPUSPAN_MODEL_EVENT_COPY_H
 
 #include "model/event.h"
 
-#define GS_EVENT_COPY_MAX_TEXTS (2 * GS_EVENT_MAX_ARGS + 6)
+#define GS_EVENT_COPY_MAX_TEXTS \
+    (2 * GS_EVENT_MAX_ARGS + 3 + sizeof(struct gs_work) / sizeof(char *))
 
 /* After it stand its shader, if it has one, and then its texts. Until it is opened, the pointers in
  * it only say which texts there are. */
@@ -24,11 +25,11 @@ struct gs_event_copy_plan {
 };
 
 void gs_event_copy_plan(struct gs_event_copy_plan *plan, const struct gs_event *event);
-/* `letter` has room for plan->size bytes. */
-void gs_event_copy_write(const struct gs_event_copy_plan *plan, struct gs_event_copy *letter);
-struct gs_event *gs_event_copy_open(struct gs_event_copy *letter);
+/* `copy` must have room for plan->size bytes. */
+void gs_event_copy_write(const struct gs_event_copy_plan *plan, struct gs_event_copy *copy);
+struct gs_event *gs_event_copy_open(struct gs_event_copy *copy);
 
-/* An opened one, for free(). NULL if memory ran out. */
+/* Returns an opened copy, which the caller passes to free(), or NULL if memory ran out. */
 struct gs_event_copy *gs_event_copy_create(const struct gs_event *event);
 
 #endif

@@ -1,6 +1,5 @@
-pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(gpuspan_reader STATIC ${sources})
-target_link_libraries(gpuspan_reader PUBLIC gpuspan_core PRIVATE PkgConfig::YAJL PkgConfig::ZLIB)
+target_link_libraries(gpuspan_reader PUBLIC gpuspan_core PRIVATE PkgConfig::ZLIB)

@@ -1,16 +1,15 @@
 #include "reader/reader.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
-#include <string.h>
 
+#include "base/os/file.h"
 #include "model/format/perfetto_fields.h"
-#include "model/options.h"
-#include "reader/source.h"
+#include "reader/chrome/chrome.h"
+#include "reader/perfetto/perfetto.h"
 #include "reader/utrace/utrace.h"
 
-/* Enough to hold the first control byte of a Perfetto file. */
+/* The first control byte of a Perfetto file is within this many bytes. */
 #define SNIFF_BYTES 64
 
 struct gs_reader {
@@ -37,7 +36,7 @@ void gs_reader_destroy(struct gs_reader *reader)
 
 void gs_reader_set_progress(struct gs_reader *reader, gs_progress_callback *callback)
 {
-    reader->catalog.progress.callback = callback;
+    reader->catalog.report_progress = callback;
 }
 
 const char *gs_reader_error(const struct gs_reader *reader)
@@ -45,17 +44,9 @@ const char *gs_reader_error(const struct gs_reader *reader)
     return reader->error;
 }
 
-static void set_error(struct gs_reader *reader, const char *path, const char *place,
-                      const char *cause)
+static void set_error(struct gs_reader *reader, const char *path, const char *cause)
 {
-    snprintf(reader->error, sizeof reader->error, "%.*s: %s%s%s", GS_PATH_SIZE, path, place,
-             *place ? ": " : "", cause);
-}
-
-static bool starts_with(const struct gs_input *input, const char *mark)
-{
-    size_t size = strlen(mark);
-    return (size_t)(input->end - input->at) >= size && memcmp(input->at, mark, size) == 0;
+    snprintf(reader->error, sizeof reader->error, "%.*s: %s", GS_PATH_SIZE, path, cause);
 }
 
 /* A Perfetto file may start "\n[" too, but control bytes soon follow. */
@@ -72,28 +63,28 @@ static bool looks_like_json(const struct gs_input *input)
     return !first || first == '[' || first == '{';
 }
 
-static void read_source(struct gs_source *source)
+static void read_any_format(void *state)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    struct gs_input *input = &source->input;
+    struct gs_input *input = state;
+    gs_input_open(input);
     gs_input_need(input, GS_UTRACE_SNIFF_BYTES);
-    if (input->status == GS_READ_FAILED)
-        return;
-    if (starts_with(input, byte_order_mark))
+    if (gs_input_has(input, input->at, byte_order_mark))
         input->at += strlen(byte_order_mark);
 
-    if (starts_with(input, "RDOC"))
+    if (gs_input_has(input, input->at, "RDOC"))
         gs_input_fail(input, "this is a RenderDoc capture; make a trace of it first, with "
                              "'gpuspan convert CAPTURE.rdc -o TRACE' on the plain file alone");
     else if (gs_is_utrace_csv(input))
-        gs_read_utrace_csv(source);
+        gs_read_utrace_csv(input);
     else if (looks_like_json(input) && gs_is_utrace_json(input))
-        gs_read_utrace_json(source);
+        gs_read_utrace_json(input);
     else if (looks_like_json(input))
-        gs_read_chrome(source);
-    else if (*input->at == (GS_PF_TRACE_PACKET << 3 | GS_WIRE_BYTES))
-        gs_read_perfetto(source);
-    else if (starts_with(input, "\xff\xfe") || starts_with(input, "\xfe\xff"))
+        gs_read_chrome(input);
+    else if (*input->at == GS_BYTES(GS_PF_TRACE_PACKET))
+        gs_read_perfetto(input);
+    else if (gs_input_has(input, input->at, "\xff\xfe") ||
+             gs_input_has(input, input->at, "\xfe\xff"))
         gs_input_fail(input, "the text is UTF-16 or UTF-32; save it as UTF-8");
     else
         gs_input_fail(input, "not a trace: it starts like neither Perfetto's format, JSON nor "
@@ -102,18 +93,15 @@ static void read_source(struct gs_source *source)
 
 static enum gs_read_status read_file(struct gs_reader *reader, const char *path)
 {
-    struct gs_source source;
-    uint64_t size = 0;
-    if (gs_source_open(&source, &reader->catalog, path)) {
-        read_source(&source);
-        size = gs_input_size_so_far(&source.input);
-    }
-    enum gs_read_status status = gs_source_close(&source);
-    if (status == GS_READ_FAILED)
-        set_error(reader, path, source.input.place, source.input.cause);
-    else if (status == GS_READ_EMPTY)
-        set_error(reader, path, "", size ? "it ends before its first event" : "the file is empty");
-    return status;
+    struct gs_input input = {.catalog = &reader->catalog, .path = path};
+    gs_input_try(&input, read_any_format, &input);
+    gs_input_close(&input);
+    if (input.status == GS_READ_FAILED)
+        set_error(reader, path, input.error);
+    else if (input.status == GS_READ_EMPTY)
+        set_error(reader, path,
+                  input.end_offset ? "it ends before its first event" : "the file is empty");
+    return input.status;
 }
 
 static bool is_part(const char *name)
@@ -141,10 +129,10 @@ static enum gs_read_status read_folder(struct gs_reader *reader, const char *pat
 {
     struct gs_path_list parts;
     int error = gs_folder_list(path, is_part, &parts);
-    reader->catalog.progress.total = total_size(&parts);
+    reader->catalog.total_bytes = total_size(&parts);
     enum gs_read_status worst = GS_READ_COMPLETE;
     if (parts.count == 0) {
-        set_error(reader, path, "",
+        set_error(reader, path,
                   error ? strerror(error) : "the folder holds no .pftrace, .json or .csv file");
         worst = error ? GS_READ_FAILED : GS_READ_EMPTY;
     }
@@ -163,9 +151,8 @@ enum gs_read_status gs_reader_read(struct gs_reader *reader, const char *path)
     struct gs_path_info info;
     reader->error[0] = '\0';
     gs_path_get_info(path, &info);
-    struct gs_input_progress *progress = &reader->catalog.progress;
-    progress->path = path;
-    progress->done = 0;
-    progress->total = info.size;
+    reader->catalog.path = path;
+    reader->catalog.done_bytes = 0;
+    reader->catalog.total_bytes = info.size;
     return info.is_folder ? read_folder(reader, path) : read_file(reader, path);
 }

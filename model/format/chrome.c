@@ -6,24 +6,13 @@
 #include "base/hash.h"
 #include "model/format/format.h"
 
-/* Above any real thread id. */
+/* Lanes that are not threads get ids above that of any real thread. */
 #define FIRST_LANE_TID 10000000
 
 struct chrome {
     const struct gs_process *declared_process;
     bool is_open;
 };
-
-static void *create(void)
-{
-    return calloc(1, sizeof(struct chrome));
-}
-
-static void start_chunk(void *state, struct gs_bytes *out)
-{
-    (void)state;
-    (void)out;
-}
 
 static void put_digits(struct gs_bytes *out, uint64_t value, size_t least)
 {
@@ -119,14 +108,14 @@ static void note_declared(struct chrome *chrome, const struct gs_process *proces
     chrome->is_open |= !out->failed;
 }
 
-static void declare_lane(void *state, const struct gs_lane_label *lane, struct gs_bytes *out)
+static void declare_lane(void *state, const struct gs_lane_label *lane, const char *name,
+                         struct gs_bytes *out)
 {
     const struct gs_track *track = lane->track;
-    char name[GS_LANE_NAME_SIZE];
     declare_process(state, track->process, out);
     open_line(out, false, "M", track->process->pid);
     put_uint(out, ",\"tid\":", lane_tid(lane));
-    put_text(out, ",\"name\":\"thread_name\",\"args\":{\"name\":", gs_lane_name(lane, name));
+    put_text(out, ",\"name\":\"thread_name\",\"args\":{\"name\":", name);
     put_uint(out, ",\"track\":", track->index);
     put_text(out, ",\"kind\":", gs_track_kind_name(track->kind));
     put_text(out, ",\"track_name\":", lane->track_name);
@@ -198,15 +187,11 @@ static void put_args(struct gs_bytes *out, const struct gs_placed_event *placed)
     for (size_t i = 0; i < gs_stored_arg_count(event); i++)
         put_arg(out, &event->args[i]);
     if (gs_event_has_work(event)) {
-        put_number_arg(out, "frame", event->work.frame);
-        put_number_arg(out, "submit", event->work.submit);
-        put_number_arg(out, "ordinal", event->work.ordinal);
-        put_number_arg(out, "self_ns", event->work.self_ns);
-        put_text_arg(out, "command", event->work.command);
-        put_text_arg(out, "labels", event->work.labels);
-        put_text_arg(out, "zone", event->work.zone);
+#define PUT_NUMBER(member, counts_up) put_number_arg(out, #member, event->work.member);
+#define PUT_TEXT(member, is_name) put_text_arg(out, #member, event->work.member);
+        GS_WORK_MEMBERS(PUT_NUMBER, PUT_TEXT)
     }
-    if (placed->is_overflow)
+    if (placed->place.is_overflow)
         put_number_arg(out, GS_ARG_DURATION, event->end_ns - event->start_ns);
     gs_bytes_append_text(out, "}}");
 }
@@ -216,7 +201,7 @@ static void open_event(struct gs_bytes *out, const char *phase,
 {
     open_line(out, false, phase, placed->event->track->process->pid);
     put_uint(out, ",\"tid\":", lane_tid(&placed->lane));
-    put_microseconds(out, ",\"ts\":", placed->time_ns + placed->late_ns);
+    put_microseconds(out, ",\"ts\":", placed->place.time_ns + placed->place.late_ns);
 }
 
 static void write_flow(struct gs_bytes *out, const struct gs_placed_event *placed, bool is_start,
@@ -242,10 +227,10 @@ static void write_slice(struct gs_bytes *out, const struct gs_placed_event *plac
         [GS_EVENT_INSTANT] = "i",     [GS_EVENT_RECORD] = "i",
     };
     const struct gs_event *event = placed->event;
-    const char *phase = placed->is_overflow ? "i" : phases[event->kind];
+    const char *phase = placed->place.is_overflow ? "i" : phases[event->kind];
     open_event(out, phase, placed);
-    if (placed->late_ns)
-        put_uint(out, ",\"late_ns\":", placed->late_ns);
+    if (placed->place.late_ns)
+        put_uint(out, ",\"late_ns\":", placed->place.late_ns);
     if (*phase == 'X')
         put_microseconds(out, ",\"dur\":", event->end_ns - event->start_ns);
     if (*phase == 'i')
@@ -291,9 +276,7 @@ const struct gs_format_ops gs_chrome_ops = {
     .closing = "\n]\n",
     .chunk_bytes = SIZE_MAX,
     .is_read_as_doubles = true,
-    .create = create,
-    .destroy = free,
-    .start_chunk = start_chunk,
+    .state_size = sizeof(struct chrome),
     .declare_lane = declare_lane,
     .write_event = write_event,
 };

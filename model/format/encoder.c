@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "model/format/format.h"
-#include "model/format/lanes.h"
 
 static const struct gs_format_ops *const formats[] = {
     [GS_FORMAT_PERFETTO] = &gs_perfetto_ops,
@@ -14,7 +13,6 @@ static const struct gs_format_ops *const formats[] = {
 struct track_state {
     struct gs_lanes lanes;
     struct gs_work_context work_context;
-    uint32_t work_context_chunk;
     char *new_name;
 };
 
@@ -43,15 +41,13 @@ const char *gs_format_ending(enum gs_format format)
 struct gs_encoder *gs_encoder_create(enum gs_format format)
 {
     struct gs_encoder *encoder = calloc(1, sizeof *encoder);
-    if (!encoder)
-        return NULL;
-    encoder->ops = formats[format];
-    encoder->needs_chunk = true;
-    encoder->state = encoder->ops->create();
-    if (!encoder->state) {
+    void *state = calloc(1, formats[format]->state_size);
+    if (!encoder || !state) {
         free(encoder);
+        free(state);
         return NULL;
     }
+    *encoder = (struct gs_encoder){.ops = formats[format], .state = state, .needs_chunk = true};
     return encoder;
 }
 
@@ -67,7 +63,9 @@ void gs_encoder_destroy(struct gs_encoder *encoder)
         free(*track);
     }
     GS_ARRAY_FINISH(&encoder->tracks);
-    encoder->ops->destroy(encoder->state);
+    if (encoder->ops->finish)
+        encoder->ops->finish(encoder->state);
+    free(encoder->state);
     free(encoder);
 }
 
@@ -114,6 +112,16 @@ static bool fits_track(const struct gs_event *event)
     }
 }
 
+__attribute__((noinline)) static void
+declare_lane(struct gs_encoder *encoder, const struct gs_placed_event *placed, struct gs_bytes *out)
+{
+    static const char suffixes[GS_ROW_COUNT][16] = {"", " passes", " submits", " labels"};
+    char name[GS_TEXT_MAX_BYTES + sizeof *suffixes];
+    size_t length = gs_text_clean(placed->lane.track_name, name);
+    memcpy(name + length, suffixes[placed->place.row], sizeof *suffixes);
+    encoder->ops->declare_lane(encoder->state, &placed->lane, name, out);
+}
+
 static enum gs_loss write_on_lane(struct gs_encoder *encoder, struct gs_placed_event *placed,
                                   struct gs_bytes *out)
 {
@@ -122,11 +130,10 @@ static enum gs_loss write_on_lane(struct gs_encoder *encoder, struct gs_placed_e
     if (!track || (event->kind == GS_EVENT_TRACK_NAME && !rename_track(track, event->name)))
         return GS_LOSS_NO_MEMORY;
 
-    struct gs_placement placement;
-    enum gs_loss loss = gs_lanes_place(&track->lanes, event, &placement);
+    enum gs_loss loss = gs_lanes_place(&track->lanes, event, &placed->place);
     if (loss)
         return loss;
-    struct gs_lane *lane = placement.lane;
+    struct gs_lane *lane = placed->place.lane;
     if (!lane->serial)
         lane->serial = ++encoder->lane_count;
     placed->lane.serial = lane->serial;
@@ -134,23 +141,16 @@ static enum gs_loss write_on_lane(struct gs_encoder *encoder, struct gs_placed_e
     placed->lane.is_thread =
         event->track->kind == GS_TRACK_THREAD && lane == track->lanes.rows[GS_ROW_MAIN].items;
     placed->work_context = &track->work_context;
-    placed->time_ns = placement.time_ns;
-    placed->late_ns = placement.late_ns;
-    placed->is_overflow = placement.is_overflow;
 
-    if (track->work_context_chunk != encoder->chunk) {
-        track->work_context_chunk = encoder->chunk;
-        track->work_context = GS_WORK_CONTEXT_START;
-    }
+    gs_work_context_enter_chunk(&track->work_context, encoder->chunk);
     if (lane->declared_chunk != encoder->chunk) {
         lane->declared_chunk = encoder->chunk;
-        placed->lane.suffix = gs_row_suffix(placement.row);
-        encoder->ops->declare_lane(encoder->state, &placed->lane, out);
+        declare_lane(encoder, placed, out);
     }
     if (event->kind != GS_EVENT_TRACK_NAME)
         encoder->ops->write_event(encoder->state, placed, out);
     if (!out->failed)
-        gs_lanes_commit(&track->lanes, event, &placement);
+        gs_lanes_commit(&track->lanes, event, &placed->place);
     return GS_LOSS_NONE;
 }
 
@@ -160,7 +160,7 @@ static void count_chunk_bytes(struct gs_encoder *encoder, size_t size)
     encoder->needs_chunk = encoder->chunk_bytes >= encoder->ops->chunk_bytes;
 }
 
-/* The hot path: nearly every event is an action much like the one before it. */
+/* This is the hot path: nearly every event is an action much like the one before it. */
 static inline bool write_repeat(struct gs_encoder *encoder, const struct gs_event *span,
                                 struct gs_bytes *out)
 {
@@ -188,15 +188,15 @@ write_any(struct gs_encoder *encoder, const struct gs_event *event, struct gs_by
         return GS_LOSS_INVALID;
 
     size_t start = out->count;
-    bool starts_chunk = encoder->needs_chunk && event->kind != GS_EVENT_RECORD;
-    if (starts_chunk) {
+    if (encoder->needs_chunk && event->kind != GS_EVENT_RECORD) {
         encoder->chunk++;
         encoder->chunk_bytes = 0;
-        encoder->ops->start_chunk(encoder->state, out);
+        if (encoder->ops->start_chunk)
+            encoder->ops->start_chunk(encoder->state, out);
     }
 
     struct gs_placed_event placed = {
-        .event = event, .lane.track = event->track, .time_ns = event->start_ns};
+        .event = event, .lane.track = event->track, .place.time_ns = event->start_ns};
     enum gs_loss loss = GS_LOSS_NONE;
     if (event->track->kind == GS_TRACK_PROCESS)
         encoder->ops->write_event(encoder->state, &placed, out);
@@ -204,7 +204,7 @@ write_any(struct gs_encoder *encoder, const struct gs_event *event, struct gs_by
         loss = write_on_lane(encoder, &placed, out);
 
     if (out->failed) {
-        /* The format may hold as declared what is now taken back. */
+        /* The format may count as declared what is now taken back, so it must start again. */
         encoder->needs_chunk = true;
         loss = GS_LOSS_NO_MEMORY;
     }

@@ -1,5 +1,6 @@
 /* Events to the bytes of a trace file. The live writer and the command line's joining share it.
- * An encoder is for one file and one thread at a time. */
+ * An encoder is for one file, and its creator destroys it. It allocates, but does no I/O and takes
+ * no lock. It is not thread-safe. */
 #ifndef GPUSPAN_MODEL_FORMAT_ENCODER_H
 #define GPUSPAN_MODEL_FORMAT_ENCODER_H
 
@@ -12,7 +13,7 @@ enum gs_format {
     GS_FORMAT_CHROME,
 };
 
-/* Room that an end record and the file's closing need, whatever the counts are. */
+/* An end record and the file's closing fit in this many bytes, whatever the counts are. */
 #define GS_ENCODER_TAIL_BYTES 2048
 
 /* ".json" is Chrome's format, and every other ending Perfetto's. */
@@ -21,7 +22,7 @@ const char *gs_format_ending(enum gs_format format); /* ".pftrace" */
 
 struct gs_encoder;
 
-/* NULL if memory ran out. */
+/* Returns NULL if memory ran out. */
 struct gs_encoder *gs_encoder_create(enum gs_format format);
 void gs_encoder_destroy(struct gs_encoder *encoder);
 

@@ -1,11 +1,5 @@
 #include "model/format/lanes.h"
 
-const char *gs_row_suffix(enum gs_row row)
-{
-    static const char *const suffixes[GS_ROW_COUNT] = {"", " passes", " submits", " labels"};
-    return suffixes[row];
-}
-
 static enum gs_row row_of(const struct gs_event *event)
 {
     if (event->track->kind != GS_TRACK_QUEUE ||

@@ -1,10 +1,9 @@
 /* Viewers mispair slices that overlap on one track, or that are written out of order. So a track is
- * stored as lanes, and this decides which lane each event goes to. */
+ * stored as lanes, and this decides which lane each event goes to. It is not thread-safe. */
 #ifndef GPUSPAN_MODEL_FORMAT_LANES_H
 #define GPUSPAN_MODEL_FORMAT_LANES_H
 
 #include "base/array.h"
-#include "model/event.h"
 #include "model/losses.h"
 
 #define GS_MAX_LANES 256
@@ -29,12 +28,12 @@ enum gs_lane_use {
 
 struct gs_lane {
     uint64_t last_ns;  /* of the last begin or end on it */
-    uint64_t shown_ns; /* the same with its late_ns */
+    uint64_t shown_ns; /* last_ns plus that event's late_ns */
     uint64_t shown_begin_ns;
     uint64_t async_id;
     enum gs_lane_use use;
-    uint32_t serial;         /* the encoder's: 0 until it is first declared */
-    uint32_t declared_chunk; /* the encoder's */
+    uint32_t serial;         /* The encoder sets this when it first declares the lane. */
+    uint32_t declared_chunk; /* The encoder sets this each time. */
 };
 
 /* All zeros is a track with no events yet. */
@@ -54,14 +53,14 @@ struct gs_placement {
     bool is_overflow; /* a span that found no lane, and must be written as an instant */
 };
 
-/* Finds the event's lane. Then one of the next two must follow, whatever this returns. */
+/* Finds the event's lane. Whatever this returns, the caller then commits the event or skips it. */
 enum gs_loss gs_lanes_place(struct gs_lanes *lanes, const struct gs_event *event,
                             struct gs_placement *placement);
 void gs_lanes_commit(struct gs_lanes *lanes, const struct gs_event *event,
                      const struct gs_placement *placement);
 void gs_lanes_skip(struct gs_lanes *lanes, const struct gs_event *event);
 
-/* Among the lanes that there are; NULL if none is. */
+/* Returns NULL if all of the row's lanes are busy at that time. */
 static inline struct gs_lane *gs_lanes_first_free(struct gs_lanes *lanes, enum gs_row row,
                                                   uint64_t time_ns)
 {
@@ -72,8 +71,5 @@ static inline struct gs_lane *gs_lanes_first_free(struct gs_lanes *lanes, enum g
 }
 
 void gs_lanes_finish(struct gs_lanes *lanes);
-
-/* What follows the track's name in the name of the row's lanes. */
-const char *gs_row_suffix(enum gs_row row);
 
 #endif

@@ -1,27 +1,94 @@
 /* Perfetto's TrackEvent packets. docs/trace-format.md describes the encoding. */
 #include "base/hash.h"
-#include "model/format/perfetto_state.h"
+#include "base/map.h"
+#include "model/format/perfetto_packets.h"
 
-static void destroy(void *state)
-{
-    gs_interning_finish(&((struct gs_perfetto *)state)->interning);
-    free(state);
-}
+#define TEXT_BUCKET_BITS 13
+#define RECENT_TEXT_BITS 11
+/* Texts stay from one chunk to the next, until they take this much memory. */
+#define MAX_TEXT_BYTES (2 << 20)
+#define SHADER_CACHE_BITS 12
+#define SHADER_CACHE_PROBES 8
+#define CACHED_ANNOTATION_BYTES 48
+#define MAX_REPEATED_ARGS 6
 
-static void *create(void)
+/* A text that has been written, with its iid in each table. */
+struct text {
+    struct {
+        uint32_t chunk; /* the last that declared it */
+        uint32_t iid;
+    } tables[GS_PF_TABLE_COUNT];
+    char bytes[];
+};
+
+struct recent_text {
+    struct text *text;
+    const char *static_source; /* an address at which it will always stand, or NULL */
+};
+
+/* The name and hash annotations of a shader that this chunk has had. */
+struct cached_shader {
+    uint64_t hash;
+    uint32_t chunk;
+    uint32_t size; /* 0 until they are encoded, or if they don't fit */
+    struct recent_text name;
+    uint8_t annotations[CACHED_ANNOTATION_BYTES];
+};
+
+/* An action must share these with the one before it to be written as a repeat. */
+struct last_action {
+    const struct gs_track *track; /* NULL if nothing can repeat it */
+    enum gs_category category;
+    struct gs_work work;
+    size_t arg_count;
+    const char *arg_names[MAX_REPEATED_ARGS];
+    uint32_t arg_iids[MAX_REPEATED_ARGS];
+};
+
+/* A span's end packet, of which its begin packet's start is a copy but for three bytes. */
+struct packet_pattern {
+    uint64_t time_high; /* what the times that it serves have above their low bits */
+    size_t size;
+    uint8_t bytes[32];
+};
+
+struct perfetto {
+    struct packet_pattern pattern;
+    struct last_action last_action;
+    uint32_t chunk;
+    const struct gs_process *declared_process;
+    uint64_t lane_uuid_base;
+    uint32_t category_iids[GS_CATEGORY_COUNT];
+    uint32_t last_iids[GS_PF_TABLE_COUNT];
+    /* The body of an InternedData message for the next packet. It fails if memory runs out. */
+    struct gs_bytes declarations;
+    struct gs_map texts; /* by hash */
+    size_t text_bytes;
+    /* By the address that a text last came from: comparing is cheaper than cleaning and hashing. */
+    struct recent_text recent[1 << RECENT_TEXT_BITS];
+    struct cached_shader shaders[(1 << SHADER_CACHE_BITS) + SHADER_CACHE_PROBES];
+    gs_map_bucket text_buckets[1 << TEXT_BUCKET_BITS];
+};
+
+static void finish(void *state)
 {
-    struct gs_perfetto *perfetto = calloc(1, sizeof *perfetto);
-    if (perfetto && !gs_interning_init(&perfetto->interning)) {
-        destroy(perfetto);
-        return NULL;
-    }
-    return perfetto;
+    struct perfetto *perfetto = state;
+    gs_map_clear(&perfetto->texts, free);
+    gs_bytes_finish(&perfetto->declarations);
 }
 
 static void start_chunk(void *state, struct gs_bytes *out)
 {
-    struct gs_perfetto *perfetto = state;
-    gs_interning_start_chunk(&perfetto->interning);
+    struct perfetto *perfetto = state;
+    perfetto->texts = (struct gs_map){perfetto->text_buckets, TEXT_BUCKET_BITS};
+    if (perfetto->text_bytes > MAX_TEXT_BYTES) {
+        gs_map_clear(&perfetto->texts, free);
+        memset(perfetto->recent, 0, sizeof perfetto->recent);
+        perfetto->text_bytes = 0;
+    }
+    perfetto->chunk++;
+    memset(perfetto->last_iids, 0, sizeof perfetto->last_iids);
+    gs_bytes_rewind(&perfetto->declarations, 0);
     perfetto->declared_process = NULL;
     perfetto->last_action.track = NULL;
     memset(perfetto->category_iids, 0, sizeof perfetto->category_iids);
@@ -32,16 +99,16 @@ static void start_chunk(void *state, struct gs_bytes *out)
                            gs_pb_uint(packet, GS_PF_PACKET_SEQUENCE_FLAGS, GS_PF_STATE_CLEARED));
 }
 
-static void declare_process(struct gs_perfetto *perfetto, const struct gs_process *process,
+static void declare_process(struct perfetto *perfetto, const struct gs_process *process,
                             struct gs_bytes *out)
 {
     if (perfetto->declared_process != process)
-        gs_perfetto_write_process(process, out);
+        gs_pf_write_track(process, gs_pf_process_uuid(process), NULL, NULL, out);
     perfetto->declared_process = process;
 }
 
-/* Five bytes in each packet, and still unlikely to clash when two files are concatenated. Lanes
- * differ in the first four only. */
+/* A lane's uuid takes five bytes in each packet, and is still unlikely to clash when two files are
+ * concatenated. The uuids of one file differ only in their first four bytes. */
 static uint64_t choose_lane_uuid_base(const struct gs_process *process)
 {
     uint64_t random = gs_hash(&process->id, sizeof process->id);
@@ -49,157 +116,217 @@ static uint64_t choose_lane_uuid_base(const struct gs_process *process)
     return high << GS_PB_LOW_BITS | (random & ((1U << (GS_PB_LOW_BITS - 1)) - 1));
 }
 
-static void declare_lane(void *state, const struct gs_lane_label *lane, struct gs_bytes *out)
+static void declare_lane(void *state, const struct gs_lane_label *lane, const char *name,
+                         struct gs_bytes *out)
 {
-    struct gs_perfetto *perfetto = state;
+    struct perfetto *perfetto = state;
     const struct gs_process *process = lane->track->process;
     if (!perfetto->lane_uuid_base)
         perfetto->lane_uuid_base = choose_lane_uuid_base(process);
     declare_process(perfetto, process, out);
-    gs_perfetto_write_lane(lane, perfetto->lane_uuid_base + lane->serial, out);
+    gs_pf_write_track(process, perfetto->lane_uuid_base + lane->serial, lane, name, out);
+}
+
+__attribute__((noinline)) static struct text *find_or_add_text(struct perfetto *perfetto,
+                                                               const char *source)
+{
+    char clean[GS_TEXT_MAX_BYTES + 1];
+    size_t length = gs_text_clean(source, clean);
+    uint64_t key = gs_hash(clean, length);
+    struct text *text = gs_map_get(&perfetto->texts, key);
+    if (text)
+        return text;
+
+    size_t size = sizeof *text + length + 1;
+    text = calloc(1, size);
+    if (!text || !gs_map_put(&perfetto->texts, key, text)) {
+        free(text);
+        perfetto->declarations.failed = true;
+        return NULL;
+    }
+    memcpy(text->bytes, clean, length);
+    perfetto->text_bytes += size;
+    return text;
+}
+
+/* Tries `recent` first, or the slot for the source's address if that is NULL, and leaves the text
+ * there. Returns NULL if memory ran out. */
+GS_ALWAYS_INLINE struct text *find_text(struct perfetto *perfetto, struct recent_text *recent,
+                                        const char *source, bool is_static)
+{
+    if (!recent)
+        recent = &perfetto->recent[gs_spread((uintptr_t)source, RECENT_TEXT_BITS)];
+    if (recent->static_source != source) {
+        if (!recent->text || strcmp(recent->text->bytes, source) != 0)
+            recent->text = find_or_add_text(perfetto, source);
+        recent->static_source = is_static && recent->text ? source : NULL;
+    }
+    return recent->text;
+}
+
+static void declare_text(struct perfetto *perfetto, struct text *text, enum gs_pf_table table)
+{
+    struct gs_bytes *out = &perfetto->declarations;
+    size_t length = strlen(text->bytes);
+    if (!gs_bytes_reserve(out, length + (size_t)3 * GS_PB_FIELD_BYTES))
+        return;
+    text->tables[table].chunk = perfetto->chunk;
+    text->tables[table].iid = ++perfetto->last_iids[table];
+
+    uint8_t *entry = gs_pb_open(out->items + out->count, gs_pf_table_fields[table]);
+    uint8_t *at = gs_pb_uint(entry, GS_PF_INTERNED_ENTRY_IID, text->tables[table].iid);
+    at = gs_pb_bytes(at, GS_PF_INTERNED_ENTRY_TEXT, text->bytes, length);
+    out->count = (size_t)(gs_pb_close(entry, at) - out->items);
+}
+
+static inline uint32_t iid_of(struct perfetto *perfetto, struct text *text, enum gs_pf_table table)
+{
+    if (text && text->tables[table].chunk != perfetto->chunk)
+        declare_text(perfetto, text, table);
+    return text ? text->tables[table].iid : 0;
+}
+
+GS_ALWAYS_INLINE uint32_t find_iid(struct perfetto *perfetto, const char *source, bool is_static,
+                                   enum gs_pf_table table)
+{
+    return iid_of(perfetto, find_text(perfetto, NULL, source ? source : "", is_static), table);
+}
+
+static inline struct cached_shader *find_shader(struct perfetto *perfetto, uint64_t hash)
+{
+    struct cached_shader *cached = &perfetto->shaders[gs_spread(hash, SHADER_CACHE_BITS)];
+    uint32_t chunk = perfetto->chunk;
+    for (int probe = 1;
+         probe < SHADER_CACHE_PROBES && cached->chunk == chunk && cached->hash != hash; probe++)
+        cached++;
+    if (cached->chunk != chunk || cached->hash != hash)
+        *cached = (struct cached_shader){.hash = hash, .chunk = chunk};
+    return cached;
 }
 
 /* An annotation is always short enough for a length of one byte. */
-GS_ALWAYS_INLINE uint8_t *put_named_arg(struct gs_interning *interning, uint8_t *at,
+GS_ALWAYS_INLINE uint8_t *put_named_arg(struct perfetto *perfetto, uint8_t *at,
                                         const struct gs_arg *arg, bool has_static_name)
 {
     uint8_t *annotation = gs_pb_open(at, GS_PF_EVENT_ANNOTATION);
     at = gs_pb_uint(annotation, GS_PF_ANNOTATION_NAME_IID,
-                    gs_interning_iid_of(interning, arg->name, has_static_name, GS_TEXT_ARG_NAME));
+                    find_iid(perfetto, arg->name, has_static_name, GS_PF_ARG_NAMES));
     at = arg->type == GS_ARG_TEXT
              ? gs_pb_uint(at, GS_PF_ANNOTATION_STRING_IID,
-                          gs_interning_iid_of(interning, arg->as_text, false, GS_TEXT_ARG_VALUE))
+                          find_iid(perfetto, arg->as_text, false, GS_PF_ARG_TEXTS))
              : gs_pf_put_number(at, arg);
     annotation[-1] = (uint8_t)(at - annotation);
     return at;
 }
 
-/* For an argument that this file names. */
-static uint8_t *put_arg(struct gs_interning *interning, uint8_t *at, const struct gs_arg *arg)
+/* Writes an argument whose name is static. */
+static uint8_t *put_arg(struct perfetto *perfetto, uint8_t *at, const struct gs_arg *arg)
 {
-    return put_named_arg(interning, at, arg, true);
+    return put_named_arg(perfetto, at, arg, true);
 }
 
-static uint8_t *put_hash(struct gs_interning *interning, uint8_t *at, const char *name,
-                         uint64_t hash)
+static uint8_t *put_hash(struct perfetto *perfetto, uint8_t *at, const char *name, uint64_t hash)
 {
     char text[GS_HASH_TEXT_SIZE];
-    return put_arg(interning, at, &GS_TEXT_ARG(name, gs_hash_format(hash, text)));
+    return put_arg(perfetto, at, &GS_TEXT_ARG(name, gs_hash_format(hash, text)));
 }
 
-static uint8_t *put_new_shader(struct gs_interning *interning, uint8_t *at,
-                               const struct gs_shader *shader, struct gs_cached_shader *cached)
+static uint8_t *put_new_shader(struct perfetto *perfetto, uint8_t *at,
+                               const struct gs_shader *shader, struct cached_shader *cached)
 {
     uint8_t *first = at;
-    at = put_hash(interning, at, "hash", shader->hash);
+    at = put_hash(perfetto, at, "hash", shader->hash);
     for (enum gs_stage stage = 0; stage < GS_STAGE_COUNT; stage++)
         if (shader->stage_mask & 1U << stage)
-            at = put_hash(interning, at, gs_stage_arg_name(stage), shader->stage_hashes[stage]);
+            at = put_hash(perfetto, at, gs_stage_arg_name(stage), shader->stage_hashes[stage]);
 
     size_t size = (size_t)(at - first);
     if (size <= sizeof cached->annotations) {
         cached->size = (uint32_t)size;
         memcpy(cached->annotations, first, size);
     }
-    return shader->hash_of ? put_arg(interning, at, &GS_TEXT_ARG("hash_of", shader->hash_of)) : at;
+    return shader->hash_of ? put_arg(perfetto, at, &GS_TEXT_ARG("hash_of", shader->hash_of)) : at;
 }
 
-static inline uint8_t *put_name_and_shader(struct gs_perfetto *perfetto, uint8_t *at,
+static inline uint8_t *put_name_and_shader(struct perfetto *perfetto, uint8_t *at,
                                            const struct gs_event *event)
 {
-    struct gs_interning *interning = &perfetto->interning;
-    struct gs_cached_shader *cached =
-        event->shader ? gs_perfetto_find_shader(perfetto, event->shader->hash) : NULL;
+    struct cached_shader *cached =
+        event->shader ? find_shader(perfetto, event->shader->hash) : NULL;
     if (event->name) {
-        struct gs_interned_text *name =
-            cached ? gs_interning_find_in(interning, &cached->name, event->name,
-                                          event->has_static_names)
-                   : gs_interning_find(interning, event->name, event->has_static_names);
-        at = gs_pb_uint(at, GS_PF_EVENT_NAME_IID,
-                        gs_interning_iid(interning, name, GS_TEXT_EVENT_NAME));
+        struct text *name = find_text(perfetto, cached ? &cached->name : NULL, event->name,
+                                      event->has_static_names);
+        at = gs_pb_uint(at, GS_PF_EVENT_NAME_IID, iid_of(perfetto, name, GS_PF_EVENT_NAMES));
     }
     if (!cached)
         return at;
     if (!cached->size)
-        return put_new_shader(interning, at, event->shader, cached);
+        return put_new_shader(perfetto, at, event->shader, cached);
     memcpy(at, cached->annotations, sizeof cached->annotations);
     return at + cached->size;
 }
 
-/* Our copy of `text`, by whose address the work context compares it. */
-static inline const char *interned_copy(struct gs_interning *interning, const char *text,
-                                        bool is_static)
+/* Returns our copy of `text`, by whose address the work context compares it. */
+static inline const char *own_copy(struct perfetto *perfetto, const char *text, bool is_static)
 {
-    struct gs_interned_text *interned =
-        text && *text ? gs_interning_find(interning, text, is_static) : NULL;
-    return interned ? interned->text : NULL;
+    struct text *own = text && *text ? find_text(perfetto, NULL, text, is_static) : NULL;
+    return own ? own->bytes : NULL;
 }
 
-static uint8_t *put_work_number(struct gs_interning *interning, uint8_t *at, const char *name,
+static uint8_t *put_work_number(struct perfetto *perfetto, uint8_t *at, const char *name,
                                 uint64_t value)
 {
-    return put_arg(interning, at,
+    return put_arg(perfetto, at,
                    value == GS_NONE ? &GS_INT_ARG(name, -1) : &GS_UINT_ARG(name, value));
 }
 
-static inline uint8_t *put_work(struct gs_interning *interning, uint8_t *at,
-                                const struct gs_event *span, struct gs_work_context *context)
+static inline uint8_t *put_work(struct perfetto *perfetto, uint8_t *at, const struct gs_event *span,
+                                struct gs_work_context *context)
 {
     struct gs_work work = span->work;
-    work.command = interned_copy(interning, work.command, span->has_static_names);
-    work.labels = interned_copy(interning, work.labels, false);
-    work.zone = interned_copy(interning, work.zone, false);
-    unsigned members = gs_work_context_elide(context, span, &work);
-    if (!members)
-        return at;
+#define USE_OWN_COPY(member, is_name) \
+    work.member = own_copy(perfetto, work.member, (is_name) && span->has_static_names);
+    GS_WORK_MEMBERS(GS_WORK_SKIP, USE_OWN_COPY)
+    struct gs_work predicted = gs_work_context_predict(context, span, work.submit);
+    gs_work_context_advance(context, span, &work);
 
-    if (members & GS_WORK_FRAME)
-        at = put_work_number(interning, at, "frame", work.frame);
-    if (members & GS_WORK_SUBMIT)
-        at = put_work_number(interning, at, "submit", work.submit);
-    if (members & GS_WORK_ORDINAL)
-        at = put_work_number(interning, at, "ordinal", work.ordinal);
-    if (members & GS_WORK_SELF)
-        at = put_work_number(interning, at, "self_ns", work.self_ns);
-    if (members & GS_WORK_COMMAND)
-        at = put_arg(interning, at, &GS_TEXT_ARG("command", work.command));
-    if (members & GS_WORK_LABELS)
-        at = put_arg(interning, at, &GS_TEXT_ARG("labels", work.labels));
-    if (members & GS_WORK_ZONE)
-        at = put_arg(interning, at, &GS_TEXT_ARG("zone", work.zone));
+#define PUT_NUMBER(member, counts_up)    \
+    if (work.member != predicted.member) \
+        at = put_work_number(perfetto, at, #member, work.member);
+#define PUT_TEXT(member, is_name)        \
+    if (work.member != predicted.member) \
+        at = put_arg(perfetto, at, &GS_TEXT_ARG(#member, work.member));
+    GS_WORK_MEMBERS(PUT_NUMBER, PUT_TEXT)
     return at;
 }
 
-static inline uint8_t *put_category(struct gs_perfetto *perfetto, uint8_t *at,
+static inline uint8_t *put_category(struct perfetto *perfetto, uint8_t *at,
                                     const struct gs_event *event)
 {
-    struct gs_interning *interning = &perfetto->interning;
     uint32_t *category_iid = &perfetto->category_iids[event->category];
     if (!*category_iid || event->category == GS_CATEGORY_OTHER) {
         const char *category = gs_event_category_name(event);
-        *category_iid =
-            *category ? gs_interning_iid_of(interning, category, false, GS_TEXT_CATEGORY) : 0;
+        *category_iid = *category ? find_iid(perfetto, category, false, GS_PF_CATEGORIES) : 0;
     }
     if (*category_iid)
         at = gs_pb_uint(at, GS_PF_EVENT_CATEGORY_IID, *category_iid);
     return at;
 }
 
-static inline uint8_t *put_details(struct gs_perfetto *perfetto, uint8_t *at,
+static inline uint8_t *put_details(struct perfetto *perfetto, uint8_t *at,
                                    const struct gs_placed_event *placed)
 {
     const struct gs_event *event = placed->event;
-    struct gs_interning *interning = &perfetto->interning;
     at = put_category(perfetto, at, event);
     at = put_name_and_shader(perfetto, at, event);
     for (size_t i = 0; i < gs_stored_arg_count(event); i++)
-        at = put_named_arg(interning, at, &event->args[i], event->has_static_names);
+        at = put_named_arg(perfetto, at, &event->args[i], event->has_static_names);
     if (gs_event_has_work(event))
-        at = put_work(interning, at, event, placed->work_context);
-    if (placed->is_overflow)
-        at = put_arg(interning, at, &GS_UINT_ARG(GS_ARG_DURATION, event->end_ns - event->start_ns));
+        at = put_work(perfetto, at, event, placed->work_context);
+    if (placed->place.is_overflow)
+        at = put_arg(perfetto, at, &GS_UINT_ARG(GS_ARG_DURATION, event->end_ns - event->start_ns));
     if (gs_event_is_async(event))
-        at = put_arg(interning, at, &GS_UINT_ARG(GS_ARG_ASYNC_ID, event->async_id));
+        at = put_arg(perfetto, at, &GS_UINT_ARG(GS_ARG_ASYNC_ID, event->async_id));
     for (uint32_t i = 0; i < gs_stored_flow_count(event); i++)
         at = gs_pb_fixed64(at, GS_PF_EVENT_FLOW_ID, event->flow_out + i);
     if (event->flow_in)
@@ -211,7 +338,7 @@ static enum gs_pf_event_type event_type(const struct gs_placed_event *placed)
 {
     switch (placed->event->kind) {
     case GS_EVENT_SPAN:
-        return placed->is_overflow ? GS_PF_INSTANT : GS_PF_SLICE_BEGIN;
+        return placed->place.is_overflow ? GS_PF_INSTANT : GS_PF_SLICE_BEGIN;
     case GS_EVENT_BEGIN:
     case GS_EVENT_ASYNC_BEGIN:
         return GS_PF_SLICE_BEGIN;
@@ -243,31 +370,49 @@ static uint8_t *put_declarations(struct gs_bytes *declarations, struct gs_bytes 
     return at;
 }
 
+static void remember_action(struct perfetto *perfetto, const struct gs_event *span)
+{
+    struct last_action *last = &perfetto->last_action;
+    last->track = NULL;
+    if (!span->has_static_names || span->arg_count > MAX_REPEATED_ARGS)
+        return;
+    last->track = span->track;
+    last->category = span->category;
+    last->work = span->work;
+    last->arg_count = span->arg_count;
+    for (size_t i = 0; i < span->arg_count; i++) {
+        last->arg_names[i] = span->args[i].name;
+        last->arg_iids[i] = find_iid(perfetto, span->args[i].name, true, GS_PF_ARG_NAMES);
+    }
+}
+
 static void write_event(void *state, const struct gs_placed_event *placed, struct gs_bytes *out)
 {
-    struct gs_perfetto *perfetto = state;
+    struct perfetto *perfetto = state;
     const struct gs_event *event = placed->event;
     if (event->kind == GS_EVENT_RECORD) {
-        gs_perfetto_write_record(event, out);
+        gs_pf_write_record(event, out);
         return;
     }
     uint64_t uuid = perfetto->lane_uuid_base + placed->lane.serial;
     if (event->track->kind == GS_TRACK_PROCESS) {
-        declare_process(perfetto, event->track->process, out);
-        uuid = event->is_global ? gs_perfetto_write_global_track(event->track->process, out)
-                                : gs_pf_process_uuid(event->track->process);
+        const struct gs_process *process = event->track->process;
+        declare_process(perfetto, process, out);
+        uuid = event->is_global ? process->id | GS_PF_GLOBAL_UUID_BIT : gs_pf_process_uuid(process);
+        if (event->is_global)
+            gs_pf_write_track(process, uuid, NULL, "Global", out);
     }
 
     uint8_t *packet = gs_pf_open_packet(out, GS_PF_EVENT_BYTES);
     if (!packet)
         return;
     uint8_t *body;
-    uint8_t *at = gs_pf_open_event(packet, placed->time_ns, event_type(placed), uuid, &body);
+    uint8_t *at = gs_pf_open_event(packet, placed->place.time_ns, event_type(placed), uuid, &body);
     at = event->kind == GS_EVENT_COUNTER
              ? gs_pb_double(at, GS_PF_EVENT_DOUBLE_COUNTER_VALUE, event->value)
              : put_details(perfetto, at, placed);
     at = gs_pb_uint(gs_pb_close(body, at), GS_PF_PACKET_SEQUENCE_FLAGS, GS_PF_NEEDS_STATE);
-    struct gs_bytes *declarations = &perfetto->interning.declarations;
+    struct gs_bytes *declarations = &perfetto->declarations;
     if (declarations->count || declarations->failed)
         at = put_declarations(declarations, out, &packet, at);
     if (!at)
@@ -276,20 +421,151 @@ static void write_event(void *state, const struct gs_placed_event *placed, struc
 
     if (event->kind != GS_EVENT_SPAN)
         return;
-    if (!placed->is_overflow)
+    if (!placed->place.is_overflow)
         gs_pf_write_span_end(event, uuid, out);
     if (gs_category_is_action(event->category))
-        gs_perfetto_remember_action(perfetto, event);
+        remember_action(perfetto, event);
+}
+
+/* The rest is the hot path, for an action that is much like the one before it. It gives the same
+ * bytes as write_event for a quarter of the instructions, by patching copies of a packet. */
+
+/* Without it, a compiler takes all after so many early returns for cold code. */
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+/* The core that writes the file had the buffer last, so it is prefetched this far ahead. */
+#define PREFETCHED_BYTES 512
+
+/* These are offsets in a pattern, from its start or back from its end. */
+enum {
+    PACKET_LENGTH_AT = 1,
+    TIME_AT = 3,
+    EVENT_LENGTH_BEFORE_END = 11,
+    TYPE_BEFORE_END = 9,
+    UUID_BEFORE_END = 7,
+    SEQUENCE_BEFORE_END = 2,
+};
+
+static inline bool is_same_path(const char *path, const char *last)
+{
+    return path && last ? strcmp(path, last) == 0 : path == last;
+}
+
+/* Whether gs_work_context_predict would give all of the span's work. */
+static inline bool repeats_work(const struct gs_work_context *context,
+                                const struct last_action *last, const struct gs_event *span)
+{
+    struct gs_work predicted = context->last;
+    predicted.ordinal++;
+    predicted.self_ns = gs_self_ns(span->start_ns, span->end_ns, context->busy_until_ns);
+#define SAME_NUMBER(member, counts_up) &&span->work.member == predicted.member
+#define SAME_TEXT(member, is_name)                        \
+    &&((is_name) ? span->work.member == last->work.member \
+                 : is_same_path(span->work.member, predicted.member))
+    return span->work.submit != GS_NONE GS_WORK_MEMBERS(SAME_NUMBER, SAME_TEXT);
+}
+
+/* This runs about four times a second. It borrows the room at the end of `out` as scratch. */
+__attribute__((noinline)) static void make_pattern(struct perfetto *perfetto,
+                                                   const struct gs_event *span, struct gs_bytes out)
+{
+    size_t start = out.count;
+    gs_pf_write_span_end(span, perfetto->lane_uuid_base, &out);
+    perfetto->pattern.time_high = span->end_ns >> GS_PB_LOW_BITS;
+    perfetto->pattern.size = out.count - start;
+    memcpy(perfetto->pattern.bytes, out.items + start, perfetto->pattern.size);
+}
+
+/* Returns the packet's end. */
+GS_ALWAYS_INLINE uint8_t *stamp(uint8_t *restrict packet,
+                                const struct packet_pattern *restrict pattern, uint64_t time_ns,
+                                uint32_t uuid_bytes)
+{
+    uint8_t *end = packet + pattern->size;
+    memcpy(packet, pattern->bytes, sizeof pattern->bytes);
+    memcpy(packet + TIME_AT, &(uint32_t){gs_pb_low_bytes(time_ns)}, sizeof(uint32_t));
+    memcpy(end - UUID_BEFORE_END, &uuid_bytes, sizeof uuid_bytes);
+    return end;
+}
+
+/* Returns NULL unless their names and types are those of the last action. */
+GS_ALWAYS_INLINE uint8_t *put_repeated_args(uint8_t *restrict at,
+                                            const struct gs_arg *restrict args,
+                                            const struct last_action *restrict last)
+{
+    for (size_t i = 0, count = last->arg_count; i < count; i++) {
+        uint64_t value = args[i].as_uint;
+        uint32_t iid = last->arg_iids[i];
+        if (RARELY(args[i].name != last->arg_names[i] || args[i].type != GS_ARG_UINT))
+            return NULL;
+        uint8_t *annotation = gs_pb_open(at, GS_PF_EVENT_ANNOTATION);
+        at = gs_pb_uint(gs_pb_uint(annotation, GS_PF_ANNOTATION_NAME_IID, iid),
+                        GS_PF_ANNOTATION_UINT, value);
+        annotation[-1] = (uint8_t)(at - annotation);
+    }
+    return at;
+}
+
+static bool write_repeat(void *state, const struct gs_event *span, uint32_t lane_serial,
+                         struct gs_work_context *context, struct gs_bytes *out)
+{
+    struct perfetto *perfetto = state;
+    const struct last_action *last = &perfetto->last_action;
+    uint64_t start_ns = span->start_ns;
+    uint64_t end_ns = span->end_ns;
+    uint64_t time_high = end_ns >> GS_PB_LOW_BITS;
+    bool differs = span->track != last->track || span->category != last->category ||
+                   span->arg_count != last->arg_count || !span->shader || !span->name ||
+                   span->flow_out || !repeats_work(context, last, span) || time_high == 0 ||
+                   start_ns >> GS_PB_LOW_BITS != time_high || lane_serial >> (GS_PB_LOW_BITS - 1) ||
+                   out->capacity - out->count < GS_PF_EVENT_BYTES;
+    if (RARELY(differs))
+        return false;
+    const struct cached_shader *cached = find_shader(perfetto, span->shader->hash);
+    if (RARELY(!cached->size || cached->name.static_source != span->name))
+        return false;
+    if (RARELY(perfetto->pattern.time_high != time_high))
+        make_pattern(perfetto, span, *out);
+
+    uint32_t uuid_bytes = gs_pb_low_bytes(perfetto->lane_uuid_base + lane_serial);
+    uint32_t category_iid = perfetto->category_iids[span->category];
+    uint32_t name_iid = cached->name.text->tables[GS_PF_EVENT_NAMES].iid;
+    uint8_t *packet = out->items + out->count;
+    __builtin_prefetch(packet + PREFETCHED_BYTES, 1);
+    uint8_t *head_end = stamp(packet, &perfetto->pattern, start_ns, uuid_bytes);
+    uint8_t *at =
+        gs_pb_uint(head_end - SEQUENCE_BEFORE_END, GS_PF_EVENT_CATEGORY_IID, category_iid);
+    at = gs_pb_uint(at, GS_PF_EVENT_NAME_IID, name_iid);
+    memcpy(at, cached->annotations, sizeof cached->annotations);
+    at = put_repeated_args(at + cached->size, span->args, last);
+    if (RARELY(!at))
+        return false;
+    if (span->flow_in)
+        at = gs_pb_fixed64(at, GS_PF_EVENT_TERMINATING_FLOW_ID, span->flow_in);
+
+    head_end[-TYPE_BEFORE_END] = GS_PF_SLICE_BEGIN;
+    head_end[-EVENT_LENGTH_BEFORE_END] = (uint8_t)(at - (head_end - EVENT_LENGTH_BEFORE_END + 1));
+    at = gs_pb_uint(at, GS_PF_PACKET_SEQUENCE_FLAGS, GS_PF_NEEDS_STATE);
+    at = gs_pb_uint(at, GS_PF_PACKET_SEQUENCE_ID, GS_PF_SEQUENCE);
+    size_t length = (size_t)(at - (packet + PACKET_LENGTH_AT + 1));
+    if (RARELY(length >= 0x80))
+        return false;
+    packet[PACKET_LENGTH_AT] = (uint8_t)length;
+    out->count = (size_t)(stamp(at, &perfetto->pattern, end_ns, uuid_bytes) - out->items);
+
+    context->last.ordinal++;
+    if (context->busy_until_ns < end_ns)
+        context->busy_until_ns = end_ns;
+    return true;
 }
 
 const struct gs_format_ops gs_perfetto_ops = {
     .ending = ".pftrace",
     .closing = "",
     .chunk_bytes = 4 << 20,
-    .create = create,
-    .destroy = destroy,
+    .state_size = sizeof(struct perfetto),
+    .finish = finish,
     .start_chunk = start_chunk,
     .declare_lane = declare_lane,
     .write_event = write_event,
-    .write_repeat = gs_perfetto_write_repeat,
+    .write_repeat = write_repeat,
 };

@@ -2,17 +2,10 @@
 #ifndef GPUSPAN_MODEL_FORMAT_PERFETTO_FIELDS_H
 #define GPUSPAN_MODEL_FORMAT_PERFETTO_FIELDS_H
 
-#include <stdint.h>
+#include "model/format/protobuf.h"
 
-/* Set only in the uuid of a track of global instants. */
+/* This bit is set only in the uuid of a track of global instants. */
 #define GS_PF_GLOBAL_UUID_BIT (UINT64_C(1) << 63)
-
-enum gs_wire_type {
-    GS_WIRE_VARINT = 0,
-    GS_WIRE_FIXED64 = 1,
-    GS_WIRE_BYTES = 2,
-    GS_WIRE_FIXED32 = 5,
-};
 
 enum {
     GS_PF_TRACE_PACKET = 1,
@@ -22,6 +15,7 @@ enum {
     GS_PF_PACKET_TRACK_EVENT = 11,
     GS_PF_PACKET_INTERNED_DATA = 12,
     GS_PF_PACKET_SEQUENCE_FLAGS = 13,
+    GS_PF_PACKET_COMPRESSED = 50,
     GS_PF_PACKET_TRACK_DESCRIPTOR = 60,
 
     GS_PF_EVENT_CATEGORY_IID = 3,
@@ -44,10 +38,6 @@ enum {
     GS_PF_ANNOTATION_NAME = 10,
     GS_PF_ANNOTATION_STRING_IID = 17,
 
-    GS_PF_INTERNED_CATEGORY = 1,
-    GS_PF_INTERNED_EVENT_NAME = 2,
-    GS_PF_INTERNED_ANNOTATION_NAME = 3,
-    GS_PF_INTERNED_ANNOTATION_STRING = 29,
     GS_PF_INTERNED_ENTRY_IID = 1,
     GS_PF_INTERNED_ENTRY_TEXT = 2,
 
@@ -63,7 +53,7 @@ enum {
     GS_PF_THREAD_TID = 2,
     GS_PF_THREAD_NAME = 5,
 
-    /* Ours: a message in each track descriptor, which Perfetto skips. */
+    /* We add this message to each track descriptor, and Perfetto skips it. */
     GS_PF_TRACK_GPUSPAN = 2000,
     GS_PF_GPUSPAN_FORMAT = 1,
     GS_PF_GPUSPAN_PROCESS_ID = 2,
@@ -74,6 +64,18 @@ enum {
     GS_PF_GPUSPAN_TIMING = 7,
     GS_PF_GPUSPAN_TID = 8,
 };
+
+/* A chunk declares a text once, and then refers to it by an iid. Each table has iids of its own. */
+enum gs_pf_table {
+    GS_PF_CATEGORIES,
+    GS_PF_EVENT_NAMES,
+    GS_PF_ARG_NAMES,
+    GS_PF_ARG_TEXTS,
+    GS_PF_TABLE_COUNT,
+};
+
+/* The field of InternedData that holds each table. */
+static const unsigned gs_pf_table_fields[GS_PF_TABLE_COUNT] = {1, 2, 3, 29};
 
 enum gs_pf_sequence_flag {
     GS_PF_STATE_CLEARED = 1,

@@ -1,27 +1,28 @@
-/* Packets, and the ones that use none of a chunk's state: descriptors and records. */
+/* Perfetto's packets: their framing, and the descriptors and records, which use no chunk's state.
+ * Each function appends to `out`, and running out of memory shows in out->failed. */
 #ifndef GPUSPAN_MODEL_FORMAT_PERFETTO_PACKETS_H
 #define GPUSPAN_MODEL_FORMAT_PERFETTO_PACKETS_H
 
 #include "model/format/format.h"
-#include "model/format/protobuf.h"
+#include "model/format/perfetto_fields.h"
 
 #define GS_PF_SEQUENCE 1
-/* The most that an event takes besides its texts: three fields for each annotation. */
+/* This is the most that an event takes besides its texts: three fields for each annotation. */
 #define GS_PF_EVENT_BYTES \
-    ((size_t)(GS_EVENT_MAX_ARGS + GS_STAGE_COUNT + GS_MAX_MORE_FLOWS + 24) * 3 * GS_PB_FIELD_BYTES)
+    ((size_t)(GS_EVENT_MAX_ARGS + GS_ROLE_COUNT + GS_MAX_MORE_FLOWS + 12) * 3 * GS_PB_FIELD_BYTES)
 
-void gs_perfetto_write_process(const struct gs_process *process, struct gs_bytes *out);
-/* Declares where the process's global instants go, and returns that track's uuid. */
-uint64_t gs_perfetto_write_global_track(const struct gs_process *process, struct gs_bytes *out);
-void gs_perfetto_write_lane(const struct gs_lane_label *lane, uint64_t uuid, struct gs_bytes *out);
-void gs_perfetto_write_record(const struct gs_event *record, struct gs_bytes *out);
+/* Declares a lane. With no lane, it declares a track of that name outside the process, and with no
+ * name either, the process's own track. */
+void gs_pf_write_track(const struct gs_process *process, uint64_t uuid,
+                       const struct gs_lane_label *lane, const char *name, struct gs_bytes *out);
+void gs_pf_write_record(const struct gs_event *record, struct gs_bytes *out);
 
 static inline uint64_t gs_pf_process_uuid(const struct gs_process *process)
 {
     return process->id | UINT64_C(1) << 62;
 }
 
-/* The body of a new packet, with room for `size` bytes; NULL if memory ran out. */
+/* Returns the body of a new packet, with room for `size` bytes, or NULL if memory ran out. */
 GS_ALWAYS_INLINE uint8_t *gs_pf_open_packet(struct gs_bytes *out, size_t size)
 {
     if (!gs_bytes_reserve(out, size + (size_t)8 * GS_PB_FIELD_BYTES))

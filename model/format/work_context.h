@@ -5,26 +5,21 @@
 
 #include "model/event.h"
 
-enum gs_work_member {
-    GS_WORK_FRAME = 1 << 0,
-    GS_WORK_SUBMIT = 1 << 1,
-    GS_WORK_ORDINAL = 1 << 2,
-    GS_WORK_SELF = 1 << 3,
-    GS_WORK_COMMAND = 1 << 4,
-    GS_WORK_LABELS = 1 << 5,
-    GS_WORK_ZONE = 1 << 6,
-};
-
-/* One for each queue, set to GS_WORK_CONTEXT_START at the start of each chunk. Texts are compared
- * by address and kept: pass interned ones that last to the end of the chunk, and NULL for empty. */
+/* Each queue has one, which starts afresh with each chunk. It keeps the addresses of texts, so they
+ * must last to the end of the chunk, and an empty text must be NULL. */
 struct gs_work_context {
     struct gs_work last;
     uint64_t busy_until_ns;
+    uint64_t chunk;
 };
 
-#define GS_WORK_CONTEXT_START ((struct gs_work_context){.last = GS_NO_WORK})
+static inline void gs_work_context_enter_chunk(struct gs_work_context *context, uint64_t chunk)
+{
+    if (context->chunk != chunk)
+        *context = (struct gs_work_context){.last = GS_NO_WORK, .chunk = chunk};
+}
 
-/* What `span` would have if nothing of its work were written, given its submit. */
+/* Returns what `span` has if nothing of its work is written. Most members stay as they were. */
 static inline struct gs_work gs_work_context_predict(const struct gs_work_context *context,
                                                      const struct gs_event *span, uint64_t submit)
 {
@@ -51,51 +46,6 @@ static inline void gs_work_context_advance(struct gs_work_context *context,
     }
     if (work->self_ns != GS_NONE && span->end_ns > context->busy_until_ns)
         context->busy_until_ns = span->end_ns;
-}
-
-/* The gs_work_member bits in which two differ. */
-static inline unsigned gs_work_differences(const struct gs_work *a, const struct gs_work *b)
-{
-    return (a->frame != b->frame ? GS_WORK_FRAME : 0) |
-           (a->submit != b->submit ? GS_WORK_SUBMIT : 0) |
-           (a->ordinal != b->ordinal ? GS_WORK_ORDINAL : 0) |
-           (a->self_ns != b->self_ns ? GS_WORK_SELF : 0) |
-           (a->command != b->command ? GS_WORK_COMMAND : 0) |
-           (a->labels != b->labels ? GS_WORK_LABELS : 0) | (a->zone != b->zone ? GS_WORK_ZONE : 0);
-}
-
-/* Encoder: returns the members of `work` that must be written, and advances. */
-static inline unsigned gs_work_context_elide(struct gs_work_context *context,
-                                             const struct gs_event *span,
-                                             const struct gs_work *work)
-{
-    struct gs_work predicted = gs_work_context_predict(context, span, work->submit);
-    gs_work_context_advance(context, span, work);
-    return gs_work_differences(work, &predicted);
-}
-
-/* Reader: fills the members of span->work that are not among `written`, and advances. */
-static inline void gs_work_context_restore(struct gs_work_context *context, struct gs_event *span,
-                                           unsigned written)
-{
-    struct gs_work *work = &span->work;
-    uint64_t submit = written & GS_WORK_SUBMIT ? work->submit : context->last.submit;
-    struct gs_work predicted = gs_work_context_predict(context, span, submit);
-    if (!(written & GS_WORK_FRAME))
-        work->frame = predicted.frame;
-    if (!(written & GS_WORK_SUBMIT))
-        work->submit = predicted.submit;
-    if (!(written & GS_WORK_ORDINAL))
-        work->ordinal = predicted.ordinal;
-    if (!(written & GS_WORK_SELF))
-        work->self_ns = predicted.self_ns;
-    if (!(written & GS_WORK_COMMAND))
-        work->command = predicted.command;
-    if (!(written & GS_WORK_LABELS))
-        work->labels = predicted.labels;
-    if (!(written & GS_WORK_ZONE))
-        work->zone = predicted.zone;
-    gs_work_context_advance(context, span, work);
 }
 
 #endif

@@ -3,32 +3,29 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "base/text.h"
-#include "model/losses.h"
+#include "base/order.h"
 #include "reader/chrome/foreign.h"
 
-/* Above any pid or tid of Linux, and below the encoder's lanes. */
+/* Made-up ids are above any pid or tid of Linux, and below the encoder's lanes. */
 #define FIRST_MADE_UP_ID 5000000
 /* A time after 2001 is the wall clock's: no machine has been up that long. */
 #define EPOCH_TIMES_NS UINT64_C(1000000000000000000)
 
 struct emitter {
     struct gs_foreign *foreign;
-    struct gs_source_process *process;
+    struct gs_input_process *process;
     uint32_t track_count;
-    struct gs_map taken_tids;
-    GS_ARRAY(const struct gs_item *) ends;
 };
 
 static uint32_t id_or_made_up(const char *text, uint32_t number)
 {
     uint64_t id;
-    bool is_real = gs_chrome_parse_whole(text, &id) && id > 0 && id < FIRST_MADE_UP_ID;
+    bool is_real = gs_text_parse_number(text, &id) && id > 0 && id < FIRST_MADE_UP_ID;
     return is_real ? (uint32_t)id : FIRST_MADE_UP_ID + number;
 }
 
-static struct gs_source_track *declare_track(struct emitter *emitter, struct gs_foreign_row *row,
-                                             enum gs_foreign_track which)
+static struct gs_input_track *declare_track(struct emitter *emitter, struct gs_foreign_row *row,
+                                            enum gs_foreign_track which)
 {
     struct gs_foreign *foreign = emitter->foreign;
     bool is_on_gpu =
@@ -52,21 +49,14 @@ static struct gs_source_track *declare_track(struct emitter *emitter, struct gs_
         track.kind = GS_TRACK_QUEUE;
         track.api = "program";
     } else if (track.kind == GS_TRACK_THREAD) {
+        /* The scratch map has the tids that are taken. */
         track.tid = id_or_made_up(row->tid, track.index);
         uint64_t key = (uint64_t)emitter->process->own_track.track.index << 32 | track.tid;
-        if (gs_map_get(&emitter->taken_tids, key))
+        if (gs_map_get(&foreign->scratch, key))
             track.tid = FIRST_MADE_UP_ID + track.index;
-        if (!gs_foreign_put(foreign, &emitter->taken_tids, key, row))
-            return NULL;
+        gs_foreign_put(foreign, key, row);
     }
-    return gs_source_declare_track(foreign->source, emitter->process, &track);
-}
-
-static bool emit_on(struct emitter *emitter, const struct gs_source_track *track,
-                    struct gs_event *event)
-{
-    event->track = &track->track;
-    return gs_source_emit(emitter->foreign->source, track, event);
+    return gs_input_declare_track(foreign->input, emitter->process, &track);
 }
 
 struct arg_list {
@@ -94,11 +84,8 @@ static bool add_sizes(struct arg_list *list, const struct gs_arg *arg)
     uint64_t sizes[3];
     const char *at = arg->as_text;
     for (size_t i = 0; i < 3; i++) {
-        char *end;
-        if (*at != (i ? ',' : '[') || at[1] < '0' || at[1] > '9')
+        if (*at++ != (i ? ',' : '[') || !gs_text_take_number(&at, &sizes[i]))
             return false;
-        sizes[i] = strtoull(at + 1, &end, 10);
-        at = end;
     }
     if (strcmp(at, "]") != 0)
         return false;
@@ -107,7 +94,7 @@ static bool add_sizes(struct arg_list *list, const struct gs_arg *arg)
     return true;
 }
 
-/* As a begin and an end, it nests in reports and on one lane. */
+/* A zone is emitted as a begin and an end, so that it nests in reports and on one lane. */
 static bool is_zone(const struct gs_item *item)
 {
     return item->kind == GS_ITEM_SPAN && item->track == GS_FOREIGN_MAIN &&
@@ -155,7 +142,7 @@ static void describe_span(struct gs_foreign *foreign, const struct gs_item *span
     event->work.self_ns = gs_busy_time_add(&queue->busy, span->start_ns, span->end_ns);
 }
 
-static bool emit_item(struct emitter *emitter, const struct gs_item *item, bool is_end)
+static void emit_item(struct emitter *emitter, const struct gs_item *item, bool is_end)
 {
     struct gs_foreign *foreign = emitter->foreign;
     struct arg_list args;
@@ -179,78 +166,64 @@ static bool emit_item(struct emitter *emitter, const struct gs_item *item, bool 
     }
     if (item->kind <= GS_ITEM_FRAME && !is_end)
         describe_span(foreign, item, &event);
-    if (event.is_global || item->kind == GS_ITEM_PROCESS_INSTANT)
-        return emit_on(emitter, &emitter->process->own_track, &event);
-    struct gs_source_track **track = &item->row->tracks[item->track];
-    if (!*track)
-        *track = declare_track(emitter, item->row, item->track);
-    return *track && emit_on(emitter, *track, &event);
+    struct gs_input_track *track = &emitter->process->own_track;
+    if (!event.is_global && item->kind != GS_ITEM_PROCESS_INSTANT) {
+        struct gs_input_track **declared = &item->row->tracks[item->track];
+        track = *declared = *declared ?: declare_track(emitter, item->row, item->track);
+    }
+    event.track = &track->track;
+    gs_input_emit(foreign->input, &event);
 }
 
 static int by_end(const void *left, const void *right)
 {
     const struct gs_item *a = *(const struct gs_item *const *)left;
     const struct gs_item *b = *(const struct gs_item *const *)right;
-    if (a->end_ns != b->end_ns)
-        return a->end_ns < b->end_ns ? -1 : 1;
-    if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
-    return (a < b) - (a > b);
+    return GS_COMPARE(a->end_ns, b->end_ns) ?: GS_COMPARE(a->kind, b->kind) ?: GS_COMPARE(b, a);
 }
 
 /* A zone's end and a frame's span are emitted when their time has come, as a live writer does. */
-static bool emit_items(struct emitter *emitter, const struct gs_item *items, size_t count)
+static void emit_items(struct emitter *emitter, const struct gs_item *items, size_t count)
 {
-    emitter->ends.count = 0;
-    if (!GS_ARRAY_RESERVE(&emitter->ends, count))
-        return gs_input_out_of_memory(&emitter->foreign->source->input);
-    const struct gs_item **ends = emitter->ends.items;
-    size_t end_count = 0;
+    struct gs_foreign *foreign = emitter->foreign;
+    foreign->ends.count = 0;
     for (const struct gs_item *item = items; item < items + count; item++)
         if (item->kind == GS_ITEM_FRAME || (is_zone(item) && item->end_ns > item->start_ns))
-            ends[end_count++] = item;
-    qsort(ends, end_count, sizeof(const struct gs_item *), by_end);
+            *GS_INPUT_PUSH(foreign->input, &foreign->ends) = item;
+    GS_ARRAY_SORT(&foreign->ends, by_end);
 
-    for (size_t i = 0, end = 0; i < count || end < end_count;) {
-        if (end < end_count && (i == count || ends[end]->end_ns <= items[i].start_ns)) {
-            if (!emit_item(emitter, ends[end], is_zone(ends[end])))
-                return false;
+    const struct gs_item **ends = foreign->ends.items;
+    for (size_t i = 0, end = 0; i < count || end < foreign->ends.count;) {
+        if (end < foreign->ends.count && (i == count || ends[end]->end_ns <= items[i].start_ns)) {
+            emit_item(emitter, ends[end], is_zone(ends[end]));
             end++;
             continue;
         }
         const struct gs_item *item = &items[i++];
-        bool is_event = item->kind == GS_ITEM_SPAN ||
-                        (item->kind >= GS_ITEM_INSTANT && item->kind <= GS_ITEM_COUNTER);
-        if (is_event && !emit_item(emitter, item, false))
-            return false;
-        if (is_zone(item) && item->end_ns == item->start_ns && !emit_item(emitter, item, true))
-            return false;
+        if (item->kind == GS_ITEM_SPAN ||
+            (item->kind >= GS_ITEM_INSTANT && item->kind <= GS_ITEM_COUNTER))
+            emit_item(emitter, item, false);
+        if (is_zone(item) && item->end_ns == item->start_ns)
+            emit_item(emitter, item, true);
     }
-    return true;
 }
 
-static bool emit_record(struct emitter *emitter, const char *name, uint64_t time_ns,
-                        const struct gs_arg *args, size_t arg_count)
+static const struct gs_foreign_process *process_of(const struct gs_foreign *foreign,
+                                                   const struct gs_item *item)
 {
-    struct gs_event event = {.kind = GS_EVENT_RECORD,
-                             .name = name,
-                             .start_ns = time_ns,
-                             .work = GS_NO_WORK,
-                             .args = args,
-                             .arg_count = arg_count};
-    return emit_on(emitter, &emitter->process->own_track, &event);
+    return foreign->only_process ?: item->row->process;
 }
 
-static bool start_process(struct emitter *emitter, const struct gs_item *first)
+static void start_process(struct emitter *emitter, const struct gs_item *first)
 {
     struct gs_foreign *foreign = emitter->foreign;
-    const struct gs_foreign_process *process = gs_foreign_process_of(foreign, first);
-    const uint64_t identity[] = {foreign->fingerprint, gs_hash(process->pid, strlen(process->pid)),
-                                 foreign->rank, foreign->base_time_ns};
+    const struct gs_foreign_process *process = process_of(foreign, first);
+    const uint64_t identity[] = {foreign->fingerprint, gs_hash_text(process->pid), foreign->rank,
+                                 foreign->base_time_ns};
     const struct gs_process declared = {gs_hash(identity, sizeof identity) >> 2,
                                         id_or_made_up(process->pid, process->number),
                                         process->name};
-    emitter->process = gs_source_declare_process(foreign->source, &declared);
+    emitter->process = gs_input_declare_process(foreign->input, &declared);
 
     struct arg_list args = {0};
     add_arg(&args, GS_UINT_ARG("format", GS_FORMAT_VERSION));
@@ -263,81 +236,55 @@ static bool start_process(struct emitter *emitter, const struct gs_item *first)
     uint64_t realtime_ns = foreign->base_time_ns + first->start_ns - foreign->shift_ns;
     if (realtime_ns >= EPOCH_TIMES_NS && realtime_ns <= INT64_MAX)
         add_arg(&args, GS_UINT_ARG("realtime_ns", realtime_ns));
-    if (!emitter->process ||
-        !emit_record(emitter, GS_RECORD_PROCESS, first->start_ns, args.items, args.count))
-        return false;
+    gs_input_emit_record(foreign->input, emitter->process, GS_RECORD_PROCESS, first->start_ns,
+                         args.items, args.count);
     GS_ARRAY_FOR_EACH (device, &foreign->devices) {
         const struct gs_arg facts[] = {GS_TEXT_ARG("api", foreign->api),
                                        GS_UINT_ARG("device", device->number),
                                        GS_TEXT_ARG("name", device->name)};
-        if (!emit_record(emitter, GS_RECORD_DEVICE, first->start_ns, facts, GS_COUNT_OF(facts)))
-            return false;
+        gs_input_emit_record(foreign->input, emitter->process, GS_RECORD_DEVICE, first->start_ns,
+                             facts, GS_COUNT_OF(facts));
     }
     foreign->devices.count = 0;
-    return true;
 }
 
-static bool emit_notice(struct emitter *emitter, const char *what, uint64_t count)
+static void emit_notice(struct emitter *emitter, const char *what, uint64_t count)
 {
     char text[160];
     snprintf(text, sizeof text, "%s: %" PRIu64, what, count);
-    return count == 0 || emit_record(emitter, GS_RECORD_NOTICE, emitter->foreign->last_ns,
-                                     &GS_TEXT_ARG("text", text), 1);
+    if (count > 0)
+        gs_input_emit_record(emitter->foreign->input, emitter->process, GS_RECORD_NOTICE,
+                             emitter->foreign->last_ns, &GS_TEXT_ARG("text", text), 1);
 }
 
-static bool emit_remarks(struct emitter *emitter)
-{
-    static const char *const texts[GS_REMARK_COUNT] = {
-        [GS_REMARK_UNKNOWN_PHASE] = "events left out for a \"ph\" that gpuspan does not read",
-        [GS_REMARK_STRAY_END] = "ends left out for having no begin",
-        [GS_REMARK_NOT_A_NUMBER] = "counter values left out for not being numbers",
-        [GS_REMARK_UNFINISHED] = "spans with no end, taken to last as long as the trace",
-        [GS_REMARK_OVERLAP] = "spans that don't nest in their thread, moved to its overlaps track",
-        [GS_REMARK_LOOSE_FLOW] = "flow ends left out for not joining two spans",
-        [GS_REMARK_EXCESS_ARG] = "arguments left out past an event's first 32",
-        [GS_REMARK_UNKNOWN_MEMBER] = "events read without members such as \"cname\" or \"tts\"",
-        [GS_REMARK_OTHER_DATA] = "\"systemTraceEvents\" or \"samples\" members left out",
-        [GS_REMARK_NO_QUEUE] = "commands with no known queue, whose self times may overlap",
-        [GS_REMARK_OVERLAPPING_STEP] = "ProfilerSteps that overlap, so that none is a frame",
-    };
-    for (enum gs_remark remark = 0; remark < GS_REMARK_COUNT; remark++)
-        if (!emit_notice(emitter, texts[remark], emitter->foreign->remarks[remark]))
-            return false;
-    return emit_notice(emitter, "nanoseconds added to every time, since some were negative",
-                       emitter->foreign->shift_ns);
-}
-
-/* A file that is not closed gets no end record, so that it stays incomplete when converted. */
-static bool end_process(struct emitter *emitter, bool is_last)
+static void end_process(struct emitter *emitter, bool is_last)
 {
     const struct gs_foreign *foreign = emitter->foreign;
     uint64_t counts[GS_LOSS_COUNT] = {0};
     if (is_last) {
+#define EMIT_REMARK(remark, text) emit_notice(emitter, text, foreign->remarks[remark]);
+        GS_REMARKS(EMIT_REMARK)
+        emit_notice(emitter, "nanoseconds added to every time, since some were negative",
+                    foreign->shift_ns);
         counts[GS_LOSS_INVALID] =
             foreign->remarks[GS_REMARK_STRAY_END] + foreign->remarks[GS_REMARK_NOT_A_NUMBER];
         counts[GS_LOSS_UNFINISHED] = foreign->untimed;
     }
-    struct gs_arg args[GS_LOSS_MAX_ARGS];
-    bool is_closed = foreign->source->input.status == GS_READ_COMPLETE;
-    return (!is_last || emit_remarks(emitter)) &&
-           emit_record(emitter, is_closed ? GS_RECORD_END : GS_RECORD_COUNTS, foreign->last_ns,
-                       args, gs_loss_args(counts, args));
+    gs_input_end_process(foreign->input, emitter->process, foreign->last_ns, counts,
+                         foreign->input->status == GS_READ_COMPLETE);
 }
 
-bool gs_foreign_emit(struct gs_foreign *foreign)
+void gs_foreign_emit(struct gs_foreign *foreign)
 {
     struct emitter emitter = {.foreign = foreign};
     const struct gs_item *items = foreign->items.items;
-    bool succeeded = gs_foreign_init_map(foreign, &emitter.taken_tids);
-    for (size_t first = 0, end = 0; succeeded && first < foreign->items.count; first = end) {
-        while (end < foreign->items.count && gs_foreign_process_of(foreign, &items[end]) ==
-                                                 gs_foreign_process_of(foreign, &items[first]))
+    gs_foreign_reset_scratch(foreign);
+    for (size_t first = 0, end = 0; first < foreign->items.count; first = end) {
+        while (end < foreign->items.count &&
+               process_of(foreign, &items[end]) == process_of(foreign, &items[first]))
             end++;
-        succeeded = start_process(&emitter, &items[first]) &&
-                    emit_items(&emitter, &items[first], end - first) &&
-                    end_process(&emitter, end == foreign->items.count);
+        start_process(&emitter, &items[first]);
+        emit_items(&emitter, &items[first], end - first);
+        end_process(&emitter, end == foreign->items.count);
     }
-    gs_map_finish(&emitter.taken_tids, NULL);
-    GS_ARRAY_FINISH(&emitter.ends);
-    return succeeded;
 }

@@ -1,14 +1,14 @@
 /* Chrome JSON from other tools; see docs/other-formats.md. Its events stand in any order, and what
  * explains them may come last. So all are collected, then arranged, then emitted as ours would be.
  *
- * What returns false or NULL has left the reason in source->input. */
+ * Texts, rows and items last until gs_foreign_finish. Nothing here is thread-safe. Errors unwind:
+ * see input.h. */
 #ifndef GPUSPAN_READER_CHROME_FOREIGN_H
 #define GPUSPAN_READER_CHROME_FOREIGN_H
 
+#include "base/store.h"
 #include "model/self_time.h"
 #include "reader/chrome/object.h"
-
-#define GS_FOREIGN_MAX_BYTES ((size_t)2 << 30)
 
 struct gs_foreign_process {
     const char *pid;
@@ -36,11 +36,11 @@ struct gs_foreign_row {
     struct gs_item *innermost;
     struct gs_item *last_work;
     struct gs_item *last_other;
-    struct gs_item *awaiting_flow; /* where one starts that ends at this row's next span */
-    struct gs_source_track *tracks[GS_FOREIGN_TRACK_COUNT];
+    struct gs_item *awaiting_flow; /* where a flow to this row's next span starts */
+    struct gs_input_track *tracks[GS_FOREIGN_TRACK_COUNT];
 };
 
-/* At one time, they are taken in this order. */
+/* Items of the same time are taken in this order. */
 enum gs_item_kind {
     GS_ITEM_SPAN,
     GS_ITEM_FRAME,
@@ -61,7 +61,7 @@ struct gs_arg_range {
     uint32_t count;
 };
 
-/* Texts are interned. */
+/* Its texts come from gs_foreign_text, so equal texts have the same address. */
 struct gs_item {
     struct gs_foreign_row *row;
     const char *name;
@@ -85,20 +85,22 @@ struct gs_item {
     bool is_unfinished;
 };
 
-/* What the user is told of, with a count. */
+/* X(enumerator, text). The user is told of each in a notice, with its count. */
+#define GS_REMARKS(X)                                                                          \
+    X(GS_REMARK_UNKNOWN_PHASE, "events left out for a \"ph\" that gpuspan does not read")      \
+    X(GS_REMARK_STRAY_END, "ends left out for having no begin")                                \
+    X(GS_REMARK_NOT_A_NUMBER, "counter values left out for not being numbers")                 \
+    X(GS_REMARK_UNFINISHED, "spans with no end, taken to last as long as the trace")           \
+    X(GS_REMARK_OVERLAP, "spans that don't nest in their thread, moved to its overlaps track") \
+    X(GS_REMARK_LOOSE_FLOW, "flow ends left out for not joining two spans")                    \
+    X(GS_REMARK_EXCESS_ARG, "arguments left out past an event's first 32")                     \
+    X(GS_REMARK_UNKNOWN_MEMBER, "events read without members such as \"cname\" or \"tts\"")    \
+    X(GS_REMARK_OTHER_DATA, "\"systemTraceEvents\" or \"samples\" members left out")           \
+    X(GS_REMARK_NO_QUEUE, "commands with no known queue, whose self times may overlap")        \
+    X(GS_REMARK_OVERLAPPING_STEP, "ProfilerSteps that overlap, so that none is a frame")
+
 enum gs_remark {
-    GS_REMARK_UNKNOWN_PHASE,
-    GS_REMARK_STRAY_END,
-    GS_REMARK_NOT_A_NUMBER,
-    GS_REMARK_UNFINISHED,
-    GS_REMARK_OVERLAP,
-    GS_REMARK_LOOSE_FLOW,
-    GS_REMARK_EXCESS_ARG,
-    GS_REMARK_UNKNOWN_MEMBER,
-    GS_REMARK_OTHER_DATA,
-    GS_REMARK_NO_QUEUE,
-    GS_REMARK_OVERLAPPING_STEP,
-    GS_REMARK_COUNT,
+    GS_REMARKS(GS_ENUMERATOR) GS_REMARK_COUNT,
 };
 
 struct gs_foreign_device {
@@ -106,20 +108,22 @@ struct gs_foreign_device {
     const char *name;
 };
 
-/* All zeros but for `source` is an empty one. */
+/* All zeros but for `input` is an empty one. */
 struct gs_foreign {
-    struct gs_source *source;
+    struct gs_input *input;
     size_t size;
-    struct gs_map texts;
-    struct gs_map processes;
-    struct gs_map rows;
-    uint32_t process_count;
+    struct gs_store texts;
+    struct gs_store processes;
+    struct gs_store rows;
+    struct gs_map scratch; /* for one pass over the items */
     GS_ARRAY(struct gs_item) items;
+    GS_ARRAY(const struct gs_item *) ends; /* of the process being emitted, in their order */
     GS_ARRAY(struct gs_arg) args;
     GS_ARRAY(struct gs_foreign_device) devices;
     uint64_t remarks[GS_REMARK_COUNT];
     uint64_t untimed;
     uint64_t fingerprint; /* tells this file's processes and flows from another's */
+    uint32_t flow_start_count;
     uint64_t last_ns;
     uint64_t shift_ns; /* added to every time, so that none is negative */
 
@@ -132,41 +136,29 @@ struct gs_foreign {
     uint64_t base_time_ns; /* the wall clock at time 0, if known */
 };
 
-/* foreign.c */
-bool gs_foreign_add(struct gs_foreign *foreign, const struct gs_chrome_object *json);
+/* foreign.c collects the items. */
+void gs_foreign_add(struct gs_foreign *foreign, const struct gs_chrome_object *json);
 void gs_foreign_finish(struct gs_foreign *foreign);
 const char *gs_foreign_text(struct gs_foreign *foreign, const char *text, size_t length);
 struct gs_foreign_row *gs_foreign_row(struct gs_foreign *foreign, const char *pid,
                                       enum gs_track_kind kind, const char *tid);
-bool gs_foreign_keep_args(struct gs_foreign *foreign, const struct gs_arg *args, size_t count,
-                          struct gs_arg_range *range);
-bool gs_foreign_add_device(struct gs_foreign *foreign, uint64_t number, const char *name);
-/* A map with room for a key for each item. */
-bool gs_foreign_init_map(struct gs_foreign *foreign, struct gs_map *map);
+struct gs_arg_range gs_foreign_add_args(struct gs_foreign *foreign, const struct gs_arg *args,
+                                        size_t count);
+void gs_foreign_add_device(struct gs_foreign *foreign, uint64_t number, const char *name);
+/* Empties `scratch`, and gives it room for a key for each item. */
+void gs_foreign_reset_scratch(struct gs_foreign *foreign);
+/* Sets a key of `scratch`. A NULL value removes it. */
+void gs_foreign_put(struct gs_foreign *foreign, uint64_t key, const void *value);
 
-static inline bool gs_foreign_put(struct gs_foreign *foreign, struct gs_map *map, uint64_t key,
-                                  void *value)
-{
-    return gs_map_put(map, key, value) || gs_input_out_of_memory(&foreign->source->input);
-}
-
-static inline struct gs_foreign_process *gs_foreign_process_of(const struct gs_foreign *foreign,
-                                                               const struct gs_item *item)
-{
-    return foreign->only_process ? foreign->only_process : item->row->process;
-}
-
-/* tools.c: what Kineto and the Intercept Layer mean. */
-/* Reads the value of a member beside "traceEvents". Also false at the end of the file. */
-bool gs_foreign_read_member(struct gs_foreign *foreign, struct gs_scanner *scanner,
+/* tools.c knows what Kineto and the Intercept Layer mean. This reads the value of a member that
+ * stands beside "traceEvents". */
+void gs_foreign_read_member(struct gs_foreign *foreign, struct gs_scanner *scanner,
                             const char *key);
 /* Given whole spans in start order, finds GPU work, devices and frames. It may add items. */
-bool gs_foreign_recognise(struct gs_foreign *foreign);
+void gs_foreign_recognise(struct gs_foreign *foreign);
 
-/* arrange.c: pairs, sorts and nests the items, and ties flows to spans. */
-bool gs_foreign_arrange(struct gs_foreign *foreign);
-
-/* emit.c */
-bool gs_foreign_emit(struct gs_foreign *foreign);
+/* arrange.c pairs, sorts and nests the items, and ties flows to spans. emit.c passes them on. */
+void gs_foreign_arrange(struct gs_foreign *foreign);
+void gs_foreign_emit(struct gs_foreign *foreign);
 
 #endif

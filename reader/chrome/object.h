@@ -1,35 +1,36 @@
-/* One object of a Chrome JSON file, whoever wrote it, before it is given a meaning. */
+/* One object of a Chrome JSON file, whoever wrote it, before it is given a meaning.
+ * An object owns no memory, and is not thread-safe. Errors unwind: see input.h. */
 #ifndef GPUSPAN_READER_CHROME_OBJECT_H
 #define GPUSPAN_READER_CHROME_OBJECT_H
 
-#include <string.h>
+#include "reader/common/json_scanner.h"
 
-#include "reader/chrome/json_scanner.h"
-#include "reader/draft.h"
+/* X(enumerator, key), with the most common first. "args" is set only if it is no object. */
+#define GS_CHROME_MEMBERS(X)                \
+    X(GS_MEMBER_PH, "ph")                   \
+    X(GS_MEMBER_PID, "pid")                 \
+    X(GS_MEMBER_TID, "tid")                 \
+    X(GS_MEMBER_TS, "ts")                   \
+    X(GS_MEMBER_DUR, "dur")                 \
+    X(GS_MEMBER_CAT, "cat")                 \
+    X(GS_MEMBER_NAME, "name")               \
+    X(GS_MEMBER_ARGS, "args")               \
+    X(GS_MEMBER_S, "s")                     \
+    X(GS_MEMBER_ID, "id")                   \
+    X(GS_MEMBER_ID2, "id2")                 \
+    X(GS_MEMBER_BP, "bp")                   \
+    X(GS_MEMBER_STARTS_FLOW, "starts_flow") \
+    X(GS_MEMBER_MORE_FLOWS, "more_flows")   \
+    X(GS_MEMBER_ENDS_FLOW, "ends_flow")     \
+    X(GS_MEMBER_LATE, "late_ns")
 
 enum gs_chrome_member {
-    GS_MEMBER_PH,
-    GS_MEMBER_PID,
-    GS_MEMBER_TID,
-    GS_MEMBER_TS,
-    GS_MEMBER_DUR,
-    GS_MEMBER_CAT,
-    GS_MEMBER_NAME,
-    GS_MEMBER_ARGS, /* set only if it is no object */
-    GS_MEMBER_S,
-    GS_MEMBER_ID,
-    GS_MEMBER_ID2,
-    GS_MEMBER_BP,
-    GS_MEMBER_STARTS_FLOW,
-    GS_MEMBER_MORE_FLOWS,
-    GS_MEMBER_ENDS_FLOW,
-    GS_MEMBER_LATE,
-    GS_MEMBER_UNKNOWN,
+    GS_CHROME_MEMBERS(GS_ENUMERATOR) GS_MEMBER_UNKNOWN,
 };
 
 /* Its texts last until gs_scan_forget. */
 struct gs_chrome_object {
-    /* Numbers as they are written, since a double can't hold a time. NULL where absent. */
+    /* Numbers stay as written, since a double can't hold a time. An absent member is NULL. */
     const char *members[GS_MEMBER_UNKNOWN + 1];
     /* An array, object or null is its JSON text. */
     struct gs_arg args[GS_EVENT_MAX_ARGS + GS_ROLE_COUNT];
@@ -38,8 +39,8 @@ struct gs_chrome_object {
 };
 
 /* These read the object whose brace is next: as an event, or as nothing but arguments. */
-bool gs_chrome_read_event(struct gs_scanner *scanner, struct gs_chrome_object *object);
-bool gs_chrome_read_args(struct gs_scanner *scanner, struct gs_chrome_object *object);
+void gs_chrome_read_event(struct gs_scanner *scanner, struct gs_chrome_object *object);
+void gs_chrome_read_args(struct gs_scanner *scanner, struct gs_chrome_object *object);
 
 static inline bool gs_chrome_member_is(const struct gs_chrome_object *object,
                                        enum gs_chrome_member member, const char *text)
@@ -48,17 +49,13 @@ static inline bool gs_chrome_member_is(const struct gs_chrome_object *object,
     return value && value[0] == text[0] && strcmp(value, text) == 0;
 }
 
-/* Of its known members, and its arguments' names and texts. */
-size_t gs_chrome_longest_text(const struct gs_chrome_object *object);
-
-/* NULL, or GS_NONE, if it has none of that name and type. */
+/* These return NULL, GS_NONE or false if it has none of that name and type. */
 const struct gs_arg *gs_chrome_arg(const struct gs_chrome_object *object, const char *name);
 const char *gs_chrome_text_arg(const struct gs_chrome_object *object, const char *name);
 uint64_t gs_chrome_number_arg(const struct gs_chrome_object *object, const char *name);
 bool gs_chrome_arg_as_double(const struct gs_arg *arg, double *value);
 
-/* These take no sign, and are false for NULL. */
-bool gs_chrome_parse_whole(const char *text, uint64_t *value);
+/* Takes no sign, and returns false for NULL. */
 bool gs_chrome_parse_microseconds(const char *text, uint64_t *time_ns);
 
 #endif

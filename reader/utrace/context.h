@@ -1,10 +1,10 @@
-/* One u_trace context, which becomes a process: its spans, from paired to passed on. */
+/* One u_trace context, which becomes a process: its spans, from paired to passed on.
+ * The pairing owns it. It is not thread-safe. Errors unwind: see input.h. */
 #ifndef GPUSPAN_READER_UTRACE_CONTEXT_H
 #define GPUSPAN_READER_UTRACE_CONTEXT_H
 
-#include "model/losses.h"
 #include "model/self_time.h"
-#include "reader/utrace/utrace.h"
+#include "reader/common/input.h"
 
 #define GS_UTRACE_MAX_OPEN 256
 #define GS_UTRACE_MAX_QUEUES 16
@@ -33,17 +33,18 @@ struct gs_utrace_span {
 };
 
 struct gs_utrace_queue {
-    struct gs_source_track *track;
+    struct gs_input_track *track;
     uint64_t last_start_ns;
     struct gs_busy_time busy;
 };
 
 struct gs_utrace_context {
-    struct gs_source *source;
+    struct gs_input *input;
     uint64_t id;
     uint32_t pid;
 
-    /* In start order. What ranks is known only once all that is around it has ended. */
+    /* These are in start order. Whether one is ranked is known only when all around it has ended.
+     */
     GS_ARRAY(struct gs_utrace_span) spans;
     size_t open[GS_UTRACE_MAX_OPEN]; /* indices into those, outermost first */
     size_t open_count;
@@ -54,10 +55,10 @@ struct gs_utrace_context {
     uint64_t last_ns;
     uint64_t losses[GS_LOSS_COUNT];
 
-    struct gs_source_process *process; /* NULL until its first span */
-    uint64_t own_process;              /* which of an export's it is, else GS_NONE */
-    uint64_t first_frame;              /* of that one, in the file */
-    uint64_t frames_end_ns;            /* GS_NONE before the first frame span */
+    struct gs_input_process *process; /* NULL until its first span */
+    uint64_t own_process;             /* which of an export's it is, else GS_NONE */
+    uint64_t first_frame;             /* of that one, in the file */
+    uint64_t frames_end_ns;           /* GS_NONE before the first frame span */
     struct gs_utrace_queue queues[GS_UTRACE_MAX_QUEUES];
     struct gs_utrace_queue *queue;
     uint64_t queue_submit; /* the batch that `queue` was chosen for */
@@ -66,15 +67,11 @@ struct gs_utrace_context {
     struct gs_bytes labels;
 };
 
-/* Each returns false with the reason in source->input. */
-
 /* Passes on the spans that have ended, and the instants. */
-bool gs_utrace_emit_spans(struct gs_utrace_context *context);
-
-/* tracks.c */
-/* Sets `process`, `queue` and `ordinal` for the span. */
-bool gs_utrace_choose_queue(struct gs_utrace_context *context, const struct gs_utrace_span *span);
-bool gs_utrace_emit_frame(struct gs_utrace_context *context);
-bool gs_utrace_end_process(struct gs_utrace_context *context, bool is_whole);
+void gs_utrace_emit_spans(struct gs_utrace_context *context);
+/* Passes on a span for the present frame, if it has had work. */
+void gs_utrace_emit_frame(struct gs_utrace_context *context);
+/* Ends the context's process, if it has one. */
+void gs_utrace_end_process(struct gs_utrace_context *context, bool is_whole);
 
 #endif

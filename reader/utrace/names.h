@@ -1,4 +1,5 @@
-/* What Mesa's u_trace calls GPU work, and what its names mean in our model. */
+/* What Mesa's u_trace calls GPU work, and what its names mean in our model.
+ * Any thread may call these functions. None blocks, and results are static or borrowed. */
 #ifndef GPUSPAN_READER_UTRACE_NAMES_H
 #define GPUSPAN_READER_UTRACE_NAMES_H
 
@@ -9,7 +10,7 @@
 
 /* What gpuspan's export adds to an end, so that it reads back as it was. The first pair of a batch
  * also describes the queue. */
-#define GS_UTRACE_OWN "gpuspan_"
+#define GS_UTRACE_OWN GS_OWN_ARG_PREFIX
 #define GS_UTRACE_CATEGORY GS_UTRACE_OWN "category"
 #define GS_UTRACE_NAME GS_UTRACE_OWN "name"
 #define GS_UTRACE_COMMAND GS_UTRACE_OWN "command"
@@ -30,17 +31,33 @@
 #define GS_UTRACE_QUEUE_TIMING GS_UTRACE_OWN "timing"
 #define GS_UTRACE_SUBMIT GS_UTRACE_OWN "submit"
 
+enum gs_utrace_edge {
+    GS_UTRACE_START,
+    GS_UTRACE_END,
+    GS_UTRACE_LONE,
+};
+
+struct gs_tracepoint {
+    enum gs_utrace_edge edge;
+    const char *name; /* without its prefix; borrowed */
+    const char *api;
+};
+
+struct gs_tracepoint gs_tracepoint_of(const char *event_name);
+
+/* Takes a name without its prefix. A driver's inner steps are GS_CATEGORY_OTHER. */
+enum gs_category gs_tracepoint_category(const char *name);
+
 /* A draw is one of gpu-trace-perf's eight names for draws, a dispatch or kernel "compute" or
  * "compute_indirect", a copy "copy", a pass "render_pass" and a submit "cmd_buffer". A span that a
  * Mesa driver wrote keeps its tracepoint's name. Any other span that reports rank is "other", and
- * the rest have NULL. Borrowed from `event`.
- */
+ * the rest have NULL. */
 const char *gs_utrace_event_name(const struct gs_event *event);
 
 /* Whether `drawcalls` takes it in: every draw and dispatch. */
 bool gs_utrace_is_drawcall(const struct gs_event *event);
 
-/* Letters, digits and '_', at most GS_UTRACE_MAX_WORD of them: what Mesa's names are made of. */
+/* Mesa's names are words: at most this many letters, digits and '_'. */
 #define GS_UTRACE_MAX_WORD 127
 bool gs_utrace_is_word(const char *text);
 

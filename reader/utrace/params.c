@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "reader/utrace/names.h"
-#include "reader/utrace/utrace.h"
 
 struct param {
     const char *name;
@@ -33,11 +33,8 @@ const char *gs_utrace_text(const struct gs_bytes *params, const char *name)
 
 bool gs_utrace_parse_number(const char *text, uint64_t *number)
 {
-    uint64_t value = 0;
-    const char *at = text;
-    for (; *at >= '0' && *at <= '9' && value <= INT64_MAX / 10; at++)
-        value = value * 10 + (uint64_t)(*at - '0');
-    if (at == text || *at || value > INT64_MAX)
+    uint64_t value;
+    if (!gs_text_parse_number(text, &value) || value > INT64_MAX)
         return false;
     *number = value;
     return true;
@@ -45,12 +42,11 @@ bool gs_utrace_parse_number(const char *text, uint64_t *number)
 
 uint64_t gs_utrace_number(const struct gs_bytes *params, const char *name)
 {
-    const char *text = gs_utrace_text(params, name);
     uint64_t number;
-    return text && gs_utrace_parse_number(text, &number) ? number : GS_NONE;
+    return gs_utrace_parse_number(gs_utrace_text(params, name), &number) ? number : GS_NONE;
 }
 
-/* Of "vs_hash" or "vs_sha1"; else GS_STAGE_COUNT. */
+/* Returns the stage of "vs_hash" or "vs_sha1", and GS_STAGE_COUNT for other names. */
 static enum gs_stage stage_of(const char *name)
 {
     const char *ending = strchr(name, '_');
@@ -78,8 +74,8 @@ const char *gs_utrace_find_bad_hash(const struct gs_bytes *params)
     return NULL;
 }
 
-/* The first 16 digits past any zeros beyond them. Drivers write zeros or nothing for a stage that
- * a pipeline lacks, which gives 0. */
+/* Takes the first group of 16 digits that is not all zeros. Drivers write zeros or nothing for a
+ * stage that a pipeline lacks, which gives 0. */
 static uint64_t parse_hash(const char *text)
 {
     text = digits_of(text);
@@ -116,14 +112,14 @@ static void identify_driver_shader(struct gs_utrace_details *details)
             continue;
         words[count++] = stage;
         words[count++] = hash;
-        /* anv's have 32 bits, so their first digits say nothing. */
+        /* anv's hashes have 32 bits, so their first digits say nothing. */
         char text[GS_HASH_TEXT_SIZE];
         length += (size_t)snprintf(details->name + length, sizeof details->name - length,
                                    "%s%s %.*s", length ? " + " : "", gs_stage_name(stage),
                                    hash > UINT32_MAX ? 8 : 16, gs_hash_format(hash, text));
     }
     shader->hash = gs_hash_words(words, count);
-    shader->hash_of = GS_UTRACE_HASH_OF_DRIVER;
+    shader->hash_of = "mesa-driver";
 }
 
 void gs_utrace_apply_params(struct gs_event *event, const struct gs_bytes *params,

@@ -1,19 +1,19 @@
 /* The params of a u_trace start and end, as an event's hashes and arguments. Of two with one name,
- * the later counts. */
+ * the later counts. Results point into the params. Nothing here allocates or keeps state. */
 #ifndef GPUSPAN_READER_UTRACE_PARAMS_H
 #define GPUSPAN_READER_UTRACE_PARAMS_H
 
 #include "base/bytes.h"
 #include "model/event.h"
 
-/* The hash_of of a driver's hashes. */
-#define GS_UTRACE_HASH_OF_DRIVER "mesa-driver"
+/* Accepts only digits, of a number below 2^63. Else it leaves *number as it was. */
+bool gs_utrace_parse_number(const char *text, uint64_t *number);
 
-/* NULL, or GS_NONE, if there is none. */
+/* These return NULL, or GS_NONE, if there is no such param. */
 const char *gs_utrace_text(const struct gs_bytes *params, const char *name);
 uint64_t gs_utrace_number(const struct gs_bytes *params, const char *name);
 
-/* The name of a stage's hash that is not hexadecimal, or NULL. */
+/* Returns the name of a stage's hash that is not hexadecimal, or NULL. */
 const char *gs_utrace_find_bad_hash(const struct gs_bytes *params);
 
 /* What an event points to. */

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "reader/perfetto/wire.h"
+#include "model/format/perfetto_fields.h"
 
 static bool find_field(struct gs_wire message, uint64_t tag, struct gs_field *field)
 {

@@ -1,5 +1,5 @@
 /* The shapes that a JSON file comes in. */
-#include "reader/input.h"
+#include "reader/common/input.h"
 #include "tests/foreign/samples.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"

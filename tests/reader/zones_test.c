@@ -1,5 +1,4 @@
 /* The program's own events, and the zones of GPU work, in the reader and in Perfetto. */
-#include "reader/draft.h"
 #include "tests/reader/traces.h"
 #include "tests/support/perfetto.h"
 

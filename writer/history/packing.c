@@ -3,20 +3,21 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "model/format/protobuf.h"
 
 #define BLOCK_BYTES (256 << 10)
 /* An event that starts with less room left, and is large, makes the block grow. */
 #define SPARE_BYTES (8 << 10)
-#define MAX_NUMBER_BYTES 10
 /* Key 0 is an empty slot, and a shader's hash may be anything. */
 #define SHADER_KEY_MASK UINT64_C(0xa5c3968778695a3c)
 
-/* An event's first number. */
+/* These are the bits of an event's first number. */
 enum {
     KIND_MASK = 0xf,
-    LASTING_NAMES = 1 << 4,
+    STATIC_NAMES = 1 << 4,
     HAS_SHADER = 1 << 5,
     HAS_RARE_MEMBERS = 1 << 6,
+    IS_GLOBAL = 1 << 7,
 };
 
 struct packer {
@@ -26,13 +27,9 @@ struct packer {
 
 static inline void put_number(struct packer to, uint64_t number)
 {
-    if (!gs_bytes_reserve(to.out, MAX_NUMBER_BYTES))
-        return;
-    uint8_t *at = to.out->items + to.out->count;
-    for (; number >= 0x80; number >>= 7)
-        *at++ = (uint8_t)(number | 0x80);
-    *at++ = (uint8_t)number;
-    to.out->count = (size_t)(at - to.out->items);
+    if (gs_bytes_reserve(to.out, GS_PB_FIELD_BYTES))
+        to.out->count =
+            (size_t)(gs_pb_varint(to.out->items + to.out->count, number) - to.out->items);
 }
 
 static inline uint64_t get_number(struct gs_unpacker *from)
@@ -47,7 +44,7 @@ static inline uint64_t get_number(struct gs_unpacker *from)
 }
 
 /* The sign goes in the lowest bit, so that a small step back is short too. */
-static inline void put_step(struct packer to, uint64_t *base, uint64_t number)
+static inline void put_step(struct packer to, uint64_t number, uint64_t *base)
 {
     uint64_t step = number - *base;
     put_number(to, step << 1 ^ -(step >> 63));
@@ -60,7 +57,7 @@ static inline uint64_t get_step(struct gs_unpacker *from, uint64_t *base)
     return *base += step >> 1 ^ -(step & 1);
 }
 
-/* True if the slot has another key, and the `size` bytes of the definition must follow. */
+/* Returns true if the slot has another key, and the `size` bytes of the definition must follow. */
 static inline bool put_slot(struct packer to, uint64_t key, size_t size)
 {
     size_t slot = gs_spread(key, GS_PACKING_SLOT_BITS);
@@ -121,7 +118,7 @@ static inline const char *get_text(struct gs_unpacker *from, bool is_static)
     return is_static ? get_pointer(from) : (const void *)get_definition(from);
 }
 
-/* Its hash, its mask, the hashes of its stages, and hash_of if it has that. */
+/* A shader is defined by its hash, its mask, the hashes of its stages, and then hash_of. */
 static void put_shader(struct packer to, const struct gs_shader *shader)
 {
     uint32_t stages = shader->stage_mask & ((1U << GS_STAGE_COUNT) - 1);
@@ -164,120 +161,83 @@ static const struct gs_shader *get_shader(struct gs_unpacker *from)
     return shader;
 }
 
-static void put_work(struct packer to, struct gs_work *base, const struct gs_event *span)
-{
-    put_step(to, &base->frame, span->work.frame);
-    put_step(to, &base->submit, span->work.submit);
-    put_step(to, &base->ordinal, span->work.ordinal);
-    put_number(to, span->work.self_ns + 1);
-    put_text(to, span->work.command, span->has_static_names);
-    put_text(to, span->work.labels, false);
-    put_text(to, span->work.zone, false);
-}
+/* One walk over an event serves both directions, so the two can't disagree. It is inlined into
+ * each, where only one side of every TRANSFER is left. Packing never writes to the event. */
+#define TRANSFER(type, member, ...)                     \
+    (is_packing ? put_##type(to, member, ##__VA_ARGS__) \
+                : (void)((member) = get_##type(from, ##__VA_ARGS__)))
 
-static void get_work(struct gs_unpacker *from, struct gs_event *span)
+GS_ALWAYS_INLINE void transfer_event(bool is_packing, struct packer to, struct gs_unpacker *from,
+                                     struct gs_packing_base *base, unsigned head,
+                                     struct gs_event *event)
 {
-    span->work.frame = get_step(from, &from->base.work.frame);
-    span->work.submit = get_step(from, &from->base.work.submit);
-    span->work.ordinal = get_step(from, &from->base.work.ordinal);
-    span->work.self_ns = get_number(from) - 1;
-    span->work.command = get_text(from, span->has_static_names);
-    span->work.labels = get_text(from, false);
-    span->work.zone = get_text(from, false);
-}
-
-static void put_args(struct packer to, const struct gs_event *event)
-{
-    size_t count = gs_stored_arg_count(event);
-    put_number(to, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct gs_arg *arg = &event->args[i];
-        put_text(to, arg->name, event->has_static_names);
-        put_number(to, arg->type);
-        if (arg->type == GS_ARG_TEXT)
-            put_text(to, arg->as_text, false);
-        else
-            put_number(to, arg->type == GS_ARG_BOOL ? arg->as_bool : arg->as_uint);
+    TRANSFER(number, event->category);
+    TRANSFER(pointer, event->track);
+    TRANSFER(text, event->name, event->has_static_names);
+    TRANSFER(step, event->start_ns, &base->time_ns);
+    if (event->kind == GS_EVENT_SPAN)
+        TRANSFER(step, event->end_ns, &base->time_ns);
+    if (event->kind == GS_EVENT_COUNTER && is_packing)
+        gs_bytes_append(to.out, &event->value, sizeof event->value);
+    else if (event->kind == GS_EVENT_COUNTER)
+        memcpy(&event->value, &(uint64_t){take_word(&from->at)}, sizeof event->value);
+    if (head & HAS_RARE_MEMBERS) {
+        TRANSFER(text, event->category_name, false);
+        TRANSFER(number, event->more_flows_out);
+        TRANSFER(number, event->async_id);
+        TRANSFER(number, event->flow_out);
+        TRANSFER(number, event->flow_in);
     }
-}
-
-static void get_args(struct gs_unpacker *from, struct gs_event *event)
-{
-    event->args = from->args;
-    event->arg_count = get_number(from);
-    for (size_t i = 0; i < event->arg_count; i++) {
-        struct gs_arg *arg = &from->args[i];
-        arg->name = get_text(from, event->has_static_names);
-        arg->type = (enum gs_arg_type)get_number(from);
+    if (head & HAS_SHADER)
+        TRANSFER(shader, event->shader);
+    if (gs_event_has_work(event)) {
+        /* A number that does not count up is a step from 0, in which GS_NONE is short too. */
+#define TRANSFER_NUMBER(member, counts_up) \
+    TRANSFER(step, event->work.member, (counts_up) ? &base->work.member : &(uint64_t){0});
+#define TRANSFER_TEXT(member, is_name) \
+    TRANSFER(text, event->work.member, (is_name) && event->has_static_names);
+        GS_WORK_MEMBERS(TRANSFER_NUMBER, TRANSFER_TEXT)
+    }
+    size_t arg_count = gs_stored_arg_count(event);
+    TRANSFER(number, arg_count);
+    if (!is_packing)
+        event->arg_count = arg_count;
+    for (size_t i = 0; i < arg_count; i++) {
+        struct gs_arg *arg = (struct gs_arg *)&event->args[i];
+        TRANSFER(text, arg->name, event->has_static_names);
+        TRANSFER(number, arg->type);
         if (arg->type == GS_ARG_TEXT)
-            arg->as_text = get_text(from, false);
+            TRANSFER(text, arg->as_text, false);
         else if (arg->type == GS_ARG_BOOL)
-            arg->as_bool = get_number(from);
+            TRANSFER(number, arg->as_bool);
         else
-            arg->as_uint = get_number(from);
+            TRANSFER(number, arg->as_uint);
     }
 }
 
 static void put_event(struct packer to, struct gs_packing_base *base, const struct gs_event *event)
 {
-    bool has_rare_members = event->category_name || event->is_global || event->async_id ||
-                            event->flow_out || event->flow_in;
-    put_number(to, event->kind | (event->has_static_names ? LASTING_NAMES : 0) |
-                       (event->shader ? HAS_SHADER : 0) |
-                       (has_rare_members ? HAS_RARE_MEMBERS : 0));
-    put_number(to, event->category);
-    put_pointer(to, event->track);
-    put_text(to, event->name, event->has_static_names);
-    put_step(to, &base->time_ns, event->start_ns);
-    if (event->kind == GS_EVENT_SPAN)
-        put_step(to, &base->time_ns, event->end_ns);
-    if (event->kind == GS_EVENT_COUNTER)
-        gs_bytes_append(to.out, &event->value, sizeof event->value);
-    if (has_rare_members) {
-        put_text(to, event->category_name, false);
-        put_number(to, (uint64_t)event->more_flows_out << 1 | event->is_global);
-        put_number(to, event->async_id);
-        put_number(to, event->flow_out);
-        put_number(to, event->flow_in);
-    }
-    if (event->shader)
-        put_shader(to, event->shader);
-    if (gs_event_has_work(event))
-        put_work(to, &base->work, event);
-    put_args(to, event);
+    bool has_rare_members =
+        event->category_name || event->async_id || event->flow_out || event->flow_in;
+    unsigned head = event->kind | (event->has_static_names ? STATIC_NAMES : 0) |
+                    (event->shader ? HAS_SHADER : 0) | (has_rare_members ? HAS_RARE_MEMBERS : 0) |
+                    (event->is_global ? IS_GLOBAL : 0);
+    put_number(to, head);
+    transfer_event(true, to, NULL, base, head, (struct gs_event *)event);
 }
 
 struct gs_event *gs_unpacker_next(struct gs_unpacker *unpacker)
 {
     if (unpacker->at == unpacker->end)
         return NULL;
-    uint64_t head = get_number(unpacker);
-    struct gs_event *event = &unpacker->event;
-    *event = (struct gs_event){
-        .kind = head & KIND_MASK, .has_static_names = head & LASTING_NAMES, .work = GS_NO_WORK};
-    event->category = (enum gs_category)get_number(unpacker);
-    event->track = get_pointer(unpacker);
-    event->name = get_text(unpacker, event->has_static_names);
-    event->start_ns = get_step(unpacker, &unpacker->base.time_ns);
-    if (event->kind == GS_EVENT_SPAN)
-        event->end_ns = get_step(unpacker, &unpacker->base.time_ns);
-    if (event->kind == GS_EVENT_COUNTER)
-        memcpy(&event->value, &(uint64_t){take_word(&unpacker->at)}, sizeof event->value);
-    if (head & HAS_RARE_MEMBERS) {
-        event->category_name = get_text(unpacker, false);
-        uint64_t flags = get_number(unpacker);
-        event->is_global = flags & 1;
-        event->more_flows_out = (uint32_t)(flags >> 1);
-        event->async_id = get_number(unpacker);
-        event->flow_out = get_number(unpacker);
-        event->flow_in = get_number(unpacker);
-    }
-    if (head & HAS_SHADER)
-        event->shader = get_shader(unpacker);
-    if (gs_event_has_work(event))
-        get_work(unpacker, event);
-    get_args(unpacker, event);
-    return event;
+    unsigned head = (unsigned)get_number(unpacker);
+    unpacker->event = (struct gs_event){.kind = head & KIND_MASK,
+                                        .has_static_names = head & STATIC_NAMES,
+                                        .is_global = head & IS_GLOBAL,
+                                        .work = GS_NO_WORK,
+                                        .args = unpacker->args};
+    transfer_event(false, (struct packer){0}, unpacker, &unpacker->base, head, &unpacker->event);
+    return &unpacker->event;
 }
 
 void gs_unpacker_start(struct gs_unpacker *unpacker, struct gs_packed_queue *queue)

@@ -1,4 +1,5 @@
-/* A queue of events, packed into blocks that each stand alone. A draw takes about 35 bytes. */
+/* A queue of events, packed into blocks that each stand alone. A draw takes about 35 bytes.
+ * The owner frees a queue by popping all its blocks. Nothing blocks, and nothing is thread-safe. */
 #ifndef GPUSPAN_WRITER_HISTORY_PACKING_H
 #define GPUSPAN_WRITER_HISTORY_PACKING_H
 
@@ -14,14 +15,14 @@ struct gs_block {
     uint64_t serial; /* from 1, in the queue that made it */
     uint64_t event_count;
 
-    /* For the queue's owner to fill in, so that it need not unpack the block to judge it. */
+    /* The queue's owner fills these in, so that it need not unpack the block to judge it. */
     uint64_t frames_end; /* one past the greatest frame */
     uint64_t last_ns;
     uint64_t last_frameless_ns;
     bool has_pairs;
 };
 
-/* What most numbers are stored as a difference from. */
+/* Most numbers are stored as their difference from these. */
 struct gs_packing_base {
     uint64_t time_ns;
     struct gs_work work;
@@ -38,7 +39,7 @@ struct gs_packed_queue {
     uint64_t keys[1 << GS_PACKING_SLOT_BITS];
 };
 
-/* Copies the event, and returns the block that has it. NULL if memory ran out. */
+/* Copies the event, and returns the block that has it, or NULL if memory ran out. */
 struct gs_block *gs_packed_push(struct gs_packed_queue *queue, const struct gs_event *event);
 /* Frees the first block. */
 void gs_packed_pop(struct gs_packed_queue *queue);
@@ -57,7 +58,7 @@ struct gs_unpacker {
 
 /* Starts on the queue's first block, which takes no more events. */
 void gs_unpacker_start(struct gs_unpacker *unpacker, struct gs_packed_queue *queue);
-/* NULL at the block's end. The event lasts until the next call. */
+/* Returns NULL at the block's end. The event lasts until the next call. */
 struct gs_event *gs_unpacker_next(struct gs_unpacker *unpacker);
 
 #endif

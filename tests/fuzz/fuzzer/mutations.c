@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "model/format/protobuf.h"
-#include "reader/perfetto/wire.h"
 
 /* Near the old one, small, or at the edge of some width. */
 static uint64_t other_number(uint64_t old, struct gs_random *random)

@@ -1,0 +1,10 @@
+/* Reads Chrome JSON, whether gpuspan wrote it (docs/trace-format.md) or another tool did. */
+#ifndef GPUSPAN_READER_CHROME_CHROME_H
+#define GPUSPAN_READER_CHROME_CHROME_H
+
+#include "reader/common/input.h"
+
+/* Reads to the end of the input, leaves the status there, and frees all that it allocates. */
+void gs_read_chrome(struct gs_input *input);
+
+#endif

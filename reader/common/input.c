@@ -1,0 +1,319 @@
+#include "reader/common/input.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "model/event_args.h"
+
+/* A trace may be of any size, so the limit is on its growth. Deflate can reach 1,032 times, but
+ * not on events that each have a time of their own. */
+#define FREE_EXPANSION_MIB 16
+#define MAX_EXPANSION 200
+/* A reader spends at most this much on the processes, tracks and lanes of all its files. */
+#define MAX_CATALOG_MIB 128
+/* The allocator, the list and the map take this much for each allocation. */
+#define OVERHEAD_BYTES 64
+#define MAP_BITS 14
+
+bool gs_input_try(struct gs_input *input, void (*step)(void *state), void *state)
+{
+    jmp_buf here;
+    jmp_buf *outer = input->unwind_to;
+    volatile bool has_returned = false;
+    input->unwind_to = &here;
+    if (setjmp(here) == 0) {
+        step(state);
+        has_returned = true;
+    }
+    input->unwind_to = outer;
+    return has_returned;
+}
+
+void gs_input_stop(struct gs_input *input, enum gs_read_status status)
+{
+    gs_input_note(input, status);
+    longjmp(*input->unwind_to, 1);
+}
+
+void gs_input_fail(struct gs_input *input, const char *format, ...)
+{
+    if (input->status != GS_READ_FAILED) {
+        int length = input->place_unit ? sprintf(input->error, "%s %" PRIu64 ": ",
+                                                 input->place_unit, input->place)
+                                       : 0;
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(input->error + length, sizeof input->error - (size_t)length, format, arguments);
+        va_end(arguments);
+    }
+    gs_input_stop(input, GS_READ_FAILED);
+}
+
+void gs_input_refuse(struct gs_input *input, const char *what)
+{
+    if (input->has_process)
+        gs_input_fail(input, "damaged trace: %s", what);
+    gs_input_fail(input, "not a trace that gpuspan wrote, or its start is damaged: %s%s%s", what,
+                  input->advice ? ". " : "", input->advice ? input->advice : "");
+}
+
+void gs_input_open(struct gs_input *input)
+{
+    input->at = input->end = input->catalog->buffer;
+    input->file = gzopen(input->path, "rbe");
+    if (!input->file)
+        gs_input_fail(input, "%s", strerror(errno));
+    gs_input_check_memory(input, gs_map_init(&input->processes, MAP_BITS) &&
+                                     gs_map_init(&input->tracks, MAP_BITS) &&
+                                     gs_map_init(&input->lanes, MAP_BITS));
+}
+
+void gs_input_close(struct gs_input *input)
+{
+    gs_map_finish(&input->processes, NULL);
+    gs_map_finish(&input->tracks, NULL);
+    gs_map_finish(&input->lanes, NULL);
+    if (input->file)
+        gzclose(input->file);
+    if (!input->has_event)
+        gs_input_note(input, GS_READ_EMPTY);
+    if (input->running_processes > 0 || input->missing_parts > 0)
+        gs_input_note(input, GS_READ_UNFINISHED);
+}
+
+void gs_catalog_finish(struct gs_catalog *catalog)
+{
+    GS_ARRAY_FOR_EACH (allocation, &catalog->allocations)
+        free(*allocation);
+    GS_ARRAY_FINISH(&catalog->allocations);
+}
+
+static void note_end(struct gs_input *input)
+{
+    int saved_errno = errno;
+    int error;
+    gzerror(input->file, &error);
+    input->is_drained = true;
+    gs_input_check_memory(input, error != Z_MEM_ERROR);
+    if (error == Z_BUF_ERROR)
+        gs_input_note(input, GS_READ_CUT);
+    else if (error == Z_ERRNO)
+        gs_input_fail(input, "%s", strerror(saved_errno));
+    else if (error != Z_OK)
+        gs_input_fail(input, "damaged gzip data, within its first %lld bytes",
+                      (long long)gzoffset(input->file));
+}
+
+/* A pipe doesn't say how much it has given, and so counts as not gzipped. */
+static uint64_t stored_bytes(const struct gs_input *input)
+{
+    z_off_t stored = gzoffset(input->file);
+    return stored < 0 ? input->end_offset : (uint64_t)stored;
+}
+
+void gs_input_expand(struct gs_input *input, size_t size)
+{
+    input->inner_bytes += size;
+    uint64_t expanded = input->end_offset + input->inner_bytes;
+    uint64_t free_bytes = (uint64_t)FREE_EXPANSION_MIB << 20;
+    if (expanded > free_bytes && expanded - free_bytes > MAX_EXPANSION * stored_bytes(input))
+        gs_input_fail(input,
+                      "the decompressed size is over the limit of %d MiB plus %d times the "
+                      "compressed size%s",
+                      FREE_EXPANSION_MIB, MAX_EXPANSION,
+                      gzdirect(input->file) ? "" : "; if this is a real trace, gunzip it first");
+}
+
+bool gs_input_refill(struct gs_input *input, size_t size)
+{
+    struct gs_catalog *catalog = input->catalog;
+    if (input->is_drained)
+        return false;
+    size_t count = (size_t)(input->end - input->at);
+    input->at = memmove(catalog->buffer, input->at, count);
+    while (count < size) {
+        int added = gzread(input->file, catalog->buffer + count, GS_INPUT_BLOCK_BYTES);
+        if (added <= 0) {
+            note_end(input);
+            break;
+        }
+        count += (size_t)added;
+        input->end_offset += (size_t)added;
+    }
+    input->end = input->at + count;
+    if (catalog->report_progress) {
+        uint64_t bytes = stored_bytes(input);
+        catalog->done_bytes += bytes - input->counted_bytes;
+        input->counted_bytes = bytes;
+        catalog->report_progress(catalog->path, catalog->done_bytes, catalog->total_bytes);
+    }
+    gs_input_expand(input, 0);
+    return count >= size;
+}
+
+bool gs_input_has(const struct gs_input *input, const uint8_t *at, const char *text)
+{
+    return (size_t)(input->end - at) >= strlen(text) && memcmp(at, text, strlen(text)) == 0;
+}
+
+void gs_input_stop_if_zeroed(struct gs_input *input)
+{
+    for (; gs_input_need(input, 1); input->at++)
+        if (*input->at != 0)
+            return;
+    gs_input_stop(input, GS_READ_CUT);
+}
+
+void gs_input_check_format(struct gs_input *input, uint64_t version)
+{
+    if (version > GS_FORMAT_VERSION)
+        gs_input_fail(input,
+                      "the trace is in format %" PRIu64
+                      ", and this gpuspan reads up to %d: use a newer gpuspan",
+                      version, GS_FORMAT_VERSION);
+    if (version == 0)
+        gs_input_refuse(input, "a track has no gpuspan format version");
+}
+
+static void charge(struct gs_input *input, size_t size)
+{
+    input->catalog->size += size + OVERHEAD_BYTES;
+    if (input->catalog->size > (size_t)MAX_CATALOG_MIB << 20)
+        gs_input_fail(input, "too many processes and tracks: the limit is %d MiB", MAX_CATALOG_MIB);
+}
+
+static void *allocate(struct gs_input *input, size_t size)
+{
+    charge(input, size);
+    void **memory = GS_INPUT_PUSH(input, &input->catalog->allocations);
+    *memory = calloc(1, size);
+    gs_input_check_memory(input, *memory);
+    return *memory;
+}
+
+/* Returns a copy that lasts as long as the catalog. NULL stays NULL. */
+static const char *copy_text(struct gs_input *input, const char *text)
+{
+    char clean[GS_TEXT_MAX_BYTES + 1];
+    size_t size = gs_text_clean(text, clean) + 1;
+    return text ? memcpy(allocate(input, size), clean, size) : NULL;
+}
+
+struct gs_input_process *gs_input_declare_process(struct gs_input *input,
+                                                  const struct gs_process *declared)
+{
+    struct gs_input_process *entry = gs_map_get(&input->processes, declared->id);
+    if (entry)
+        return entry;
+    /* Perfetto's tracks use the top bit to say something else. */
+    if (declared->id > INT64_MAX)
+        gs_input_refuse(input, "a process id has more than 63 bits");
+    entry = allocate(input, sizeof *entry);
+    entry->process = *declared;
+    entry->process.name = copy_text(input, declared->name ? declared->name : "");
+    entry->own_track.owner = entry;
+    entry->own_track.track = (struct gs_track){
+        .index = input->catalog->track_count++,
+        .kind = GS_TRACK_PROCESS,
+        .process = &entry->process,
+        .name = entry->process.name,
+    };
+    input->has_process = true;
+    gs_input_check_memory(input, gs_map_put(&input->processes, declared->id, entry));
+    return entry;
+}
+
+struct gs_input_track *gs_input_declare_track(struct gs_input *input,
+                                              struct gs_input_process *owner,
+                                              const struct gs_track *declared)
+{
+    if (declared->kind == GS_TRACK_PROCESS)
+        return &owner->own_track;
+    const char *name = declared->name ? declared->name : "";
+    uint64_t name_hash = gs_hash_text(name);
+    uint64_t key = GS_KEY_OF(owner->process.id, declared->index, declared->kind, declared->tid);
+    struct gs_input_track *entry = gs_map_get(&input->tracks, key);
+    if (!entry) {
+        entry = allocate(input, sizeof *entry);
+        *entry = (struct gs_input_track){.track = *declared, .owner = owner};
+        entry->track.index = input->catalog->track_count++;
+        entry->track.process = &owner->process;
+        entry->track.name = copy_text(input, name);
+        entry->track.api = copy_text(input, declared->api);
+        entry->track.timing = copy_text(input, declared->timing);
+        gs_input_check_memory(input, gs_map_put(&input->tracks, key, entry));
+    } else if (entry->name_hash != name_hash) {
+        gs_input_emit(input, &(struct gs_event){.kind = GS_EVENT_TRACK_NAME,
+                                                .track = &entry->track,
+                                                .name = name,
+                                                .start_ns = input->last_time_ns,
+                                                .work = GS_NO_WORK});
+    }
+    entry->name_hash = name_hash;
+    return entry;
+}
+
+void gs_input_declare_lane(struct gs_input *input, uint64_t key, struct gs_input_track *track)
+{
+    if (!gs_map_get(&input->lanes, key))
+        charge(input, 0);
+    gs_input_check_memory(input, gs_map_put(&input->lanes, key, track));
+}
+
+static void follow_process(struct gs_input *input, struct gs_input_process *process,
+                           const struct gs_event *event)
+{
+    if (gs_is_record(event, GS_RECORD_JOIN)) {
+        const struct gs_arg *parts = gs_event_find_arg(event, "parts");
+        if (input->missing_parts > 0)
+            gs_input_note(input, GS_READ_UNFINISHED);
+        input->missing_parts = parts && parts->type == GS_ARG_UINT ? parts->as_uint : 0;
+        return;
+    }
+    if (!process->is_running) {
+        process->is_running = true;
+        input->running_processes++;
+        input->missing_parts -= input->missing_parts > 0;
+    } else if (gs_is_record(event, GS_RECORD_PROCESS)) {
+        gs_input_note(input, GS_READ_UNFINISHED);
+    }
+    if (gs_is_record(event, GS_RECORD_END)) {
+        process->is_running = false;
+        input->running_processes--;
+    }
+}
+
+void gs_input_emit(struct gs_input *input, const struct gs_event *event)
+{
+    struct gs_input_process *process = ((const struct gs_input_track *)event->track)->owner;
+    if (event->kind == GS_EVENT_RECORD || !process->is_running)
+        follow_process(input, process, event);
+    input->has_event = true;
+    input->last_time_ns = event->start_ns;
+    if (!input->catalog->callback(input->catalog->context, event))
+        gs_input_stop(input, GS_READ_STOPPED);
+}
+
+void gs_input_emit_record(struct gs_input *input, const struct gs_input_process *process,
+                          const char *name, uint64_t time_ns, const struct gs_arg *args,
+                          size_t arg_count)
+{
+    gs_input_emit(input, &(struct gs_event){.kind = GS_EVENT_RECORD,
+                                            .track = &process->own_track.track,
+                                            .name = name,
+                                            .start_ns = time_ns,
+                                            .work = GS_NO_WORK,
+                                            .args = args,
+                                            .arg_count = arg_count});
+}
+
+void gs_input_end_process(struct gs_input *input, const struct gs_input_process *process,
+                          uint64_t time_ns, const uint64_t losses[GS_LOSS_COUNT], bool is_whole)
+{
+    struct gs_arg args[GS_LOSS_MAX_ARGS];
+    gs_input_emit_record(input, process, is_whole ? GS_RECORD_END : GS_RECORD_COUNTS, time_ns, args,
+                         gs_loss_args(losses, args));
+}

@@ -1,0 +1,10 @@
+/* Reads our Perfetto packets, and no others. docs/trace-format.md describes the encoding. */
+#ifndef GPUSPAN_READER_PERFETTO_PERFETTO_H
+#define GPUSPAN_READER_PERFETTO_PERFETTO_H
+
+#include "reader/common/input.h"
+
+/* Reads to the end of the input, leaves the status there, and frees all that it allocates. */
+void gs_read_perfetto(struct gs_input *input);
+
+#endif

@@ -1,0 +1,373 @@
+#include "reader/utrace/utrace.h"
+
+#include <ctype.h>
+
+#include "base/hash.h"
+#include "reader/common/json_scanner.h"
+#include "reader/utrace/names.h"
+#include "reader/utrace/pairing.h"
+#include "reader/utrace/params.h"
+
+#define MAX_POINT_BYTES ((size_t)256 << 10)
+#define TOO_LONG "a u_trace event is over the limit of 256 KiB"
+/* In JSON, an event's keys and other members take room beside its params. */
+#define JSON_EXTRA_BYTES 16384
+/* Frames hold batches, which hold events, each in an array. */
+#define JSON_EVENT_DEPTH 5
+#define HEADER "frame,batch,time_ns,event"
+#define BLANKS " \t\r\n"
+#define NAME_SLOTS 256
+
+struct decoder {
+    struct gs_input *input;
+    struct gs_utrace_pairing pairing;
+    struct gs_utrace_point point;
+    struct gs_scanner scanner;
+    struct gs_bytes line;
+    size_t param_counts[NAME_SLOTS]; /* of the latest line with each name, by its hash */
+};
+
+static const uint8_t *skip_spaces(const struct gs_input *input, const uint8_t *at,
+                                  const char *others)
+{
+    while (at < input->end && (isspace(*at) || (*at && strchr(others, *at))))
+        at++;
+    return at;
+}
+
+static void parse_number(struct decoder *decoder, const char *name, const char *text,
+                         uint64_t *number)
+{
+    if (!gs_utrace_parse_number(text, number))
+        gs_input_fail(decoder->input, "u_trace's %s must be a whole number, not '%.40s'", name,
+                      text);
+}
+
+static void add_param(struct gs_utrace_point *point, const char *name, const char *value)
+{
+    gs_bytes_append(&point->params, name, strlen(name) + 1);
+    gs_bytes_append(&point->params, value, strlen(value) + 1);
+}
+
+static void finish(struct decoder *decoder)
+{
+    gs_utrace_pairing_finish(&decoder->pairing);
+    gs_bytes_finish(&decoder->line);
+    gs_bytes_finish(&decoder->point.params);
+}
+
+/* CSV has the columns of HEADER, and then params that are never quoted. */
+
+bool gs_is_utrace_csv(const struct gs_input *input)
+{
+    return gs_input_has(input, skip_spaces(input, input->at, ""), HEADER);
+}
+
+/* Returns the length of the name in "name=", or 0. */
+static size_t name_length(const char *text)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    return text[length] == '=' ? length : 0;
+}
+
+/* Terminates the param at `text`, whose value may have commas, and returns the next or NULL. */
+static char *split_param(char *text)
+{
+    for (char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        char *next = comma + 1 + strspn(comma + 1, " ");
+        if (name_length(next) > 0) {
+            *comma = '\0';
+            return next;
+        }
+    }
+    return NULL;
+}
+
+/* Undoes the %XX of gpuspan's export. */
+static void unescape(char *text)
+{
+    char *out = text;
+    for (; *text; text++) {
+        *out = *text;
+        if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
+            *out = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
+            text += 2;
+        }
+        out++;
+    }
+    *out = '\0';
+}
+
+static size_t parse_params(struct gs_utrace_point *point, char *text)
+{
+    size_t count = 0;
+    point->context = 0;
+    gs_bytes_rewind(&point->params, 0);
+    for (char *next; text && *text; text = next, count++) {
+        next = split_param(text);
+        size_t length = name_length(text);
+        const char *name = length ? text : "unstructured"; /* as Mesa's JSON has it */
+        char *value = length ? text + length + 1 : text;
+        if (length)
+            text[length] = '\0';
+        if (!next && strcmp(name, "ctx") == 0 && gs_utrace_parse_number(value, &point->context))
+            continue;
+        if (gs_text_starts_with(name, GS_UTRACE_OWN))
+            unescape(value);
+        add_param(point, name, value);
+    }
+    return count;
+}
+
+/* Returns whether there was a comma among what it took off. */
+static bool trim_end(char *text)
+{
+    bool had_comma = false;
+    for (char *end = strchr(text, '\0'); end > text && strchr(BLANKS ",", end[-1]); *--end = '\0')
+        had_comma |= end[-1] == ',';
+    return had_comma;
+}
+
+static char *take_field(char **rest)
+{
+    char *field = strsep(rest, ",");
+    trim_end(field);
+    return field + strspn(field, BLANKS);
+}
+
+static bool ends_with_context(const char *text)
+{
+    const char *equals = strrchr(text, '=');
+    return equals && equals - text >= 3 && strncmp(equals - 3, "ctx", 3) == 0 && equals[1];
+}
+
+/* A last line with no line end may be whole, if an editor saved it. It counts if it ends as lines
+ * do, and has as many params as the last line with its name. */
+static void parse_line(struct decoder *decoder, char *rest, bool has_line_end)
+{
+    struct gs_utrace_point *point = &decoder->point;
+    rest += strspn(rest, BLANKS);
+    bool ends_well = trim_end(rest) || ends_with_context(rest);
+    if (!*rest || strcmp(rest, HEADER) == 0)
+        return;
+    if (!has_line_end && !ends_well)
+        gs_input_stop(decoder->input, GS_READ_CUT);
+
+    parse_number(decoder, "frame", take_field(&rest), &point->frame);
+    if (rest)
+        parse_number(decoder, "batch", take_field(&rest), &point->batch);
+    if (rest)
+        parse_number(decoder, "time_ns", take_field(&rest), &point->time_ns);
+    if (!rest && has_line_end)
+        gs_input_fail(decoder->input, "a u_trace line needs " HEADER);
+    if (!rest)
+        gs_input_stop(decoder->input, GS_READ_CUT);
+    point->name = take_field(&rest);
+    size_t count = parse_params(point, rest ? rest + strspn(rest, " ") : NULL);
+    size_t *usual = &decoder->param_counts[gs_hash_text(point->name) % NAME_SLOTS];
+    if (!has_line_end && count < *usual)
+        gs_input_stop(decoder->input, GS_READ_CUT);
+    *usual = count;
+    gs_utrace_pairing_add(&decoder->pairing, point);
+}
+
+static void read_line(struct decoder *decoder)
+{
+    struct gs_input *input = decoder->input;
+    struct gs_bytes *line = &decoder->line;
+    const uint8_t *line_end = NULL;
+    input->place++;
+    gs_bytes_rewind(line, 0);
+    while (!line_end && gs_input_need(input, 1)) {
+        line_end = memchr(input->at, '\n', (size_t)(input->end - input->at));
+        size_t size = (size_t)((line_end ? line_end + 1 : input->end) - input->at);
+        if (line->count + size > MAX_POINT_BYTES)
+            gs_input_fail(input, TOO_LONG);
+        gs_bytes_append(line, input->at, size);
+        input->at += size;
+    }
+    gs_bytes_append(line, "", 1);
+    gs_input_check_memory(input, !line->failed);
+    char *text = (char *)line->items;
+    if (strlen(text) + 1 == line->count)
+        parse_line(decoder, text, line_end != NULL);
+    else if (line_end)
+        gs_input_fail(input, "damaged u_trace: a line has a zero byte");
+    else
+        gs_input_note(input, GS_READ_CUT);
+}
+
+static void read_lines(void *state)
+{
+    struct decoder *decoder = state;
+    while (gs_input_need(decoder->input, 1))
+        read_line(decoder);
+}
+
+void gs_read_utrace_csv(struct gs_input *input)
+{
+    struct decoder decoder = {.input = input, .pairing.input = input};
+    input->place_unit = "line";
+    gs_input_try(input, read_lines, &decoder);
+    finish(&decoder);
+}
+
+/* JSON is read one frame at a time. What Mesa writes between frames is often not JSON: each context
+ * has brackets of its own, and a first frame that is not 0 follows a stray "]}". */
+#define BETWEEN_FRAMES "[]},"
+
+bool gs_is_utrace_json(const struct gs_input *input)
+{
+    const uint8_t *at = skip_spaces(input, input->at, BETWEEN_FRAMES);
+    if (!gs_input_has(input, at, "{"))
+        return false;
+    at = skip_spaces(input, at + 1, "");
+    return gs_input_has(input, at, "\"frame\"") || gs_input_has(input, at, "\"ctx\"") ||
+           gs_input_has(input, at, "\"batches\"");
+}
+
+/* Returns the text of the next value if it is a string or a number. Else it returns NULL. */
+static const char *take_scalar(struct gs_scanner *scanner)
+{
+    if (gs_scan_peek(scanner) == '{' || gs_scan_peek(scanner) == '[') {
+        gs_scan_skip(scanner);
+        return NULL;
+    }
+    struct gs_token value = gs_scan_value(scanner);
+    return value.type == GS_TOKEN_STRING || value.type == GS_TOKEN_NUMBER ? value.text : NULL;
+}
+
+static bool is_at(struct gs_scanner *scanner, struct gs_token key, const char *name, char bracket)
+{
+    return strcmp(key.text, name) == 0 && gs_scan_peek(scanner) == bracket;
+}
+
+static _Noreturn void refuse_mixture(struct decoder *decoder)
+{
+    gs_input_fail(decoder->input, "u_trace contexts are mixed up here; put %%i in "
+                                  "MESA_GPU_TRACEFILE for a file each, or use print_csv");
+}
+
+static void read_list(struct decoder *decoder, void (*read_object)(struct decoder *decoder))
+{
+    struct gs_scanner *scanner = &decoder->scanner;
+    for (gs_scan_enter(scanner); gs_scan_item(scanner);) {
+        gs_scan_forget(scanner);
+        if (gs_scan_peek(scanner) == '[')
+            refuse_mixture(decoder);
+        if (gs_scan_peek(scanner) == '{')
+            read_object(decoder);
+        else
+            gs_scan_value(scanner);
+    }
+}
+
+static void read_params(struct decoder *decoder)
+{
+    gs_scan_enter(&decoder->scanner);
+    for (struct gs_token key; gs_scan_member(&decoder->scanner, &key);) {
+        const char *value = take_scalar(&decoder->scanner);
+        if (value && decoder->point.params.count + strlen(value) > MAX_POINT_BYTES)
+            gs_input_fail(decoder->input, TOO_LONG);
+        if (value)
+            add_param(&decoder->point, key.text, value);
+    }
+}
+
+static void read_event(struct decoder *decoder)
+{
+    struct gs_scanner *scanner = &decoder->scanner;
+    struct gs_utrace_point *point = &decoder->point;
+    point->name = "";
+    point->time_ns = GS_NONE;
+    gs_bytes_rewind(&point->params, 0);
+    gs_scan_enter(scanner);
+    for (struct gs_token key; gs_scan_member(scanner, &key);) {
+        if (is_at(scanner, key, "params", '{')) {
+            read_params(decoder);
+            continue;
+        }
+        const char *value = take_scalar(scanner);
+        if (value && strcmp(key.text, "event") == 0)
+            point->name = value;
+        else if (value && strcmp(key.text, "time_ns") == 0)
+            parse_number(decoder, key.text, value, &point->time_ns);
+    }
+    if (!*point->name || point->time_ns == GS_NONE)
+        gs_input_fail(decoder->input, "a u_trace event needs \"event\" and \"time_ns\"");
+    gs_utrace_pairing_add(&decoder->pairing, point);
+}
+
+static void read_batch(struct decoder *decoder)
+{
+    struct gs_scanner *scanner = &decoder->scanner;
+    decoder->point.batch++;
+    gs_scan_enter(scanner);
+    for (struct gs_token key; gs_scan_member(scanner, &key); gs_scan_forget(scanner)) {
+        if (is_at(scanner, key, "batches", '['))
+            refuse_mixture(decoder);
+        if (is_at(scanner, key, "events", '['))
+            read_list(decoder, read_event);
+        else
+            take_scalar(scanner);
+    }
+}
+
+static void read_frame(struct decoder *decoder)
+{
+    struct gs_scanner *scanner = &decoder->scanner;
+    /* A tool may have sorted the members, so that the frame's number comes last. */
+    decoder->point.frame++;
+    gs_scan_enter(scanner);
+    for (struct gs_token key; gs_scan_member(scanner, &key); gs_scan_forget(scanner)) {
+        if (is_at(scanner, key, "batches", '[')) {
+            read_list(decoder, read_batch);
+            continue;
+        }
+        const char *value = take_scalar(scanner);
+        if (value && strcmp(key.text, "frame") == 0)
+            parse_number(decoder, key.text, value, &decoder->point.frame);
+        else if (value && strcmp(key.text, "ctx") == 0)
+            parse_number(decoder, key.text, value, &decoder->point.context);
+    }
+}
+
+static void read_frames(void *state)
+{
+    struct decoder *decoder = state;
+    uint64_t open_arrays = 0;
+    for (int next; (next = gs_scan_peek(&decoder->scanner)) != GS_SCAN_END;) {
+        if (next == '{') {
+            read_frame(decoder);
+            continue;
+        }
+        if (!isspace(next) && !strchr(BETWEEN_FRAMES, next))
+            gs_input_fail(decoder->input, "invalid JSON: expected a u_trace frame");
+        /* The "]" before a stray "}" closed no array of frames. */
+        open_arrays += next == '[' || next == '}';
+        open_arrays -= next == ']' && open_arrays > 0;
+        decoder->input->at++;
+    }
+    if (open_arrays > 0)
+        gs_input_note(decoder->input, GS_READ_UNFINISHED);
+}
+
+void gs_read_utrace_json(struct gs_input *input)
+{
+    struct decoder decoder = {
+        .input = input,
+        .pairing.input = input,
+        .point.frame = GS_NONE, /* one before 0 */
+        .scanner.too_long = TOO_LONG,
+        .scanner.advice = " (Mesa writes that when contexts share a file, or a label has quotes; "
+                          "print_csv is safe from both)",
+        .scanner.refuses_last_comma = true,
+    };
+    gs_scan_start(&decoder.scanner, input, MAX_POINT_BYTES + JSON_EXTRA_BYTES);
+    gs_input_try(input, read_frames, &decoder);
+    if (decoder.scanner.depth >= JSON_EVENT_DEPTH)
+        gs_input_note(input, GS_READ_CUT);
+    finish(&decoder);
+}
