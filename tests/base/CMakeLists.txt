@@ -1,0 +1,2 @@
+gpuspan_add_test(base_files SOURCES files_test.c LIBRARIES gpuspan_core)
+gpuspan_add_test(structure SOURCES structure_test.c LABELS unsanitized)
