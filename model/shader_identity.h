@@ -45,6 +45,9 @@ struct gs_constants {
     const void *data;
 };
 
+/* Returns the name, without its folders, of the source file in a module's debug information, or
+ * NULL. It points into `code`, which may be any bytes. */
+const char *gs_spirv_source_name(const uint32_t *code, size_t size);
 struct gs_code gs_code_identify(const void *spirv, size_t size);
 
 /* Converts a VkShaderStageFlagBits. Returns GS_STAGE_COUNT for a stage that traces don't name. */

@@ -1,33 +1,37 @@
 #include "layer/collect/collect.h"
 
-#include "layer/collect/in_flight.h"
-#include "layer/physical_device.h"
-#include "layer/submit/queue.h"
+#include <inttypes.h>
+
+#include "layer/collect/timeline.h"
 
 #define CALIBRATION_INTERVAL_NS (100 * GS_NS_PER_MS)
 #define CALIBRATION_TRIES 3
 /* The program has waited for its own work, so only our trailing fence can still be pending. */
 #define STOP_WAIT_NS GS_NS_PER_S
-/* How long a submission that is done without results stays a suspect for a loss. */
-#define SUSPECT_NS (2 * GS_NS_PER_S)
+/* A submission that is done without results is held this long, in case the device proves lost. */
+#define HOLD_EMPTY_NS (2 * GS_NS_PER_S)
 #define DRAIN_STEP_NS (2 * GS_NS_PER_MS)
-/* So that the submitting thread need not make new ones while we work through a backlog. */
+/* Submissions go back in groups, so that a backlog does not make the submitting thread allocate. */
 #define RETURN_EVERY 64
 
-struct patience {
-    uint64_t deadline_ns; /* for fences; 0: don't wait */
-    bool holds_suspects;
+struct gs_device_collector {
+    struct gs_work_source source; /* first, so that a source can be cast to its collector */
+    struct gs_device *device;
+    struct gs_mutex lock;
+    struct gs_calibration calibration;
+    bool is_loss_logged;
+    struct gs_timeline timelines[]; /* one for each queue */
 };
 
-static struct gs_device *device_of_source(struct gs_work_source *source)
-{
-    return (struct gs_device *)((char *)source - offsetof(struct gs_device, source));
-}
+struct patience {
+    uint64_t deadline_ns; /* for fences; 0 means not to wait */
+    bool holds_empty;
+};
 
 /* Reads the device's clock between two readings of the host's, and keeps the narrowest try. */
 static void calibrate(struct gs_device *device, uint64_t now_ns)
 {
-    struct gs_calibration *calibration = &device->calibration;
+    struct gs_calibration *calibration = &device->collector->calibration;
     if (!device->get_calibrated_timestamps || device->is_lost ||
         (calibration->anchor.host_ns &&
          now_ns < calibration->anchor.host_ns + CALIBRATION_INTERVAL_NS))
@@ -66,8 +70,8 @@ static bool is_done(struct gs_device *device, struct gs_submission *submission,
     VkResult status = device->next.GetFenceStatus(device->handle, submission->fence);
     /* A GPU reset signals the fences of the work that it kills, and Mesa's drivers report the loss
      * only from a wait, or from the next submit. */
-    bool is_suspect = status == VK_SUCCESS && lacks_results(submission);
-    if (is_suspect || (status == VK_NOT_READY && patience.deadline_ns)) {
+    bool is_empty = status == VK_SUCCESS && lacks_results(submission);
+    if (is_empty || (status == VK_NOT_READY && patience.deadline_ns)) {
         uint64_t now_ns = gs_now_ns();
         status = device->next.WaitForFences(
             device->handle, 1, &submission->fence, VK_TRUE,
@@ -75,21 +79,22 @@ static bool is_done(struct gs_device *device, struct gs_submission *submission,
     }
     if (status == VK_ERROR_DEVICE_LOST)
         device->is_lost = true;
-    if (is_suspect && patience.holds_suspects) {
-        if (!submission->suspected_ns)
-            submission->suspected_ns = gs_now_ns();
-        if (gs_now_ns() < submission->suspected_ns + SUSPECT_NS)
+    if (is_empty && patience.holds_empty) {
+        if (!submission->found_empty_ns)
+            submission->found_empty_ns = gs_now_ns();
+        if (gs_now_ns() < submission->found_empty_ns + HOLD_EMPTY_NS)
             return false;
     }
     return status == VK_SUCCESS;
 }
 
-/* The last pending submission known to be done, or NULL. A fence vouches for all before it. */
+/* Returns the last pending submission that is known to be done. A fence covers all before it. */
 static struct gs_submission *find_last_done(struct gs_queue *queue, struct patience patience)
 {
     struct gs_submission *done = NULL;
     bool is_in_doubt = false;
-    for (struct gs_submission *next = queue->pending.first; next; next = next->next) {
+    struct gs_submission *next;
+    TAILQ_FOREACH (next, &queue->pending, link) {
         if (next->uses_gpu && next->is_fenced && !is_done(queue->device, next, patience))
             break;
         if (next->uses_gpu)
@@ -100,13 +105,13 @@ static struct gs_submission *find_last_done(struct gs_queue *queue, struct patie
     return done;
 }
 
-static void record_clock_error(const struct gs_queue *queue)
+static void note_clock_error(const struct gs_queue *queue)
 {
     struct gs_device *device = queue->device;
-    gs_note_clock_error(device->trace, &device->facts.record, queue->timeline.worst_clock_error_ns);
+    gs_note_clock_error(device->trace, &device->record, queue->timeline->worst_clock_error_ns);
 }
 
-/* Up to and including `last`. */
+/* Writes the pending submissions up to and including `last`, which may be NULL. */
 static void write_pending(struct gs_queue *queue, const struct gs_submission *last,
                           enum gs_loss loss)
 {
@@ -114,94 +119,118 @@ static void write_pending(struct gs_queue *queue, const struct gs_submission *la
         return;
     uint64_t seen_ns = gs_now_ns();
     calibrate(queue->device, seen_ns);
-    struct gs_submission_list done = {0};
+    struct gs_submission_list done = TAILQ_HEAD_INITIALIZER(done);
     struct gs_submission *submission = NULL;
     for (size_t count = 1; submission != last; count++) {
-        submission = gs_submissions_pop(&queue->pending);
-        gs_timeline_write(&queue->timeline, submission, seen_ns, loss);
-        gs_queue_retire(queue, submission, &done);
-        if (count % RETURN_EVERY == 0)
+        submission = TAILQ_FIRST(&queue->pending);
+        TAILQ_REMOVE(&queue->pending, submission, link);
+        gs_timeline_write(queue->timeline, submission, seen_ns, loss);
+        gs_submission_empty(submission, queue);
+        TAILQ_INSERT_TAIL(&done, submission, link);
+        if (count % RETURN_EVERY == 0 || submission == last)
             gs_queue_return(queue, &done);
     }
-    gs_queue_return(queue, &done);
-    record_clock_error(queue);
+    note_clock_error(queue);
 }
 
-static void collect_finished(struct gs_device *device, struct patience patience)
+/* Records the shaders of a batch that a lost device was running. Returns whether it names them all.
+ */
+static bool record_in_flight(const struct gs_queue *queue, const struct gs_submission *submission,
+                             const struct gs_submitted_batch *batch)
 {
-    for (uint32_t i = 0; i < device->queue_count && !device->is_lost; i++) {
-        struct gs_queue *queue = &device->queues[i];
-        gs_queue_receive(queue);
-        const struct gs_submission *last = find_last_done(queue, patience);
-        /* Once the device is lost, a fence may signal for work that never ran. */
-        if (!device->is_lost)
-            write_pending(queue, last, GS_LOSS_UNAVAILABLE);
+    struct gs_in_flight_work work = {0};
+    for (uint32_t i = batch->first_execution; i < batch->end_execution; i++)
+        GS_ARRAY_FOR_EACH (op, &submission->executions.items[i].list->ops)
+            for (uint64_t call = 0; op->kind == GS_OP_ACTION && call < gs_op_calls(op); call++)
+                gs_in_flight_add(&work,
+                                 gs_shader_name_or(op->shader, gs_commands[op->command].name),
+                                 gs_shader_of(op->shader));
+    return gs_in_flight_record(&work, queue->device->trace, queue->track, batch->number,
+                               batch->frame);
+}
+
+static void report_lost_device(struct gs_device *device)
+{
+    uint64_t total = 0;
+    bool is_whole = true;
+    GS_ARRAY_FOR_EACH (queue, &device->queues) {
+        uint64_t count = 0;
+        const struct gs_submission *next;
+        TAILQ_FOREACH (next, &queue->pending, link)
+            GS_ARRAY_FOR_EACH (batch, &next->batches)
+                if (batch->is_timed && !gs_batch_end(next, batch)->is_available)
+                    is_whole &=
+                        ++count <= GS_MAX_IN_FLIGHT_SUBMITS && record_in_flight(queue, next, batch);
+        total += count;
     }
+
+    if (device->collector->is_loss_logged)
+        return;
+    device->collector->is_loss_logged = true;
+    gs_notice(device->trace, "the device %s was lost with %" PRIu64 " %s in flight%s", device->name,
+              total, total == 1 ? "batch" : "batches",
+              total == 0 ? ""
+              : is_whole ? "; the trace names their shaders"
+                         : "; the trace names the first of their shaders");
 }
 
 /* Writes what is pending as far as its results have arrived, and counts the rest. */
 static void settle(struct gs_device *device, enum gs_loss loss)
 {
-    for (uint32_t i = 0; i < device->queue_count; i++)
-        gs_queue_receive(&device->queues[i]);
+    GS_ARRAY_FOR_EACH (queue, &device->queues)
+        gs_queue_receive(queue);
     if (loss == GS_LOSS_DEVICE_LOST)
-        gs_report_in_flight(device);
-    for (uint32_t i = 0; i < device->queue_count; i++) {
-        struct gs_queue *queue = &device->queues[i];
-        write_pending(queue, queue->pending.first ? queue->pending.last : NULL, loss);
-        gs_timeline_close_labels(&queue->timeline);
+        report_lost_device(device);
+    GS_ARRAY_FOR_EACH (queue, &device->queues) {
+        write_pending(queue, TAILQ_LAST(&queue->pending, gs_submission_list), loss);
+        gs_timeline_close_labels(queue->timeline);
     }
 }
 
-/* False if the device is lost. */
+/* Returns false if the device is lost. */
 static bool collect(struct gs_device *device, struct patience patience)
 {
-    gs_mutex_lock(&device->collect_lock);
-    collect_finished(device, patience);
-    bool is_lost = device->is_lost;
-    bool is_news = is_lost && !device->is_loss_said;
-    if (is_lost)
-        settle(device, GS_LOSS_DEVICE_LOST);
+    GS_LOCK_GUARD(&device->collector->lock);
+    GS_ARRAY_FOR_EACH (queue, &device->queues) {
+        gs_queue_receive(queue);
+        const struct gs_submission *last = device->is_lost ? NULL : find_last_done(queue, patience);
+        /* Once the device is lost, a fence may signal for work that never ran. */
+        if (!device->is_lost)
+            write_pending(queue, last, GS_LOSS_UNAVAILABLE);
+    }
+    if (!device->is_lost)
+        return true;
+    bool is_news = !device->collector->is_loss_logged;
+    settle(device, GS_LOSS_DEVICE_LOST);
     if (is_news)
         gs_writer->note_device_loss(device->trace);
-    gs_mutex_unlock(&device->collect_lock);
-    return !is_lost;
+    return false;
 }
 
 static bool poll_source(struct gs_work_source *source)
 {
-    return collect(device_of_source(source), (struct patience){.holds_suspects = true});
-}
-
-static bool has_unwritten_work(const struct gs_queue *queue)
-{
-    for (const struct gs_submission *next = queue->pending.first; next; next = next->next)
-        GS_ARRAY_FOR_EACH (batch, &next->batches)
-            if (batch->is_timed)
-                return true;
-    return gs_label_stack_has_work(&queue->timeline.queue_labels) ||
-           gs_label_stack_has_work(&queue->timeline.buffer_labels);
-}
-
-static bool is_queue_settled(struct gs_queue *queue)
-{
-    /* A submit that is still inside the driver has not been handed to us. */
-    if (!gs_mutex_try_lock(&queue->submit_lock))
-        return false;
-    gs_mutex_unlock(&queue->submit_lock);
-    gs_queue_receive(queue);
-    return !has_unwritten_work(queue);
+    struct gs_device_collector *collector = (struct gs_device_collector *)source;
+    return collect(collector->device, (struct patience){.holds_empty = true});
 }
 
 static bool is_settled(struct gs_work_source *source)
 {
-    struct gs_device *device = device_of_source(source);
-    bool are_all = true;
-    gs_mutex_lock(&device->collect_lock);
-    for (uint32_t i = 0; i < device->queue_count && are_all; i++)
-        are_all = is_queue_settled(&device->queues[i]);
-    gs_mutex_unlock(&device->collect_lock);
-    return are_all;
+    struct gs_device_collector *collector = (struct gs_device_collector *)source;
+    GS_LOCK_GUARD(&collector->lock);
+    GS_ARRAY_FOR_EACH (queue, &collector->device->queues) {
+        /* A submit that is still inside the driver has not been handed to us. */
+        if (gs_labels_have_work(&queue->timeline->labels) ||
+            !gs_mutex_try_lock(&queue->submit_lock))
+            return false;
+        gs_mutex_unlock(&queue->submit_lock);
+        gs_queue_receive(queue);
+        const struct gs_submission *next;
+        TAILQ_FOREACH (next, &queue->pending, link)
+            GS_ARRAY_FOR_EACH (batch, &next->batches)
+                if (batch->is_timed)
+                    return false;
+    }
+    return true;
 }
 
 static bool await_results(const struct gs_submission *submission, uint64_t deadline_ns)
@@ -218,71 +247,87 @@ static bool await_results(const struct gs_submission *submission, uint64_t deadl
     return true;
 }
 
-/* Goes by the results alone, and calls nothing: exit may already have destroyed the C++ statics of
- * a driver or layer below us. With no fence to vouch for them, the submissions are not reused. */
+/* This goes by the results alone, and calls nothing: exit may already have destroyed the C++
+ * statics of a driver or layer below us. With no fence to show that they are done, submissions are
+ * not reused. */
 static void drain_source(struct gs_work_source *source, uint64_t deadline_ns)
 {
-    struct gs_device *device = device_of_source(source);
+    struct gs_device_collector *collector = (struct gs_device_collector *)source;
     /* We can't tell work that is running from work that waits for ever. */
     if (deadline_ns > gs_now_ns() + STOP_WAIT_NS)
         deadline_ns = gs_now_ns() + STOP_WAIT_NS;
-    gs_mutex_lock(&device->collect_lock);
-    for (uint32_t i = 0; i < device->queue_count; i++) {
-        struct gs_queue *queue = &device->queues[i];
+    GS_LOCK_GUARD(&collector->lock);
+    GS_ARRAY_FOR_EACH (queue, &collector->device->queues) {
         gs_queue_receive(queue);
-        struct gs_submission_list arrived = {0};
-        while (queue->pending.first && await_results(queue->pending.first, deadline_ns))
-            gs_submissions_push(&arrived, gs_submissions_pop(&queue->pending));
+        struct gs_submission *late = TAILQ_FIRST(&queue->pending);
+        while (late && await_results(late, deadline_ns))
+            late = TAILQ_NEXT(late, link);
         /* The copies of one epilogue land in any order. */
-        if (arrived.first)
+        if (late != TAILQ_FIRST(&queue->pending))
             gs_sleep(DRAIN_STEP_NS);
-        for (const struct gs_submission *next = arrived.first; next; next = next->next)
-            gs_timeline_write(&queue->timeline, next, gs_now_ns(), GS_LOSS_UNAVAILABLE);
-        gs_submissions_move(&queue->abandoned, &arrived);
-        record_clock_error(queue);
+        for (struct gs_submission *next; (next = TAILQ_FIRST(&queue->pending)) != late;) {
+            gs_timeline_write(queue->timeline, next, gs_now_ns(), GS_LOSS_UNAVAILABLE);
+            TAILQ_REMOVE(&queue->pending, next, link);
+            TAILQ_INSERT_TAIL(&queue->abandoned, next, link);
+        }
+        note_clock_error(queue);
     }
-    gs_mutex_unlock(&device->collect_lock);
 }
 
 /* The driver, and the memory that it mapped, may be gone. */
 static void abandon_source(struct gs_work_source *source)
 {
-    struct gs_device *device = device_of_source(source);
-    gs_mutex_lock(&device->collect_lock);
-    for (uint32_t i = 0; i < device->queue_count; i++) {
-        struct gs_queue *queue = &device->queues[i];
+    struct gs_device_collector *collector = (struct gs_device_collector *)source;
+    GS_LOCK_GUARD(&collector->lock);
+    GS_ARRAY_FOR_EACH (queue, &collector->device->queues) {
         gs_queue_receive(queue);
-        for (const struct gs_submission *next = queue->pending.first; next; next = next->next)
+        const struct gs_submission *next;
+        TAILQ_FOREACH (next, &queue->pending, link)
             GS_ARRAY_FOR_EACH (batch, &next->batches)
                 if (batch->is_timed)
-                    gs_count_loss(device->trace, GS_LOSS_UNFINISHED, batch->action_count);
-        gs_submissions_move(&queue->abandoned, &queue->pending);
-        gs_timeline_close_labels(&queue->timeline);
+                    gs_count_loss(queue->device->trace, GS_LOSS_UNFINISHED, batch->action_count);
+        TAILQ_CONCAT(&queue->abandoned, &queue->pending, link);
+        gs_timeline_close_labels(queue->timeline);
     }
-    gs_mutex_unlock(&device->collect_lock);
 }
 
 bool gs_collect_start(struct gs_device *device)
 {
-    gs_mutex_init(&device->collect_lock);
-    device->source =
+    struct gs_device_collector *collector =
+        calloc(1, sizeof *collector + device->queues.count * sizeof *collector->timelines);
+    if (!collector)
+        return false;
+    device->collector = collector;
+    collector->source =
         (struct gs_work_source){poll_source, drain_source, abandon_source, is_settled, NULL};
+    collector->device = device;
+    gs_mutex_init(&collector->lock);
+    GS_ARRAY_FOR_EACH (queue, &device->queues) {
+        queue->timeline = &collector->timelines[queue - device->queues.items];
+        gs_timeline_init(queue->timeline, queue, &collector->calibration);
+    }
     calibrate(device, gs_now_ns());
-    gs_device_record_facts(device);
-    return gs_writer->add_source(device->trace, &device->source);
+    gs_record_device(device->trace, &device->record);
+    return gs_writer->add_source(device->trace, &collector->source);
 }
 
 void gs_collect_stop(struct gs_device *device)
 {
     if (collect(device, (struct patience){.deadline_ns = gs_now_ns() + STOP_WAIT_NS})) {
-        gs_mutex_lock(&device->collect_lock);
+        GS_LOCK_GUARD(&device->collector->lock);
         settle(device, GS_LOSS_UNFINISHED);
-        gs_mutex_unlock(&device->collect_lock);
     }
-    gs_writer->remove_source(device->trace, &device->source);
+    gs_writer->remove_source(device->trace, &device->collector->source);
 }
 
-void gs_collect_hand_over(struct gs_device *device)
+void gs_collect_finish(struct gs_device *device)
+{
+    for (size_t i = 0; device->collector && i < device->queues.count; i++)
+        gs_timeline_finish(&device->collector->timelines[i]);
+    free(device->collector);
+}
+
+void gs_collect_flush(struct gs_device *device)
 {
     if (device->is_inherited)
         return;
@@ -290,11 +335,5 @@ void gs_collect_hand_over(struct gs_device *device)
     if (collect(device, (struct patience){0}))
         gs_writer->flush_blocking(device->trace);
     else
-        gs_writer->remove_source(device->trace, &device->source);
-}
-
-void gs_collect_after_loss(struct gs_device *device)
-{
-    device->is_lost = true;
-    gs_collect_hand_over(device);
+        gs_writer->remove_source(device->trace, &device->collector->source);
 }

@@ -1,26 +1,30 @@
 /* Reads the results of a device's finished submissions. It touches only our fences and mapped
- * memory: vkGetQueryPoolResults waits for the whole device on some drivers. */
+ * memory, because vkGetQueryPoolResults waits for the whole device on some drivers.
+ * Any thread may call. All of these may wait for the disk, and only gs_collect_stop for the GPU. */
 #ifndef GPUSPAN_LAYER_COLLECT_COLLECT_H
 #define GPUSPAN_LAYER_COLLECT_COLLECT_H
 
-#include "layer/device.h"
+#include "layer/state/device.h"
 
-/* Makes the device a source of its trace. */
+/* Makes the device a source of its trace. Even if it fails, gs_collect_finish must free its state.
+ */
 bool gs_collect_start(struct gs_device *device);
-/* Before the device is destroyed: accounts for all that is left. */
+/* Writes or counts all that is left. Call it before the device is destroyed. */
 void gs_collect_stop(struct gs_device *device);
+void gs_collect_finish(struct gs_device *device);
 
-/* After an idle wait: what has finished is in the file on return. */
-void gs_collect_hand_over(struct gs_device *device);
+/* Returns when the work that has finished is in the file. For a lost device, so is its in-flight
+ * work. */
+void gs_collect_flush(struct gs_device *device);
 
-/* Completes the trace, with what was in flight. */
-void gs_collect_after_loss(struct gs_device *device);
-
-/* For the result of each call that can report a lost device, since the program may abort next. */
+/* Pass it the result of each call that can report a lost device, since the program may abort next.
+ */
 static inline VkResult gs_collect_check(struct gs_device *device, VkResult result)
 {
-    if (result == VK_ERROR_DEVICE_LOST)
-        gs_collect_after_loss(device);
+    if (result == VK_ERROR_DEVICE_LOST) {
+        device->is_lost = true;
+        gs_collect_flush(device);
+    }
     return result;
 }
 

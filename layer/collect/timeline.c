@@ -1,29 +1,52 @@
 #include "layer/collect/timeline.h"
 
-#include "layer/collect/timeline_events.h"
-#include "layer/record/first_calls.h"
+#include <stdio.h>
 
-/* A timestamp this far outside its own batch is not one. */
-#define MAX_STRAY_NS GS_NS_PER_MS
-/* The most text that one batch's labels take. */
-#define MAX_TEXT_BYTES (64 << 20)
+#include "base/hash.h"
+
+/* A timestamp this far outside its own batch is invalid. */
+#define MAX_OUTLIER_NS GS_NS_PER_MS
+#define FIRST_CALL GS_BOOL_ARG(GS_ARG_FIRST_CALL, true)
+
+/* This is an action or a pass of the current batch. Its texts are among those of the labels. */
+struct gs_timed_op {
+    struct gs_extent extent;
+    const struct gs_op *op;
+    uint32_t ordinal; /* for a pass, it only orders those that start together */
+    uint32_t labels;
+    bool has_first_call;
+    uint32_t pass_name; /* unless it has a debug name */
+    uint64_t pass_hash; /* 0 if it has none */
+};
 
 /* Reads the results of one execution, which lie chunk by chunk. It only moves forward. */
 struct results {
     const struct gs_submission *submission;
     const struct gs_segment *segment;
     const struct gs_query_chunk *next_chunk;
-    const struct gs_query_result *items; /* of the chunk in hand */
+    const struct gs_query_result *items; /* of the current chunk */
     uint32_t first;
     uint32_t end;
 };
 
-/* The replay of one batch. */
+/* A pass that is suspended goes on in later command lists. */
+struct pass {
+    struct gs_timed_op timed; /* has no op outside a pass */
+    enum gs_loss loss;
+    uint64_t labels_before;   /* how many had begun */
+    uint64_t untimed_actions; /* that --detail leaves to it */
+    const struct gs_named_shader *last_shader;
+    const char *first_name;
+    bool has_other_names;
+    bool lacks_hashes; /* because memory ran out */
+};
+
+/* This is the state of a walk through one batch's ops. */
 struct replay {
     struct gs_timeline *timeline;
     const struct gs_submission *submission;
     const struct gs_submitted_batch *batch;
-    const struct gs_execution *next_execution;
+    uint32_t next_execution;
     bool has_times;
     struct gs_anchor anchor;
     uint64_t length_ticks;
@@ -35,87 +58,140 @@ struct replay {
     bool is_out_of_order;
     bool has_first_call;
     uint64_t untimed[GS_LOSS_COUNT];
-
-    /* A suspended pass goes on in later recordings. */
-    const struct gs_op *pass;
-    enum gs_loss pass_loss;
-    uint64_t pass_start_ns;
-    size_t timed_before_pass;
-    uint32_t pass_labels;
-    uint64_t pass_label_count; /* labels begun before it */
-    uint64_t actions_left_to_pass;
-    bool pass_has_first_call;
+    struct pass pass;
 };
 
-/* Ends the text that starts at `offset`, whose last byte is spare. */
-static uint32_t end_text(struct gs_timeline *timeline, size_t offset)
+/* Events are made from what the walk has gathered. */
+
+static struct gs_event span_on(const struct gs_timeline *timeline, enum gs_category category,
+                               struct gs_extent extent)
 {
-    struct gs_bytes *texts = &timeline->texts;
-    if (texts->failed || texts->count == offset || texts->count > MAX_TEXT_BYTES) {
-        gs_bytes_rewind(texts, offset);
-        return GS_NO_TEXT;
-    }
-    texts->items[texts->count - 1] = '\0';
-    return (uint32_t)offset;
+    return (struct gs_event){
+        .category = category,
+        .track = timeline->queue->track,
+        .start_ns = extent.start_ns,
+        .end_ns = extent.end_ns,
+        .work = timeline->work,
+    };
 }
 
-static uint32_t open_path(struct gs_timeline *timeline)
+static void describe_action(const struct gs_timed_op *timed, struct gs_event *span,
+                            struct gs_arg *args)
 {
-    if (!timeline->is_path_current) {
-        size_t offset = timeline->texts.count;
-        gs_label_stack_append_path(&timeline->queue_labels, &timeline->texts);
-        gs_label_stack_append_path(&timeline->buffer_labels, &timeline->texts);
-        timeline->path = end_text(timeline, offset);
-        timeline->is_path_current = true;
-    }
-    return timeline->path;
-}
-
-static void add_closed_label(struct gs_timeline *timeline, const char *name,
-                             struct gs_closed_label label)
-{
-    if (gs_extent_is_empty(label.extent)) {
-        /* Under a coarser detail there may be work in it, of which we have no times. */
-        if (!timeline->cursor_ns || timeline->device->options->detail > GS_DETAIL_SHADER)
-            return;
-        label.extent = (struct gs_extent){timeline->cursor_ns, timeline->cursor_ns};
-    }
-    size_t offset = timeline->texts.count;
-    gs_bytes_append(&timeline->texts, name, strlen(name) + 1);
-    label.name = end_text(timeline, offset);
-    struct gs_closed_label *added =
-        label.name == GS_NO_TEXT ? NULL : GS_ARRAY_PUSH(&timeline->closed_labels);
-    if (added)
-        *added = label;
-    else
-        gs_count_loss(timeline->device->trace, GS_LOSS_NO_MEMORY, 1);
-}
-
-static void close_label(struct gs_timeline *timeline, const struct gs_label *label, uint32_t labels)
-{
-    add_closed_label(timeline, gs_label_name(label),
-                     (struct gs_closed_label){label->extent, label->order, .labels = labels});
-}
-
-static void replay_label(struct gs_timeline *timeline, struct gs_label_stack *stack,
-                         enum gs_op_kind kind, const char *name)
-{
-    if (kind == GS_OP_LABEL_INSERT) {
-        add_closed_label(timeline, name,
-                         (struct gs_closed_label){GS_NO_EXTENT, timeline->label_count++,
-                                                  .labels = GS_NO_TEXT, .is_instant = true});
+    const struct gs_op *op = timed->op;
+    const struct gs_command_info *command = &gs_commands[op->command];
+    span->category = op->category;
+    span->name = gs_shader_name_or(op->shader, command->name);
+    span->shader = gs_shader_of(op->shader);
+    span->has_static_names = true;
+    span->work.ordinal = timed->ordinal;
+    span->work.self_ns = GS_RANKED;
+    span->work.command = op->is_run && op->sizes.second ? NULL : command->name;
+    if (op->is_run) {
+        args[0] = GS_UINT_ARG(GS_ARG_CALLS, gs_op_calls(op));
+        span->arg_count = 1;
         return;
     }
-    timeline->is_path_current = false;
-    if (kind == GS_OP_LABEL_BEGIN) {
-        if (stack->depth == GS_MAX_OPEN_LABELS)
-            close_label(timeline, gs_label_stack_evict_outermost(stack), GS_NO_TEXT);
-        gs_label_stack_push(stack, name, timeline->label_count++);
-    } else if (stack->depth) {
-        const struct gs_label *label = gs_label_stack_pop(stack);
-        close_label(timeline, label, open_path(timeline));
-    }
+
+    const uint64_t sizes[GS_SIZE_COUNT] = {op->sizes.first, op->sizes.second, op->sizes.third};
+    size_t count = 0;
+    /* VK_WHOLE_SIZE is no size. */
+    for (; count < GS_SIZE_COUNT && command->size_names[count] && sizes[count] != GS_NONE; count++)
+        args[count] = GS_UINT_ARG(command->size_names[count], sizes[count]);
+    span->arg_count = count;
 }
+
+static void describe_pass(const struct gs_timeline *timeline, const struct gs_timed_op *timed,
+                          struct gs_event *span, struct gs_arg *args, struct gs_shader *shader)
+{
+    const struct gs_op *op = timed->op;
+    const char *name =
+        op->pass_name ? op->pass_name : gs_labels_text(&timeline->labels, timed->pass_name);
+    *shader = (struct gs_shader){.hash = timed->pass_hash, .hash_of = "shaders"};
+    span->category = GS_CATEGORY_GPU_PASS;
+    span->name = name ? name : "render pass";
+    span->has_static_names = false;
+    span->shader = timed->pass_hash ? shader : NULL;
+    span->work.ordinal = GS_NONE;
+    span->work.self_ns = timeline->detail == GS_DETAIL_PASS ? GS_RANKED : GS_NONE;
+    span->work.command = NULL;
+    args[0] = GS_UINT_ARG("width", op->sizes.first);
+    args[1] = GS_UINT_ARG("height", op->sizes.second);
+    span->arg_count = 2;
+}
+
+static void write_timed(struct gs_timeline *timeline)
+{
+    struct gs_event spans[GS_WRITE_GROUP_SIZE];
+    struct gs_arg args[GS_WRITE_GROUP_SIZE][GS_SIZE_COUNT + 1];
+    struct gs_shader pass_shaders[GS_WRITE_GROUP_SIZE];
+    for (size_t i = 0; i < GS_WRITE_GROUP_SIZE && i < timeline->timed.count; i++) {
+        spans[i] = span_on(timeline, GS_CATEGORY_OTHER, GS_NO_EXTENT);
+        spans[i].args = args[i];
+    }
+
+    size_t count = 0;
+    GS_ARRAY_FOR_EACH (timed, &timeline->timed) {
+        struct gs_event *span = &spans[count];
+        span->start_ns = timed->extent.start_ns;
+        span->end_ns = timed->extent.end_ns;
+        span->work.labels = gs_labels_text(&timeline->labels, timed->labels);
+        if (timed->op->kind == GS_OP_ACTION)
+            describe_action(timed, span, args[count]);
+        else
+            describe_pass(timeline, timed, span, args[count], &pass_shaders[count]);
+        if (timed->has_first_call && span->work.self_ns == GS_RANKED)
+            args[count][span->arg_count++] = FIRST_CALL;
+        if (++count == GS_WRITE_GROUP_SIZE) {
+            gs_writer->write_blocking(timeline->trace, spans, count);
+            count = 0;
+        }
+    }
+    if (count)
+        gs_writer->write_blocking(timeline->trace, spans, count);
+    timeline->timed.count = 0;
+}
+
+static void write_submit_span(const struct replay *replay)
+{
+    const struct gs_timeline *timeline = replay->timeline;
+    const struct gs_arg args[] = {GS_UINT_ARG("command_buffers", replay->batch->buffer_count),
+                                  FIRST_CALL};
+    struct gs_event span = span_on(timeline, GS_CATEGORY_GPU_SUBMIT, replay->extent);
+    span.name = "submit";
+    span.flow_in = gs_submit_flow_id(span.track, replay->batch->number);
+    span.work.self_ns = timeline->detail == GS_DETAIL_SUBMIT ? GS_RANKED : GS_NONE;
+    span.args = args;
+    span.arg_count = replay->has_first_call && span.work.self_ns == GS_RANKED ? 2 : 1;
+    gs_writer->write_blocking(timeline->trace, &span, 1);
+}
+
+static int compare_label_order(const void *a, const void *b)
+{
+    uint64_t order_a = ((const struct gs_closed_label *)a)->order;
+    uint64_t order_b = ((const struct gs_closed_label *)b)->order;
+    return (order_a > order_b) - (order_a < order_b);
+}
+
+static void write_closed_labels(struct gs_timeline *timeline)
+{
+    struct gs_labels *labels = &timeline->labels;
+    /* Outer labels go first, so that they take the upper lanes. */
+    GS_ARRAY_SORT(&labels->closed, compare_label_order);
+    GS_ARRAY_FOR_EACH (label, &labels->closed) {
+        struct gs_event event = span_on(timeline, GS_CATEGORY_GPU_LABEL, label->extent);
+        event.kind = label->is_instant ? GS_EVENT_INSTANT : GS_EVENT_SPAN;
+        event.name = gs_labels_text(labels, label->name);
+        event.work.labels = gs_labels_text(labels, label->path);
+        gs_writer->write_blocking(timeline->trace, &event, 1);
+    }
+    gs_count_loss(timeline->trace, GS_LOSS_NO_MEMORY, labels->lost_count);
+    labels->closed.count = labels->lost_count = 0;
+    gs_bytes_rewind(&labels->texts, 0);
+    labels->is_path_current = false;
+}
+
+/* The walk gives each op its times. */
 
 __attribute__((noinline)) static void turn_to_next_chunk(struct results *results)
 {
@@ -130,8 +206,8 @@ __attribute__((noinline)) static void turn_to_next_chunk(struct results *results
     results->next_chunk = chunk->next;
 }
 
-__attribute__((noinline)) static bool read_stray_time(const struct replay *replay, uint64_t ticks,
-                                                      uint64_t *time_ns)
+__attribute__((noinline)) static bool read_outlier(const struct replay *replay, uint64_t ticks,
+                                                   uint64_t *time_ns)
 {
     *time_ns = gs_host_ns(&replay->timeline->clock, replay->anchor, ticks);
     return *time_ns >= replay->plausible.start_ns && *time_ns <= replay->plausible.end_ns;
@@ -149,7 +225,7 @@ static inline bool read_time(const struct replay *replay, struct results *result
         *time_ns = replay->anchor.host_ns + gs_ticks_to_ns(clock, ticks_in);
         return result->is_available;
     }
-    return read_stray_time(replay, result->ticks, time_ns) && result->is_available;
+    return read_outlier(replay, result->ticks, time_ns) && result->is_available;
 }
 
 /* A run that follows another starts at the bottom of the pipe, so a later start from the top may
@@ -158,8 +234,7 @@ static inline bool read_start(const struct replay *replay, struct results *resul
                               uint64_t *start_ns)
 {
     bool is_read = read_time(replay, results, number, start_ns);
-    if (*start_ns < replay->last_start_ns &&
-        replay->timeline->device->options->detail == GS_DETAIL_SHADER)
+    if (*start_ns < replay->last_start_ns && replay->timeline->detail == GS_DETAIL_SHADER)
         *start_ns = replay->last_start_ns;
     return is_read;
 }
@@ -167,19 +242,41 @@ static inline bool read_start(const struct replay *replay, struct results *resul
 static inline void add_timed(struct replay *replay, struct gs_timed_op timed, bool is_ranked)
 {
     struct gs_timeline *timeline = replay->timeline;
-    struct gs_timed_op *added = GS_ARRAY_PUSH(&timeline->timed);
-    if (!added) {
-        gs_count_loss(timeline->device->trace, GS_LOSS_NO_MEMORY, 1);
+    if (!GS_ARRAY_APPEND(&timeline->timed, timed)) {
+        gs_count_loss(timeline->trace, GS_LOSS_NO_MEMORY, 1);
         return;
     }
-    *added = timed;
     gs_extent_include(&replay->extent, timed.extent);
-    gs_label_stack_include(&timeline->buffer_labels, timed.extent);
-    timeline->cursor_ns = timed.extent.end_ns;
+    gs_label_stack_include(&timeline->labels.in_buffers, timed.extent);
+    timeline->labels.cursor_ns = timed.extent.end_ns;
     if (is_ranked) {
         replay->is_out_of_order |= timed.extent.start_ns < replay->last_start_ns;
         replay->last_start_ns = timed.extent.start_ns;
     }
+}
+
+/* Engines sort their draws anew in each frame, so neither order nor repeats count in a pass's hash.
+ */
+static void add_pass_shader(struct gs_timeline *timeline, struct pass *pass,
+                            const struct gs_named_shader *shader)
+{
+    pass->last_shader = shader;
+    if (!pass->first_name)
+        pass->first_name = shader->name;
+    pass->has_other_names |= shader->name && shader->name != pass->first_name;
+    if (!gs_shader_of(shader))
+        return;
+    size_t low = 0;
+    for (size_t high = timeline->pass_hashes.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (timeline->pass_hashes.items[middle] == shader->shader.hash)
+            return;
+        if (timeline->pass_hashes.items[middle] < shader->shader.hash)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    pass->lacks_hashes |= !GS_ARRAY_INSERT(&timeline->pass_hashes, low, shader->shader.hash);
 }
 
 static void replay_action(struct replay *replay, const struct gs_op *op, struct results *results)
@@ -188,20 +285,20 @@ static void replay_action(struct replay *replay, const struct gs_op *op, struct 
     struct gs_timed_op timed = {.op = op, .ordinal = replay->ordinal};
     uint64_t calls = gs_op_calls(op);
     replay->ordinal += (uint32_t)calls;
-    if (replay->pass && op->shader != timeline->pass_shaders.last)
-        gs_pass_shaders_add(&timeline->pass_shaders, op->shader);
+    if (op->shader != replay->pass.last_shader && op->shader && replay->pass.timed.op)
+        add_pass_shader(timeline, &replay->pass, op->shader);
     if (replay->batch->has_first_calls && op->shader &&
-        gs_first_call_take(timeline->device, op->shader, replay->batch->number))
-        timed.has_first_call = replay->pass_has_first_call = replay->has_first_call = true;
+        gs_first_call_take(timeline->queue->device, op->shader, replay->batch->number))
+        timed.has_first_call = replay->pass.timed.has_first_call = replay->has_first_call = true;
 
     if (op->loss) {
         replay->untimed[op->loss] += calls;
     } else if (op->result == GS_NO_RESULT) {
-        replay->actions_left_to_pass++;
+        replay->pass.untimed_actions++;
     } else if (read_start(replay, results, op->result, &timed.extent.start_ns) &&
                read_time(replay, results, op->result + op->view_count, &timed.extent.end_ns) &&
                !gs_extent_is_empty(timed.extent)) {
-        timed.labels = open_path(timeline);
+        timed.labels = gs_labels_path(&timeline->labels);
         add_timed(replay, timed, true);
     } else {
         replay->untimed[GS_LOSS_UNAVAILABLE] += calls;
@@ -219,103 +316,99 @@ static enum gs_loss read_pass_time(const struct replay *replay, const struct gs_
 }
 
 /* Under --detail pass, actions are untimed when their pass is. */
-static void lose_pass(struct replay *replay, enum gs_loss loss)
+static void leave_pass(struct replay *replay, enum gs_loss loss)
 {
-    if (replay->timeline->device->options->detail == GS_DETAIL_PASS)
-        replay->untimed[loss] += replay->actions_left_to_pass;
-    replay->actions_left_to_pass = 0;
-    replay->pass = NULL;
+    if (loss && replay->timeline->detail == GS_DETAIL_PASS)
+        replay->untimed[loss] += replay->pass.untimed_actions;
+    replay->pass.untimed_actions = 0;
+    replay->pass.timed.op = NULL;
 }
 
 static void begin_pass(struct replay *replay, const struct gs_op *op, struct results *results)
 {
-    lose_pass(replay, GS_LOSS_RESOURCES);
-    replay->pass = op;
-    replay->timed_before_pass = replay->timeline->timed.count;
-    replay->pass_has_first_call = false;
-    gs_pass_shaders_clear(&replay->timeline->pass_shaders);
-    replay->pass_loss = read_pass_time(replay, op, results, &replay->pass_start_ns);
-    replay->pass_labels = open_path(replay->timeline);
-    replay->pass_label_count = replay->timeline->label_count;
-    if (!replay->pass_loss)
-        replay->timeline->cursor_ns = replay->pass_start_ns;
+    struct gs_timeline *timeline = replay->timeline;
+    struct pass *pass = &replay->pass;
+    leave_pass(replay, GS_LOSS_RESOURCES);
+    *pass = (struct pass){{.op = op}, .labels_before = timeline->labels.begun_count};
+    pass->timed.ordinal = (uint32_t)timeline->timed.count;
+    pass->timed.labels = gs_labels_path(&timeline->labels);
+    pass->loss = read_pass_time(replay, op, results, &pass->timed.extent.start_ns);
+    timeline->pass_hashes.count = 0;
+    if (!pass->loss)
+        timeline->labels.cursor_ns = pass->timed.extent.start_ns;
 }
 
-/* False if memory ran out. */
-static bool identify_pass(struct gs_timeline *timeline, const struct gs_op *pass)
+/* docs/vulkan.md gives the bytes of the hash. A name is like "render pass 640x480: sky and more".
+ */
+static void identify_pass(struct gs_timeline *timeline, struct pass *pass)
 {
-    struct gs_pass_identity *identity = GS_ARRAY_PUSH(&timeline->passes);
-    if (!identity)
-        return false;
-    uint32_t width = (uint32_t)pass->sizes.first;
-    uint32_t height = pass->sizes.second;
-    identity->has_hash =
-        gs_pass_shaders_hash(&timeline->pass_shaders, width, height, &identity->hash);
-    identity->name = GS_NO_TEXT;
-    if (!pass->pass_name) {
-        size_t offset = timeline->texts.count;
-        gs_pass_shaders_append_name(&timeline->pass_shaders, width, height, &timeline->texts);
-        gs_bytes_append(&timeline->texts, "", 1);
-        identity->name = end_text(timeline, offset);
-    }
-    return true;
+    const struct gs_sizes size = pass->timed.op->sizes;
+    if (timeline->pass_hashes.count && !pass->lacks_hashes &&
+        GS_ARRAY_APPEND(&timeline->pass_hashes, size.first) &&
+        GS_ARRAY_APPEND(&timeline->pass_hashes, size.second))
+        pass->timed.pass_hash =
+            gs_hash_words(timeline->pass_hashes.items, timeline->pass_hashes.count);
+    if (pass->timed.op->pass_name)
+        return;
+
+    struct gs_bytes *texts = &timeline->labels.texts;
+    size_t offset = texts->count;
+    char start[48];
+    (void)snprintf(start, sizeof start, "render pass %ux%u%s", (unsigned)size.first,
+                   (unsigned)size.second, pass->first_name ? ": " : "");
+    gs_bytes_append_text(texts, start);
+    gs_bytes_append_text(texts, pass->first_name ? pass->first_name : "");
+    gs_bytes_append_text(texts, pass->has_other_names ? " and more" : "");
+    gs_bytes_append(texts, "", 1);
+    pass->timed.pass_name = gs_labels_end_text(&timeline->labels, offset);
 }
 
-/* Readers meet a pass before its draws, though we know its end only after them. */
-static void add_pass(struct replay *replay, struct gs_timed_op pass)
+static void add_pass(struct replay *replay)
 {
     struct gs_timeline *timeline = replay->timeline;
+    struct pass *pass = &replay->pass;
+    identify_pass(timeline, pass);
+
+    /* A label that began inside the pass, and is still open, does not cover all of it. */
+    struct gs_label_stack *stack = &timeline->labels.in_buffers;
+    size_t depth = stack->depth;
+    while (stack->depth && stack->labels[stack->depth - 1].order >= pass->labels_before)
+        stack->depth--;
     size_t count = timeline->timed.count;
-    add_timed(replay, pass, timeline->device->options->detail == GS_DETAIL_PASS);
+    add_timed(replay, pass->timed, timeline->detail == GS_DETAIL_PASS);
+    stack->depth = depth;
     if (timeline->timed.count == count)
         return;
-    struct gs_timed_op *first = &timeline->timed.items[replay->timed_before_pass];
-    memmove(first + 1, first, (count - replay->timed_before_pass) * sizeof *first);
-    *first = pass;
+
+    /* Readers meet a pass before its draws, though we know its end only after them. */
+    struct gs_timed_op *first = &timeline->timed.items[pass->timed.ordinal];
+    memmove(first + 1, first, (count - pass->timed.ordinal) * sizeof *first);
+    *first = pass->timed;
 }
 
 static void end_pass(struct replay *replay, const struct gs_op *op, struct results *results)
 {
-    struct gs_timed_op timed = {.extent.start_ns = replay->pass_start_ns,
-                                .op = replay->pass,
-                                .pass = (uint32_t)replay->timeline->passes.count,
-                                .labels = replay->pass_labels,
-                                .has_first_call = replay->pass_has_first_call};
-    enum gs_loss loss = replay->pass ? replay->pass_loss : GS_LOSS_RESOURCES;
+    struct pass *pass = &replay->pass;
+    enum gs_loss loss = pass->timed.op ? pass->loss : GS_LOSS_RESOURCES;
     if (!loss)
-        loss = read_pass_time(replay, op, results, &timed.extent.end_ns);
-    if (!loss && gs_extent_is_empty(timed.extent))
+        loss = read_pass_time(replay, op, results, &pass->timed.extent.end_ns);
+    if (!loss && gs_extent_is_empty(pass->timed.extent))
         loss = GS_LOSS_UNAVAILABLE;
-    if (!loss && !identify_pass(replay->timeline, replay->pass)) {
-        gs_count_loss(replay->timeline->device->trace, GS_LOSS_NO_MEMORY, 1);
-        loss = GS_LOSS_RESOURCES;
-    }
-    if (loss) {
-        lose_pass(replay, loss);
-        return;
-    }
-
-    /* A label that began inside the pass, and is still open, does not cover all of it. */
-    struct gs_label_stack *labels = &replay->timeline->buffer_labels;
-    size_t depth = labels->depth;
-    while (labels->depth && labels->labels[labels->depth - 1].order >= replay->pass_label_count)
-        labels->depth--;
-    add_pass(replay, timed);
-    labels->depth = depth;
-    replay->actions_left_to_pass = 0;
-    replay->pass = NULL;
+    if (!loss)
+        add_pass(replay);
+    leave_pass(replay, loss);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nests its command buffers
 static void replay_execution(struct replay *replay)
 {
-    const struct gs_execution *execution = replay->next_execution++;
-    const struct gs_recording *recording = execution->recording;
+    const struct gs_execution *execution =
+        &replay->submission->executions.items[replay->next_execution++];
+    const struct gs_command_list *list = execution->list;
     const struct gs_submission *submission = replay->submission;
-    struct results results = {submission, .next_chunk = recording->queries.first};
+    struct results results = {submission, .next_chunk = list->queries.first};
     if (replay->has_times)
         results.segment = &submission->segments.items[execution->segment];
-    GS_ARRAY_FOR_EACH (op, &recording->ops) {
+    GS_ARRAY_FOR_EACH (op, &list->ops) {
         if (op->kind == GS_OP_ACTION) {
             if (replay->has_times)
                 replay_action(replay, op, &results);
@@ -325,10 +418,11 @@ static void replay_execution(struct replay *replay)
             if (replay->has_times)
                 (op->kind == GS_OP_PASS_BEGIN ? begin_pass : end_pass)(replay, op, &results);
         } else {
+            struct gs_labels *labels = &replay->timeline->labels;
             const char *name = op->kind == GS_OP_LABEL_END
                                    ? NULL
-                                   : (const char *)recording->texts.items + op->sizes.first;
-            replay_label(replay->timeline, &replay->timeline->buffer_labels, op->kind, name);
+                                   : (const char *)list->texts.items + op->sizes.first;
+            gs_labels_apply(labels, &labels->in_buffers, op->kind, name);
         }
     }
 }
@@ -344,9 +438,9 @@ static int compare_starts(const void *a, const void *b)
     return (first->ordinal > second->ordinal) - (first->ordinal < second->ordinal);
 }
 
-static void place_batch(struct replay *replay, const struct gs_submitted_batch *batch,
-                        uint64_t seen_ns)
+static void place_batch(struct replay *replay, uint64_t seen_ns)
 {
+    const struct gs_submitted_batch *batch = replay->batch;
     struct gs_timeline *timeline = replay->timeline;
     const struct gs_query_result ends[] = {replay->submission->results.items[batch->start_result],
                                            *gs_batch_end(replay->submission, batch)};
@@ -355,60 +449,56 @@ static void place_batch(struct replay *replay, const struct gs_submitted_batch *
     const struct gs_batch_bounds bounds = {ends[0].ticks, ends[1].ticks,
                                            replay->submission->submitted_ns, seen_ns};
     replay->has_times = true;
-    replay->anchor = gs_gpu_clock_place(&timeline->clock, &timeline->device->calibration, &bounds);
+    replay->anchor = gs_gpu_clock_place(&timeline->clock, timeline->calibration, &bounds);
     replay->extent = (struct gs_extent){replay->anchor.host_ns, timeline->clock.last_end.host_ns};
     if (replay->extent.end_ns > replay->extent.start_ns)
         replay->length_ticks = (ends[1].ticks - ends[0].ticks) & timeline->clock.mask;
-    replay->plausible = (struct gs_extent){replay->extent.start_ns - MAX_STRAY_NS,
-                                           replay->extent.end_ns + MAX_STRAY_NS};
-    timeline->frame = batch->frame;
-    timeline->submit = batch->number;
-    timeline->zone = batch->zone;
+    replay->plausible = (struct gs_extent){replay->extent.start_ns - MAX_OUTLIER_NS,
+                                           replay->extent.end_ns + MAX_OUTLIER_NS};
+    timeline->work.frame = batch->frame;
+    timeline->work.submit = batch->number;
+    timeline->work.zone = batch->zone;
 }
 
 static void write_batch(struct gs_timeline *timeline, const struct gs_submission *submission,
                         const struct gs_submitted_batch *batch, uint64_t seen_ns, enum gs_loss loss)
 {
-    struct replay replay = {timeline, submission, batch,
-                            .next_execution = submission->executions.items};
+    struct replay replay = {timeline, submission, batch, .next_execution = batch->first_execution};
     if (batch->is_timed)
-        place_batch(&replay, batch, seen_ns);
+        place_batch(&replay, seen_ns);
     if (batch->is_timed && !replay.has_times)
         replay.untimed[loss] = batch->action_count;
-    timeline->cursor_ns = replay.extent.start_ns;
-    for (uint32_t execution = batch->first_execution; execution < batch->end_execution;
-         execution = (uint32_t)(replay.next_execution - submission->executions.items)) {
-        replay.next_execution = &submission->executions.items[execution];
+    timeline->labels.cursor_ns = replay.extent.start_ns;
+    while (replay.next_execution < batch->end_execution)
         replay_execution(&replay);
-    }
-    lose_pass(&replay, GS_LOSS_RESOURCES);
+    leave_pass(&replay, GS_LOSS_RESOURCES);
 
     if (replay.has_times) {
         if (replay.is_out_of_order)
-            qsort(timeline->timed.items, timeline->timed.count, sizeof *timeline->timed.items,
-                  compare_starts);
-        gs_timeline_send_batch(timeline, batch, replay.extent, replay.has_first_call);
-        gs_label_stack_include(&timeline->queue_labels, replay.extent);
-        timeline->cursor_ns = replay.extent.end_ns;
+            GS_ARRAY_SORT(&timeline->timed, compare_starts);
+        write_submit_span(&replay);
+        write_timed(timeline);
+        gs_label_stack_include(&timeline->labels.on_queue, replay.extent);
+        timeline->labels.cursor_ns = replay.extent.end_ns;
         if (timeline->worst_clock_error_ns < timeline->clock.error_ns)
             timeline->worst_clock_error_ns = timeline->clock.error_ns;
     }
-    gs_timeline_send_labels(timeline);
+    write_closed_labels(timeline);
     for (enum gs_loss reason = 0; reason < GS_LOSS_COUNT; reason++)
-        if (replay.untimed[reason])
-            gs_count_loss(timeline->device->trace, reason, replay.untimed[reason]);
+        gs_count_loss(timeline->trace, reason, replay.untimed[reason]);
 }
 
 void gs_timeline_write(struct gs_timeline *timeline, const struct gs_submission *submission,
                        uint64_t seen_ns, enum gs_loss loss)
 {
+    struct gs_labels *labels = &timeline->labels;
     if (submission->is_label) {
         /* With no work around it, it stands where the program made it, or after what ran then. */
-        if (!submission->submitted_ns || timeline->cursor_ns < submission->submitted_ns)
-            timeline->cursor_ns = submission->submitted_ns;
-        replay_label(timeline, &timeline->queue_labels, submission->label_op,
-                     submission->label.count ? (const char *)submission->label.items : "");
-        gs_timeline_send_labels(timeline);
+        if (!submission->submitted_ns || labels->cursor_ns < submission->submitted_ns)
+            labels->cursor_ns = submission->submitted_ns;
+        gs_labels_apply(labels, &labels->on_queue, submission->label_op,
+                        submission->label.count ? (const char *)submission->label.items : "");
+        write_closed_labels(timeline);
     }
     GS_ARRAY_FOR_EACH (batch, &submission->batches)
         write_batch(timeline, submission, batch, seen_ns, loss);
@@ -416,20 +506,28 @@ void gs_timeline_write(struct gs_timeline *timeline, const struct gs_submission 
 
 void gs_timeline_close_labels(struct gs_timeline *timeline)
 {
-    while (timeline->buffer_labels.depth)
-        replay_label(timeline, &timeline->buffer_labels, GS_OP_LABEL_END, NULL);
-    while (timeline->queue_labels.depth)
-        replay_label(timeline, &timeline->queue_labels, GS_OP_LABEL_END, NULL);
-    gs_timeline_send_labels(timeline);
+    struct gs_labels *labels = &timeline->labels;
+    while (labels->in_buffers.depth)
+        gs_labels_apply(labels, &labels->in_buffers, GS_OP_LABEL_END, NULL);
+    while (labels->on_queue.depth)
+        gs_labels_apply(labels, &labels->on_queue, GS_OP_LABEL_END, NULL);
+    write_closed_labels(timeline);
+}
+
+void gs_timeline_init(struct gs_timeline *timeline, const struct gs_queue *queue,
+                      const struct gs_calibration *calibration)
+{
+    const struct gs_device *device = queue->device;
+    *timeline = (struct gs_timeline){queue, device->trace, device->options->detail, calibration,
+                                     .work = GS_NO_WORK};
+    timeline->labels.is_coarse = timeline->detail > GS_DETAIL_SHADER;
+    gs_gpu_clock_init(&timeline->clock, (float)device->record.resolution_ns,
+                      queue->family->valid_bits);
 }
 
 void gs_timeline_finish(struct gs_timeline *timeline)
 {
-    gs_label_stack_finish(&timeline->queue_labels);
-    gs_label_stack_finish(&timeline->buffer_labels);
+    gs_labels_finish(&timeline->labels);
     GS_ARRAY_FINISH(&timeline->timed);
-    GS_ARRAY_FINISH(&timeline->passes);
-    gs_pass_shaders_finish(&timeline->pass_shaders);
-    GS_ARRAY_FINISH(&timeline->closed_labels);
-    gs_bytes_finish(&timeline->texts);
+    GS_ARRAY_FINISH(&timeline->pass_hashes);
 }

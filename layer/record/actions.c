@@ -1,31 +1,22 @@
-/* The hot path: timestamps around each draw, dispatch and copy, or each run of them. */
-#include "layer/record/actions.h"
-
-#include "layer/code/shader_object.h"
+/* This is the hot path. It writes timestamps around each draw, dispatch and copy, or each run of
+ * them. */
 #include "layer/record/command_buffer.h"
-#include "layer/record/own_commands.h"
-#include "model/named_shader.h"
-
-_Static_assert(GS_COMMAND_COUNT <= UINT8_MAX, "an op holds its command in a byte");
-
-#define COMMAND_ROW(name, category, bind, size_names, ...) {"vk" #name, {GS_UNWRAP size_names}},
-const struct gs_command_info gs_commands[GS_COMMAND_COUNT] = {GS_ACTIONS(COMMAND_ROW)};
 
 #define PREFETCHED_OPS 16
 
 /* What is left to do after the command. */
 struct action {
     const struct gs_device *device;
-    struct gs_query end; /* no pool: nothing */
+    struct gs_query end; /* has no pool if there is nothing to do */
     bool is_isolated;
 };
 
 /* Work without a hash makes no runs: nothing says that its calls run the same code. */
 static bool continue_run(struct gs_command_buffer *buffer, const struct gs_op *call)
 {
-    if (!buffer->state.run.end.pool)
+    if (!buffer->state.run_end.pool)
         return false;
-    struct gs_op *run = &buffer->recording->ops.items[buffer->recording->ops.count - 1];
+    struct gs_op *run = &buffer->list->ops.items[buffer->list->ops.count - 1];
     if (run->shader != call->shader || !gs_shader_of(call->shader))
         return false;
     if (!run->is_run)
@@ -40,24 +31,24 @@ static bool continue_run(struct gs_command_buffer *buffer, const struct gs_op *c
 static struct gs_query write_start(struct gs_command_buffer *buffer, struct gs_op *op,
                                    bool follows_a_run)
 {
-    struct gs_recording *recording = buffer->recording;
+    struct gs_command_list *list = buffer->list;
     struct gs_query query;
-    if (!gs_query_list_take(&recording->queries, recording->arena,
+    if (!gs_query_list_take(&list->queries, list->family,
                             (follows_a_run ? 1U : 2U) * op->view_count, &query)) {
         op->loss = GS_LOSS_RESOURCES;
         return (struct gs_query){0};
     }
     op->result = follows_a_run ? query.result - op->view_count : query.result;
     if (!follows_a_run) {
-        gs_device_write_start(buffer->device, buffer->handle, query,
-                              gs_command_buffer_isolates(buffer));
+        gs_write_start_timestamp(buffer->device, buffer->handle, query,
+                                 gs_command_buffer_isolates(buffer));
         query.index += op->view_count;
     }
     return query;
 }
 
 __attribute__((noinline)) static void
-begin_any_action(struct action *action, VkCommandBuffer handle, enum gs_command command,
+begin_any_action(struct action *action, VkCommandBuffer handle, enum gs_vulkan_command command,
                  enum gs_category category, enum gs_bind_point bind, struct gs_sizes sizes)
 {
     struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
@@ -67,11 +58,11 @@ begin_any_action(struct action *action, VkCommandBuffer handle, enum gs_command 
         return;
     }
     struct gs_record_state *state = &buffer->state;
-    struct gs_recording *recording = buffer->recording;
+    struct gs_command_list *list = buffer->list;
     if (state->awaits_forecast)
         gs_command_buffer_start_work(buffer);
     if (bind == GS_BIND_GRAPHICS && state->has_new_stages)
-        gs_combine_bound_stages(buffer);
+        gs_command_buffer_combine_stages(buffer);
     const struct gs_op call = {
         .shader = state->bound[bind],
         .sizes = sizes,
@@ -83,46 +74,46 @@ begin_any_action(struct action *action, VkCommandBuffer handle, enum gs_command 
         .category = category,
     };
     if (continue_run(buffer, &call)) {
-        recording->action_count++;
+        list->action_count++;
         return;
     }
 
     gs_command_buffer_end_run(buffer);
-    bool follows_a_run = state->run.follows_a_run;
-    state->run.follows_a_run = false;
-    struct gs_op *op = recording ? GS_ARRAY_PUSH(&recording->ops) : NULL;
+    bool follows_a_run = state->follows_a_run;
+    state->follows_a_run = false;
+    struct gs_op *op = list ? GS_ARRAY_PUSH(&list->ops) : NULL;
     if (!op) {
         state->unlisted_actions++;
         return;
     }
     *op = call;
-    recording->action_count++;
+    list->action_count++;
     if (!state->times_actions)
         return;
     struct gs_query end = write_start(buffer, op, follows_a_run);
     if (state->detail == GS_DETAIL_SHADER)
-        state->run.end = end;
+        state->run_end = end;
     else
         *action = (struct action){buffer->device, end, gs_command_buffer_isolates(buffer)};
 }
 
 /* Nearly every action needs nothing but an op and two queries, for which there is room. */
 __attribute__((always_inline)) static inline void
-begin_action(struct action *action, VkCommandBuffer handle, enum gs_command command,
+begin_action(struct action *action, VkCommandBuffer handle, enum gs_vulkan_command command,
              enum gs_category category, enum gs_bind_point bind, struct gs_sizes sizes)
 {
     const struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
-    struct gs_recording *recording = buffer ? buffer->recording : NULL;
-    if (!recording || !buffer->state.is_plain || buffer->state.has_new_stages ||
-        recording->ops.count == recording->ops.capacity || recording->queries.room < 2) {
+    struct gs_command_list *list = buffer ? buffer->list : NULL;
+    if (!list || !buffer->state.is_plain || buffer->state.has_new_stages ||
+        list->ops.count == list->ops.capacity || list->queries.room < 2) {
         begin_any_action(action, handle, command, category, bind, sizes);
         return;
     }
-    struct gs_query query = gs_query_list_take_from_room(&recording->queries, 2);
-    struct gs_op *op = &recording->ops.items[recording->ops.count++];
+    struct gs_query query = gs_query_list_take_from_room(&list->queries, 2);
+    struct gs_op *op = &list->ops.items[list->ops.count++];
     /* The collector's core has read these lines last. */
     __builtin_prefetch(op + PREFETCHED_OPS, 1);
-    recording->action_count++;
+    list->action_count++;
     *op = (struct gs_op){
         .shader = buffer->state.bound[bind],
         .sizes = sizes,
@@ -140,7 +131,7 @@ begin_action(struct action *action, VkCommandBuffer handle, enum gs_command comm
 static inline void end_action(const struct action *action, VkCommandBuffer handle)
 {
     if (action->end.pool)
-        gs_device_write_end(action->device, handle, action->end, action->is_isolated);
+        gs_write_end_timestamp(action->device, handle, action->end, action->is_isolated);
 }
 
 static uint64_t sum_members(const void *items, uint32_t count, size_t stride, size_t offset,

@@ -1,12 +1,13 @@
-/* The program's command buffers, and the state of the one being recorded. */
+/* Follows the program's command buffers and the state of their recording. Vulkan lets only one
+ * thread at a time use a pool and its buffers, and the same holds here. A look-up takes no lock,
+ * and nothing blocks. A buffer is freed with its handle or its pool. */
 #ifndef GPUSPAN_LAYER_RECORD_COMMAND_BUFFER_H
 #define GPUSPAN_LAYER_RECORD_COMMAND_BUFFER_H
 
-#include "layer/record/recording.h"
+#include <sys/queue.h>
 
-struct gs_command_pool;
-struct gs_render_pass;
-struct gs_stage_code;
+#include "layer/record/command_list.h"
+#include "layer/shaders/pipeline.h"
 
 enum gs_bind_point {
     GS_BIND_GRAPHICS,
@@ -14,6 +15,12 @@ enum gs_bind_point {
     GS_BIND_RAYS,
     GS_BIND_NONE, /* never has a shader */
     GS_BIND_COUNT,
+};
+
+/* It is interned, so nobody frees it. */
+struct gs_render_pass {
+    const char *name;
+    const uint8_t *view_counts; /* of each subpass; NULL without multiview */
 };
 
 /* The render pass instance that is being recorded. */
@@ -26,28 +33,26 @@ struct gs_pass_state {
     uint32_t subpass;
 };
 
-/* Under --detail shader. */
-struct gs_run_state {
-    struct gs_query end; /* of the run that is open, which is the last op; no pool if none is */
-    /* Nothing has taken GPU time since a run ended, so its last timestamp can start the next. */
-    bool follows_a_run;
-};
-
-/* Begin sets all of it anew. */
+/* vkBeginCommandBuffer sets all of this anew. */
 struct gs_record_state {
     /* Whether an action would now get timestamps. If not, `action_loss` says why, or is none where
      * --detail leaves it to its pass or batch. */
     bool times_actions;
-    bool is_plain; /* it would, a pair of its own, with one view and no barriers */
+    bool is_plain; /* it would get a pair of its own, with one view and no barriers */
     enum gs_loss action_loss;
     enum gs_detail detail;
-    enum gs_loss loss;    /* why this recording may hold no timestamps */
+    enum gs_loss loss;    /* why this command list may hold no timestamps */
     bool awaits_forecast; /* of the window, which is asked at its first work */
     bool is_simultaneous;
     bool has_pass;       /* has begun or resumed one */
     bool begins_resumed; /* its first pass was suspended in another buffer */
     struct gs_pass_state pass;
-    struct gs_run_state run;
+
+    /* Under --detail shader, consecutive calls of one shader share one op, which is called a run.
+     */
+    struct gs_query run_end; /* of the run that is open, which is the last op; no pool if none is */
+    /* Nothing has taken GPU time since a run ended, so its last timestamp can start the next. */
+    bool follows_a_run;
 
     const struct gs_named_shader *bound[GS_BIND_COUNT];
     bool has_new_stages; /* bound[GS_BIND_GRAPHICS] must be made from `stages` */
@@ -58,18 +63,18 @@ struct gs_record_state {
 
 struct gs_command_buffer {
     struct gs_device *device;
-    struct gs_recording *recording; /* NULL before Begin, or if memory ran out */
+    struct gs_command_list *list; /* NULL before Begin, or if memory ran out */
     struct gs_record_state state;
     VkCommandBuffer handle;
     bool is_secondary;
-    struct gs_command_pool *pool;
-    struct gs_command_buffer *next; /* in its pool */
-    struct gs_command_buffer **link;
+    struct gs_queue_family *family;
+    bool is_protected;
+    LIST_ENTRY(gs_command_buffer) in_pool;
 };
 
 extern struct gs_map gs_command_buffers;
 
-/* NULL where memory ran out when it was allocated, or its device is not traced. */
+/* Returns NULL if memory ran out when the buffer was allocated, or if its device is not traced. */
 static inline struct gs_command_buffer *gs_command_buffer_of(VkCommandBuffer handle)
 {
     return gs_map_get(&gs_command_buffers, (uintptr_t)handle);
@@ -81,7 +86,7 @@ static inline struct gs_device *gs_command_device(const struct gs_command_buffer
     return buffer ? buffer->device : gs_device_of(handle);
 }
 
-/* Whether an action gets barriers around it here. None are allowed inside a pass. */
+/* Returns whether an action gets barriers around it here. None are allowed inside a pass. */
 static inline bool gs_command_buffer_isolates(const struct gs_command_buffer *buffer)
 {
     return buffer->device->isolates && !buffer->state.pass.is_inside;
@@ -95,25 +100,13 @@ static inline enum gs_bind_point gs_bind_point_of(VkPipelineBindPoint point)
                                                              : GS_BIND_NONE;
 }
 
-/* After any change to the state's losses or pass. */
-void gs_command_buffer_update_timing(struct gs_command_buffer *buffer);
-/* Before its first action or pass, if the state awaits a forecast. */
+/* Call this before the buffer's first action or pass, if its state awaits a forecast. */
 void gs_command_buffer_start_work(struct gs_command_buffer *buffer);
-/* `shader` may be NULL. */
-void gs_command_buffer_bind(struct gs_command_buffer *buffer, enum gs_bind_point point,
-                            const struct gs_named_shader *shader);
-/* Before the op of a label, or of another run. */
+/* Makes the bound graphics shader from the bound shader objects. */
+void gs_command_buffer_combine_stages(struct gs_command_buffer *buffer);
+/* Call this before adding the op of a label or of another run. */
 void gs_command_buffer_end_run(struct gs_command_buffer *buffer);
-/* Before a command that is in no run. Its time then goes to neither of the runs around it. */
-static inline void gs_command_buffer_interrupt_runs(struct gs_command_buffer *buffer)
-{
-    if (buffer->state.run.end.pool)
-        gs_command_buffer_end_run(buffer);
-    buffer->state.run.follows_a_run = false;
-}
-/* Notes that a render pass instance starts or resumes here, in this buffer or a secondary. */
-void gs_command_buffer_note_pass(struct gs_command_buffer *buffer, bool is_resumed);
-
+/* Frees a value of GS_OBJECT_COMMAND_POOL with all its buffers. It accepts NULL. */
 void gs_command_pool_destroy(void *pool);
 
 #endif

@@ -1,8 +1,5 @@
 #include "layer/record/queries.h"
 
-#include "layer/device.h"
-#include "layer/record/own_commands.h"
-
 /* Each pool is twice the size of the one before, until a program's frames fit in one. */
 #define SMALLEST_POOL_BLOCKS 64
 #define LARGEST_POOL_BLOCKS 16384
@@ -32,35 +29,28 @@ static uint32_t blocks_for(uint32_t queries)
     return (queries + GS_BLOCK_QUERIES - 1) / GS_BLOCK_QUERIES;
 }
 
-void gs_query_arena_init(struct gs_query_arena *arena, const struct gs_device *device,
-                         uint32_t family)
+void gs_query_pools_destroy(struct gs_queue_family *family)
 {
-    *arena = (struct gs_query_arena){.device = device, .family = family};
-    gs_mutex_init(&arena->lock);
-}
-
-void gs_query_arena_finish(struct gs_query_arena *arena)
-{
-    const struct gs_device *device = arena->device;
-    if (arena->command_pool)
-        device->next.DestroyCommandPool(device->handle, arena->command_pool, NULL);
-    while (arena->pools) {
-        struct gs_query_pool *pool = arena->pools;
-        arena->pools = pool->next;
+    const struct gs_device *device = family->device;
+    if (family->command_pool)
+        device->next.DestroyCommandPool(device->handle, family->command_pool, NULL);
+    while (family->pools) {
+        struct gs_query_pool *pool = family->pools;
+        family->pools = pool->next;
         device->next.DestroyQueryPool(device->handle, pool->handle, NULL);
         free(pool);
     }
 }
 
-static struct gs_query_pool *add_pool(struct gs_query_arena *arena, uint32_t block_count)
+static struct gs_query_pool *add_pool(struct gs_queue_family *family, uint32_t block_count)
 {
-    const struct gs_device *device = arena->device;
+    const struct gs_device *device = family->device;
     const VkQueryPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
         .queryType = VK_QUERY_TYPE_TIMESTAMP,
         .queryCount = block_count * GS_BLOCK_QUERIES + POOL_PADDING,
     };
-    if (arena->query_count + info.queryCount > GS_MAX_QUERIES)
+    if (family->query_count + info.queryCount > GS_MAX_QUERIES)
         return NULL;
     struct gs_query_pool *pool = calloc(1, sizeof *pool + block_count * sizeof *pool->blocks);
     if (!pool ||
@@ -71,62 +61,52 @@ static struct gs_query_pool *add_pool(struct gs_query_arena *arena, uint32_t blo
     pool->block_count = pool->free_count = block_count;
     /* A command buffer costs some drivers tens of kilobytes. On a lone queue, a reset may also
      * cover others' queries: earlier batches have copied theirs, and later ones reset them anew. */
-    bool has_lone_queue = device->families[arena->family].queue_count == 1;
-    pool->blocks_per_reset = has_lone_queue ? SMALLEST_POOL_BLOCKS : 1;
-    pool->next = arena->pools;
-    arena->pools = pool;
-    arena->query_count += info.queryCount;
+    pool->blocks_per_reset = family->queue_count == 1 ? SMALLEST_POOL_BLOCKS : 1;
+    pool->next = family->pools;
+    family->pools = pool;
+    family->query_count += info.queryCount;
     return pool;
 }
 
 /* A pool that is nearly full has only scattered blocks to give. */
-static struct gs_query_pool *choose_pool(struct gs_query_arena *arena)
+static struct gs_query_pool *choose_pool(struct gs_queue_family *family)
 {
-    if (!arena->pools)
-        return add_pool(arena, SMALLEST_POOL_BLOCKS);
-    if (arena->current->free_count > arena->current->block_count / 4)
-        return arena->current;
-    struct gs_query_pool *emptiest = arena->pools;
-    for (struct gs_query_pool *pool = arena->pools; pool; pool = pool->next)
+    if (!family->pools)
+        return add_pool(family, SMALLEST_POOL_BLOCKS);
+    if (family->current_pool->free_count > family->current_pool->block_count / 4)
+        return family->current_pool;
+    struct gs_query_pool *emptiest = family->pools;
+    for (struct gs_query_pool *pool = family->pools; pool; pool = pool->next)
         if (pool->free_count > emptiest->free_count)
             emptiest = pool;
-    uint32_t newest_size = arena->pools->block_count;
+    uint32_t newest_size = family->pools->block_count;
     if (emptiest->free_count > newest_size / 2)
         return emptiest;
     struct gs_query_pool *added =
-        add_pool(arena, newest_size < LARGEST_POOL_BLOCKS ? 2 * newest_size : newest_size);
+        add_pool(family, newest_size < LARGEST_POOL_BLOCKS ? 2 * newest_size : newest_size);
     /* A driver may refuse a large pool and still grant a small one. */
     if (!added && emptiest->free_count <= emptiest->block_count / 4)
-        added = add_pool(arena, SMALLEST_POOL_BLOCKS);
+        added = add_pool(family, SMALLEST_POOL_BLOCKS);
     return added ? added : emptiest;
 }
 
-static bool record_reset(struct gs_query_arena *arena, struct gs_query_pool *pool, uint32_t block)
+static bool record_reset(struct gs_queue_family *family, struct gs_query_pool *pool, uint32_t block)
 {
-    const struct gs_device *device = arena->device;
-    VkCommandBuffer reset;
-    if ((!arena->command_pool &&
-         gs_device_create_pool(device, arena->family, &arena->command_pool) != VK_SUCCESS) ||
-        gs_device_allocate_commands(device, arena->command_pool, &reset) != VK_SUCCESS)
-        return false;
-
-    const VkCommandBufferBeginInfo begin = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-        .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
-    };
-    if (device->next.BeginCommandBuffer(reset, &begin) == VK_SUCCESS) {
+    const struct gs_device *device = family->device;
+    VkCommandBuffer reset = VK_NULL_HANDLE;
+    if (gs_begin_own_commands(family, &family->command_pool, &reset,
+                              VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)) {
         device->next.CmdResetQueryPool(reset, pool->handle, block * GS_BLOCK_QUERIES,
                                        pool->blocks_per_reset * GS_BLOCK_QUERIES);
-        if (device->next.EndCommandBuffer(reset) == VK_SUCCESS) {
+        if (device->next.EndCommandBuffer(reset) == VK_SUCCESS)
             pool->blocks[block].reset = reset;
-            return true;
-        }
     }
-    device->next.FreeCommandBuffers(device->handle, arena->command_pool, 1, &reset);
-    return false;
+    if (reset && !pool->blocks[block].reset)
+        device->next.FreeCommandBuffers(device->handle, family->command_pool, 1, &reset);
+    return pool->blocks[block].reset != VK_NULL_HANDLE;
 }
 
-/* The block that has the reset of this one. */
+/* Returns the block whose reset covers this one. */
 static uint32_t reset_block_of(const struct gs_query_pool *pool, uint32_t block)
 {
     return block & ~(pool->blocks_per_reset - 1);
@@ -148,16 +128,16 @@ static uint32_t find_blocks(const struct gs_query_pool *pool, uint32_t least, ui
     return 0;
 }
 
-static struct gs_query_chunk *lend(struct gs_query_arena *arena, uint32_t least, uint32_t most)
+static struct gs_query_chunk *lend(struct gs_queue_family *family, uint32_t least, uint32_t most)
 {
-    struct gs_query_pool *pool = arena->current = choose_pool(arena);
+    struct gs_query_pool *pool = family->current_pool = choose_pool(family);
     uint32_t first = 0;
     uint32_t count = pool ? find_blocks(pool, least, most, &first) : 0;
     if (!count)
         return NULL;
     for (uint32_t block = reset_block_of(pool, first); block < first + count;
          block += pool->blocks_per_reset)
-        if (!pool->blocks[block].reset && !record_reset(arena, pool, block))
+        if (!pool->blocks[block].reset && !record_reset(family, pool, block))
             return NULL;
 
     for (uint32_t block = first; block < first + count; block++)
@@ -169,7 +149,7 @@ static struct gs_query_chunk *lend(struct gs_query_arena *arena, uint32_t least,
     return &pool->blocks[first].chunk;
 }
 
-bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena, uint32_t count)
+bool gs_query_list_grow(struct gs_query_list *list, struct gs_queue_family *family, uint32_t count)
 {
     if (list->is_starved)
         return false;
@@ -177,10 +157,10 @@ bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena
     /* Queries that go unused are reset and copied too, so a list grows by only a half. */
     uint32_t least = blocks_for(count + SPARE_QUERIES);
     uint32_t most = least + list->count / 2 / GS_BLOCK_QUERIES;
-    gs_mutex_lock(&arena->lock);
+    gs_mutex_lock(&family->lock);
     struct gs_query_chunk *chunk =
-        lend(arena, least, most < MOST_BLOCKS_AT_ONCE ? most : MOST_BLOCKS_AT_ONCE);
-    gs_mutex_unlock(&arena->lock);
+        lend(family, least, most < MOST_BLOCKS_AT_ONCE ? most : MOST_BLOCKS_AT_ONCE);
+    gs_mutex_unlock(&family->lock);
     list->is_starved = !chunk;
     if (!chunk)
         return false;
@@ -196,10 +176,10 @@ bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena
     return true;
 }
 
-void gs_query_list_release(struct gs_query_list *list, struct gs_query_arena *arena)
+void gs_query_list_release(struct gs_query_list *list, struct gs_queue_family *family)
 {
     if (list->first) {
-        gs_mutex_lock(&arena->lock);
+        GS_LOCK_GUARD(&family->lock);
         for (const struct gs_query_chunk *chunk = list->first; chunk; chunk = chunk->next) {
             struct gs_query_pool *pool = chunk->pool;
             for (uint32_t block = blocks_for(chunk->first);
@@ -209,18 +189,61 @@ void gs_query_list_release(struct gs_query_list *list, struct gs_query_arena *ar
             if (pool->free_count == pool->block_count)
                 pool->next_block = 0;
         }
-        gs_mutex_unlock(&arena->lock);
     }
     *list = (struct gs_query_list){0};
 }
 
-void gs_query_list_visit_resets(const struct gs_query_list *list,
-                                void (*visit)(void *context, VkCommandBuffer reset), void *context)
+VkCommandBuffer gs_query_chunk_reset(const struct gs_query_chunk *chunk, uint32_t query)
 {
-    for (const struct gs_query_chunk *chunk = list->first; chunk; chunk = chunk->next) {
-        const struct gs_query_pool *pool = chunk->pool;
-        for (uint32_t block = reset_block_of(pool, blocks_for(chunk->first));
-             block < blocks_for(chunk->first + 1 + chunk->used); block += pool->blocks_per_reset)
-            visit(context, pool->blocks[block].reset);
+    uint32_t block = (chunk->first + query) / GS_BLOCK_QUERIES;
+    return chunk->pool->blocks[reset_block_of(chunk->pool, block)].reset;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct gs_query_range *a = left;
+    const struct gs_query_range *b = right;
+    if (a->pool != b->pool)
+        return (uint64_t)a->pool < (uint64_t)b->pool ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+size_t gs_query_ranges_merge(struct gs_query_range *ranges, size_t count)
+{
+    if (count < 2)
+        return count;
+    /* Chunks are lent in order, so most lists need no sorting. */
+    size_t in_order = 1;
+    while (in_order < count && compare_starts(&ranges[in_order - 1], &ranges[in_order]) <= 0)
+        in_order++;
+    if (in_order < count)
+        qsort(ranges, count, sizeof *ranges, compare_starts);
+    struct gs_query_range *last = ranges;
+    for (const struct gs_query_range *next = ranges + 1; next < ranges + count; next++) {
+        if (next->pool == last->pool && next->first <= last->end) {
+            last->count = next->first + next->count - last->first;
+            last->end = next->end;
+        } else {
+            *++last = *next;
+        }
     }
+    return (size_t)(last + 1 - ranges);
+}
+
+static int compare_with_holder(const void *wanted, const void *item)
+{
+    const struct gs_query_range *range = item;
+    const struct gs_query_range *part = wanted;
+    bool is_inside =
+        part->pool == range->pool && part->first >= range->first && part->first < range->end;
+    return is_inside ? 0 : compare_starts(part, range);
+}
+
+uint32_t gs_query_ranges_find(const struct gs_query_range *ranges, size_t count,
+                              const struct gs_query_chunk *chunk)
+{
+    const struct gs_query_range wanted = gs_query_range_of(chunk);
+    const struct gs_query_range *range =
+        bsearch(&wanted, ranges, count, sizeof *ranges, compare_with_holder);
+    return range->first_result + chunk->first + 1 - range->first;
 }

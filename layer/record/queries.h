@@ -1,20 +1,16 @@
-/* Timestamp queries, lent out in chunks. Each reset or copy of queries stalls a real GPU, so chunks
+/* Lends out timestamp queries in chunks. Each reset or copy of queries stalls a real GPU, so chunks
  * are lent in order around a pool: what was recorded together then lies together, and one command
- * covers it. Pools are destroyed only with the device. */
+ * covers it. Pools are destroyed only with the device.
+ * One thread at a time may use a list. Growing or releasing it takes the family's lock. */
 #ifndef GPUSPAN_LAYER_RECORD_QUERIES_H
 #define GPUSPAN_LAYER_RECORD_QUERIES_H
 
-#include "base/array.h"
-#include "base/os/thread.h"
-#include "layer/entry_points.h"
+#include "layer/state/device.h"
 
 /* A chunk is made of whole blocks of this many queries. */
 #define GS_BLOCK_QUERIES 64
-/* For each queue family: two million actions recorded or in flight. */
+/* This allows each queue family two million actions that are recorded or in flight. */
 #define GS_MAX_QUERIES (1 << 22)
-
-struct gs_device;
-struct gs_query_pool;
 
 /* Its first query is spare, and so is at least one after the used ones. A submit times its batch
  * with two of those, which costs no reset or copy of their own. */
@@ -27,18 +23,8 @@ struct gs_query_chunk {
     struct gs_query_chunk *next;
 };
 
-struct gs_query_arena {
-    const struct gs_device *device;
-    uint32_t family;
-    struct gs_mutex lock;
-    VkCommandPool command_pool;
-    struct gs_query_pool *pools; /* the newest first */
-    struct gs_query_pool *current;
-    uint32_t query_count;
-};
-
-/* The queries that one recording or submission has taken. Their results are numbered from 0, in
- * the order of taking. All zeros is an empty list. */
+/* The queries that one command list or submission has taken. Their results are numbered from 0, in
+ * the order of taking. A zeroed list is empty. */
 struct gs_query_list {
     struct gs_query_chunk *first;
     struct gs_query_chunk *last;
@@ -53,21 +39,28 @@ struct gs_query {
     uint32_t result;
 };
 
-/* As vkCmdCopyQueryPoolResults writes it. */
+/* vkCmdCopyQueryPoolResults writes this layout. */
 struct gs_query_result {
     uint64_t ticks;
     uint64_t is_available;
 };
 
-void gs_query_arena_init(struct gs_query_arena *arena, const struct gs_device *device,
-                         uint32_t family);
-/* After every list has been released. */
-void gs_query_arena_finish(struct gs_query_arena *arena);
+/* A range of queries takes one reset and one copy. */
+struct gs_query_range {
+    VkQueryPool pool;
+    uint32_t first;
+    uint32_t count;        /* up to the last query that is used */
+    uint32_t end;          /* of its chunks */
+    uint32_t first_result; /* among the submission's */
+};
+
+/* Call this after every list has been released. */
+void gs_query_pools_destroy(struct gs_queue_family *family);
 
 /* Makes room for at least `count` consecutive queries. */
-bool gs_query_list_grow(struct gs_query_list *list, struct gs_query_arena *arena, uint32_t count);
-/* Once nothing that uses them is pending. */
-void gs_query_list_release(struct gs_query_list *list, struct gs_query_arena *arena);
+bool gs_query_list_grow(struct gs_query_list *list, struct gs_queue_family *family, uint32_t count);
+/* Call this once nothing that uses the queries is pending. */
+void gs_query_list_release(struct gs_query_list *list, struct gs_queue_family *family);
 
 static inline struct gs_query gs_query_list_take_from_room(struct gs_query_list *list,
                                                            uint32_t count)
@@ -80,19 +73,62 @@ static inline struct gs_query gs_query_list_take_from_room(struct gs_query_list 
     return query;
 }
 
-/* `count` queries, consecutive in one pool. False if there are none to be had. */
-static inline bool gs_query_list_take(struct gs_query_list *list, struct gs_query_arena *arena,
+/* Takes `count` consecutive queries of one pool. Returns false if there are none to be had. */
+static inline bool gs_query_list_take(struct gs_query_list *list, struct gs_queue_family *family,
                                       uint32_t count, struct gs_query *query)
 {
-    if (list->room < count && !gs_query_list_grow(list, arena, count))
+    if (list->room < count && !gs_query_list_grow(list, family, count))
         return false;
     *query = gs_query_list_take_from_room(list, count);
     return true;
 }
 
-/* Calls `visit` with command buffers that reset the list's queries. They were recorded beforehand,
- * for a submit at which nothing can be allocated. */
-void gs_query_list_visit_resets(const struct gs_query_list *list,
-                                void (*visit)(void *context, VkCommandBuffer reset), void *context);
+/* Returns a command buffer that resets the block of the chunk's query number `query`. It was
+ * recorded beforehand, for a submit at which nothing can be allocated. */
+VkCommandBuffer gs_query_chunk_reset(const struct gs_query_chunk *chunk, uint32_t query);
+
+static inline struct gs_query_range gs_query_range_of(const struct gs_query_chunk *chunk)
+{
+    return (struct gs_query_range){chunk->handle, chunk->first, 1 + chunk->used,
+                                   chunk->first + chunk->size, 0};
+}
+
+/* Sorts the ranges, and joins those whose chunks touch. Returns how many are left. */
+size_t gs_query_ranges_merge(struct gs_query_range *ranges, size_t count);
+
+/* Returns where the results of the chunk's used queries start. One of the merged ranges holds it.
+ */
+uint32_t gs_query_ranges_find(const struct gs_query_range *ranges, size_t count,
+                              const struct gs_query_chunk *chunk);
+
+/* Writes the timestamp after some work. If the work is isolated, a barrier keeps later work from
+ * starting before it. That is not allowed inside a render pass. */
+static inline void gs_write_end_timestamp(const struct gs_device *device, VkCommandBuffer commands,
+                                          struct gs_query query, bool is_isolated)
+{
+    static const VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+    };
+    const VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query.pool,
+                                   query.index);
+    if (is_isolated)
+        device->next.CmdPipelineBarrier(commands, all, all, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+/* Writes the timestamp before some work. If the work is isolated, it comes after all earlier work.
+ */
+static inline void gs_write_start_timestamp(const struct gs_device *device,
+                                            VkCommandBuffer commands, struct gs_query query,
+                                            bool is_isolated)
+{
+    if (is_isolated)
+        gs_write_end_timestamp(device, commands, query, true);
+    else
+        device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, query.pool,
+                                       query.index);
+}
 
 #endif

@@ -12,54 +12,53 @@ bool gs_queues_init(struct gs_device *device, const VkDeviceCreateInfo *info)
     size_t count = 0;
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         count += info->pQueueCreateInfos[i].queueCount;
-    device->queues = calloc(count + 1, sizeof *device->queues);
-    if (!device->queues)
+    if (!GS_ARRAY_RESERVE(&device->queues, count))
         return false;
 
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
         const VkDeviceQueueCreateInfo *group = &info->pQueueCreateInfos[i];
-        if (group->queueFamilyIndex >= device->family_count)
+        if (group->queueFamilyIndex >= device->families.count)
             continue;
         for (uint32_t index = 0; index < group->queueCount; index++) {
-            struct gs_queue *queue = &device->queues[device->queue_count++];
-            queue->device = queue->timeline.device = device;
-            queue->family_index = group->queueFamilyIndex;
-            queue->index = index;
-            queue->flags = group->flags;
-            queue->family = &device->families[group->queueFamilyIndex];
+            struct gs_queue *queue = &device->queues.items[device->queues.count++];
+            *queue = (struct gs_queue){device, .index = index, .flags = group->flags};
+            queue->family = &device->families.items[group->queueFamilyIndex];
             queue->family->queue_count++;
             /* Segments of different queues never have the same number. */
-            queue->segment_count = (uint64_t)device->queue_count << 48;
-            queue->timeline.frame = queue->timeline.submit = GS_NONE;
-            gs_gpu_clock_init(&queue->timeline.clock, device->facts.period_ns,
-                              queue->family->valid_bits);
+            queue->segment_count = (uint64_t)device->queues.count << 48;
             gs_mutex_init(&queue->submit_lock);
             gs_mutex_init(&queue->exchange_lock);
+            TAILQ_INIT(&queue->spare);
+            TAILQ_INIT(&queue->submitted);
+            TAILQ_INIT(&queue->retired);
+            TAILQ_INIT(&queue->pending);
+            TAILQ_INIT(&queue->abandoned);
         }
     }
     return true;
 }
 
-static void empty(struct gs_queue *queue, struct gs_submission *submission)
+void gs_submission_empty(struct gs_submission *submission, struct gs_queue *queue)
 {
     GS_ARRAY_FOR_EACH (execution, &submission->executions)
-        gs_recording_release(execution->recording);
+        gs_command_list_release(execution->list);
     submission->executions.count = 0;
     submission->batches.count = 0;
     submission->segments.count = 0;
     submission->ranges.count = 0;
-    gs_query_list_release(&submission->queries, &queue->family->queries);
+    gs_query_list_release(&submission->queries, queue->family);
     gs_results_give_back(&submission->results);
-    submission->suspected_ns = 0;
+    submission->found_empty_ns = 0;
     submission->uses_gpu = false;
     submission->is_label = false;
 }
 
-static void destroy_submissions(struct gs_queue *queue, struct gs_submission_list list)
+static void destroy_submissions(struct gs_queue *queue, struct gs_submission_list *list)
 {
     const struct gs_device *device = queue->device;
-    for (struct gs_submission *submission; (submission = gs_submissions_pop(&list));) {
-        empty(queue, submission);
+    for (struct gs_submission *next = TAILQ_FIRST(list), *submission; (submission = next);) {
+        next = TAILQ_NEXT(submission, link);
+        gs_submission_empty(submission, queue);
         if (submission->fence)
             device->next.DestroyFence(device->handle, submission->fence, NULL);
         GS_ARRAY_FINISH(&submission->executions);
@@ -74,54 +73,52 @@ static void destroy_submissions(struct gs_queue *queue, struct gs_submission_lis
 
 void gs_queues_finish(struct gs_device *device)
 {
-    for (uint32_t i = 0; i < device->queue_count; i++) {
-        struct gs_queue *queue = &device->queues[i];
-        destroy_submissions(queue, queue->abandoned);
-        destroy_submissions(queue, queue->retired);
-        destroy_submissions(queue, (struct gs_submission_list){.first = queue->spare});
+    GS_ARRAY_FOR_EACH (queue, &device->queues) {
+        destroy_submissions(queue, &queue->abandoned);
+        destroy_submissions(queue, &queue->retired);
+        destroy_submissions(queue, &queue->spare);
         if (queue->command_pool)
             device->next.DestroyCommandPool(device->handle, queue->command_pool, NULL);
-        gs_result_memory_finish(&queue->result_memory, device);
-        gs_splice_room_finish(&queue->splice_room);
-        gs_timeline_finish(&queue->timeline);
+        gs_result_memory_trim(&queue->result_memory, device);
+        gs_bytes_finish(&queue->batch_copies);
+        gs_bytes_finish(&queue->buffer_copies);
+        gs_bytes_finish(&queue->chain_copies);
     }
-    free(device->queues);
-    device->queue_count = 0;
+    GS_ARRAY_FINISH(&device->queues);
 }
 
 struct gs_queue *gs_queue_of(const struct gs_device *device, VkQueue handle)
 {
-    for (uint32_t i = 0; !device->is_inherited && i < device->queue_count; i++)
-        if (atomic_load_explicit(&device->queues[i].handle, memory_order_acquire) == handle)
-            return &device->queues[i];
+    GS_ARRAY_FOR_EACH (queue, &device->queues)
+        if (atomic_load_explicit(&queue->handle, memory_order_acquire) == handle)
+            return device->is_inherited ? NULL : queue;
     return NULL;
 }
 
 static void name_track(struct gs_queue *queue)
 {
     const struct gs_device *device = queue->device;
-    char name[sizeof device->facts.name + 64];
-    (void)snprintf(name, sizeof name, "GPU %u queue %u.%u%s (%s)", device->number,
-                   queue->family_index, queue->index,
+    char name[sizeof device->name + 64];
+    (void)snprintf(name, sizeof name, "GPU %u queue %u.%u%s (%s)", device->record.number,
+                   queue->family->index, queue->index,
                    queue->flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT ? " protected" : "",
-                   device->facts.name);
+                   device->name);
     const struct gs_track description = {
         .kind = GS_TRACK_QUEUE, .name = name, .api = "vulkan", .timing = "timestamp-query"};
-    queue->timeline.track = gs_writer->track(device->trace, &description);
+    queue->track = gs_writer->track(device->trace, &description);
 }
 
 static void adopt(struct gs_device *device, uint32_t family_index, uint32_t index,
                   VkDeviceQueueCreateFlags flags, VkQueue handle)
 {
-    for (uint32_t i = 0; handle && !device->is_inherited && i < device->queue_count; i++) {
-        struct gs_queue *queue = &device->queues[i];
-        if (queue->family_index != family_index || queue->index != index || queue->flags != flags)
+    GS_ARRAY_FOR_EACH (queue, &device->queues) {
+        if (!handle || device->is_inherited || queue->family->index != family_index ||
+            queue->index != index || queue->flags != flags)
             continue;
-        gs_mutex_lock(&device->lock);
+        GS_LOCK_GUARD(&device->lock);
         if (!queue->handle)
             name_track(queue);
         queue->handle = handle;
-        gs_mutex_unlock(&device->lock);
     }
 }
 
@@ -141,17 +138,6 @@ VKAPI_ATTR void VKAPI_CALL gs_hook_GetDeviceQueue2(VkDevice handle, const VkDevi
     adopt(device, info->queueFamilyIndex, info->queueIndex, info->flags, *queue);
 }
 
-void gs_queue_rename(struct gs_queue *queue, const char *name)
-{
-    const struct gs_event rename = {
-        .kind = GS_EVENT_TRACK_NAME,
-        .track = queue->timeline.track,
-        .name = name ? name : queue->timeline.track->name,
-        .start_ns = gs_now_ns(),
-    };
-    gs_writer->write_nonblocking(queue->device->trace, &rename);
-}
-
 /* The collector's core has touched a spare last, so fetch it a submit ahead. */
 static void prefetch(const struct gs_submission *spare)
 {
@@ -162,21 +148,19 @@ static void prefetch(const struct gs_submission *spare)
     __builtin_prefetch(spare->segments.items, 1);
     __builtin_prefetch(spare->ranges.items, 1);
     __builtin_prefetch(spare->commands.items);
-    gs_prefetch(spare->next, sizeof *spare);
+    gs_prefetch(TAILQ_NEXT(spare, link), sizeof *spare);
 }
 
 struct gs_submission *gs_queue_new_submission(struct gs_queue *queue)
 {
-    if (!queue->spare) {
-        gs_mutex_lock(&queue->exchange_lock);
-        queue->spare = queue->retired.first;
-        queue->retired = (struct gs_submission_list){0};
-        gs_mutex_unlock(&queue->exchange_lock);
+    if (TAILQ_EMPTY(&queue->spare)) {
+        GS_LOCK_GUARD(&queue->exchange_lock);
+        TAILQ_CONCAT(&queue->spare, &queue->retired, link);
     }
-    struct gs_submission *submission = queue->spare;
+    struct gs_submission *submission = TAILQ_FIRST(&queue->spare);
     if (submission) {
-        queue->spare = submission->next;
-        prefetch(queue->spare);
+        TAILQ_REMOVE(&queue->spare, submission, link);
+        prefetch(TAILQ_FIRST(&queue->spare));
     } else if (queue->submission_count < GS_MAX_SUBMISSIONS) {
         submission = calloc(1, sizeof *submission);
         queue->submission_count += submission != NULL;
@@ -186,9 +170,8 @@ struct gs_submission *gs_queue_new_submission(struct gs_queue *queue)
 
 void gs_queue_discard(struct gs_queue *queue, struct gs_submission *submission)
 {
-    empty(queue, submission);
-    submission->next = queue->spare;
-    queue->spare = submission;
+    gs_submission_empty(submission, queue);
+    TAILQ_INSERT_HEAD(&queue->spare, submission, link);
 }
 
 void gs_queue_enqueue(struct gs_queue *queue, struct gs_submission *submission)
@@ -196,7 +179,7 @@ void gs_queue_enqueue(struct gs_queue *queue, struct gs_submission *submission)
     size_t weight = SUBMISSION_WEIGHT + submission->results.count;
 
     gs_mutex_lock(&queue->exchange_lock);
-    gs_submissions_push(&queue->submitted, submission);
+    TAILQ_INSERT_TAIL(&queue->submitted, submission, link);
     size_t before = queue->submitted_weight;
     queue->submitted_weight += weight;
     gs_mutex_unlock(&queue->exchange_lock);
@@ -207,24 +190,13 @@ void gs_queue_enqueue(struct gs_queue *queue, struct gs_submission *submission)
 
 void gs_queue_receive(struct gs_queue *queue)
 {
-    gs_mutex_lock(&queue->exchange_lock);
-    gs_submissions_move(&queue->pending, &queue->submitted);
+    GS_LOCK_GUARD(&queue->exchange_lock);
+    TAILQ_CONCAT(&queue->pending, &queue->submitted, link);
     queue->submitted_weight = 0;
-    gs_mutex_unlock(&queue->exchange_lock);
-}
-
-void gs_queue_retire(struct gs_queue *queue, struct gs_submission *submission,
-                     struct gs_submission_list *done)
-{
-    empty(queue, submission);
-    gs_submissions_push(done, submission);
 }
 
 void gs_queue_return(struct gs_queue *queue, struct gs_submission_list *done)
 {
-    if (!done->first)
-        return;
-    gs_mutex_lock(&queue->exchange_lock);
-    gs_submissions_move(&queue->retired, done);
-    gs_mutex_unlock(&queue->exchange_lock);
+    GS_LOCK_GUARD(&queue->exchange_lock);
+    TAILQ_CONCAT(&queue->retired, done, link);
 }

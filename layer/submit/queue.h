@@ -1,28 +1,102 @@
-/* A queue, and its submissions on their way from the submitting thread to the collector. */
+/* A queue, and its submissions on their way from the submitting thread to the collector. A
+ * submission is one submit call of the program, from the moment it is made until its results are
+ * read. The queue owns and reuses them. Each side below needs its lock held, and nothing waits for
+ * the GPU. */
 #ifndef GPUSPAN_LAYER_SUBMIT_QUEUE_H
 #define GPUSPAN_LAYER_SUBMIT_QUEUE_H
 
-#include "layer/collect/timeline.h"
-#include "layer/submit/splice.h"
+#include <sys/queue.h>
+
+#include "layer/record/command_list.h"
+#include "layer/submit/result_memory.h"
 
 /* Beyond this many that the GPU has not finished, work is counted and not timed. */
 #define GS_MAX_SUBMISSIONS 16384
 
+/* This is one execution of a command list. Those of its secondaries follow it, depth first. */
+struct gs_execution {
+    struct gs_command_list *list;
+    uint32_t segment;
+};
+
+/* The queries of a segment's buffers are reset together before them, and copied together after
+ * them. A batch is one segment unless it has a buffer twice. If the batch is timed, the first query
+ * of the first range is for the segment's start, and the last of the last for its end. */
+struct gs_segment {
+    uint32_t end_buffer; /* in its batch */
+    uint32_t first_range;
+    uint32_t end_range;
+};
+
+/* A batch that has command buffers. */
+struct gs_submitted_batch {
+    uint64_t frame;
+    uint64_t number;
+    const char *zone;
+    uint64_t action_count;
+    uint32_t index; /* in its call */
+    uint32_t buffer_count;
+    bool has_queries;     /* in its buffers */
+    bool has_first_calls; /* may be set when it has none */
+    bool is_timed;        /* if not, it is only replayed for its labels */
+    uint32_t first_execution;
+    uint32_t end_execution;
+    /* It has none if it neither is timed nor has queries. */
+    uint32_t first_segment;
+    uint32_t end_segment;
+    uint32_t start_result;
+    uint32_t end_result;
+};
+
+struct gs_submission {
+    TAILQ_ENTRY(gs_submission) link;
+    uint64_t submitted_ns;
+    uint64_t found_empty_ns; /* when it was first seen done but without results, or 0 */
+    bool uses_gpu;           /* holds command buffers of ours */
+    bool is_fenced;          /* if not, only a later one's fence shows that it is done */
+    GS_ARRAY(struct gs_submitted_batch) batches;
+    GS_ARRAY(struct gs_execution) executions;
+    GS_ARRAY(struct gs_segment) segments;
+    GS_ARRAY(struct gs_query_range) ranges;
+    struct gs_query_list queries; /* for timed batches whose buffers have none to spare */
+    struct gs_results results;    /* the first is the epilogue's scratch */
+
+    /* A label on the queue is a submission with no work, so that it keeps its place among them. */
+    bool is_label;
+    enum gs_op_kind label_op;
+    struct gs_bytes label;
+
+    /* These are reused from one submit to the next. */
+    VkFence fence;
+    GS_ARRAY(VkCommandBuffer) commands;
+};
+
+/* Returns the result of a timed batch's last timestamp, which is also the last to be copied. */
+static inline const struct gs_query_result *gs_batch_end(const struct gs_submission *submission,
+                                                         const struct gs_submitted_batch *batch)
+{
+    return &submission->results.items[batch->end_result];
+}
+
+TAILQ_HEAD(gs_submission_list, gs_submission);
+
 struct gs_queue {
     struct gs_device *device;
     _Atomic(VkQueue) handle; /* NULL until the program asks for it */
-    uint32_t family_index;
     uint32_t index;
     VkDeviceQueueCreateFlags flags;
-    struct gs_family *family;
+    struct gs_queue_family *family;
+    const struct gs_track *track; /* set with the handle */
 
-    /* The submitting side. The program keeps its calls apart, except on an internally synchronised
-     * queue, so this lock is all but never contended. */
+    /* The submitting side. Only on an internally synchronised queue may the program submit from two
+     * threads at once, so this lock is hardly ever contended. */
     struct gs_mutex submit_lock;
     VkCommandPool command_pool;
     struct gs_result_memory result_memory;
-    struct gs_splice_room splice_room;
-    struct gs_submission *spare;
+    struct gs_bytes batch_copies; /* these three hold our copy of a call until it returns */
+    struct gs_bytes buffer_copies;
+    struct gs_bytes chain_copies;
+    struct gs_submission_list spare;
     size_t submission_count;
     uint64_t segment_count;
 
@@ -31,29 +105,28 @@ struct gs_queue {
     size_t submitted_weight;
     struct gs_submission_list retired;
 
-    /* The collecting side, under the device's collect lock. */
+    /* The collecting side, under the collector's lock. */
     struct gs_submission_list pending;
     struct gs_submission_list abandoned; /* counted already, but perhaps still running */
-    struct gs_timeline timeline;
+    struct gs_timeline *timeline;
 };
 
 bool gs_queues_init(struct gs_device *device, const VkDeviceCreateInfo *info);
 void gs_queues_finish(struct gs_device *device);
-/* NULL for a queue that did not come through us, and in a forked child. */
+/* Returns NULL for a queue that did not come through us, and in a forked child. */
 struct gs_queue *gs_queue_of(const struct gs_device *device, VkQueue handle);
-void gs_queue_rename(struct gs_queue *queue, const char *name);
 
-/* The submitting side. An empty submission, or NULL if there can be no more; it must be given to
- * one of the next two. */
+/* These are for the submitting side. The first returns an empty submission, which must go to one of
+ * the other two, or NULL if there can be no more. */
 struct gs_submission *gs_queue_new_submission(struct gs_queue *queue);
 void gs_queue_enqueue(struct gs_queue *queue, struct gs_submission *submission);
 void gs_queue_discard(struct gs_queue *queue, struct gs_submission *submission);
 
-/* The collecting side. Adds what was submitted to `pending`. */
+/* These are for the collecting side. The first adds what was submitted to `pending`. */
 void gs_queue_receive(struct gs_queue *queue);
-/* Lets go of what a submission holds, and adds it to `done`, for gs_queue_return. */
-void gs_queue_retire(struct gs_queue *queue, struct gs_submission *submission,
-                     struct gs_submission_list *done);
+/* Releases the submission's command lists, queries and results. */
+void gs_submission_empty(struct gs_submission *submission, struct gs_queue *queue);
+/* Moves emptied submissions back to the submitting side. */
 void gs_queue_return(struct gs_queue *queue, struct gs_submission_list *done);
 
 #endif

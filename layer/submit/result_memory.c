@@ -37,10 +37,8 @@ static uint32_t choose_memory_type(const VkPhysicalDeviceMemoryProperties *memor
 
 static void destroy_block(struct gs_result_block *block, const struct gs_device *device)
 {
-    if (block->buffer)
-        device->next.DestroyBuffer(device->handle, block->buffer, NULL);
-    if (block->memory)
-        device->next.FreeMemory(device->handle, block->memory, NULL);
+    device->next.DestroyBuffer(device->handle, block->buffer, NULL);
+    device->next.FreeMemory(device->handle, block->memory, NULL);
     free(block);
 }
 
@@ -82,7 +80,7 @@ static bool is_idle(struct gs_result_block *block)
     return atomic_load_explicit(&block->users, memory_order_acquire) == 0;
 }
 
-static void free_idle_blocks(struct gs_result_memory *memory, const struct gs_device *device)
+void gs_result_memory_trim(struct gs_result_memory *memory, const struct gs_device *device)
 {
     memory->current = NULL;
     for (struct gs_result_block **link = &memory->blocks; *link;) {
@@ -104,7 +102,7 @@ static struct gs_result_block *add_block(struct gs_result_memory *memory,
     while (size < least_size)
         size *= 2;
     if (memory->total_bytes + size > GS_MAX_RESULT_BYTES)
-        free_idle_blocks(memory, device);
+        gs_result_memory_trim(memory, device);
     struct gs_result_block *block =
         memory->total_bytes + size <= GS_MAX_RESULT_BYTES ? calloc(1, sizeof *block) : NULL;
     if (!block)
@@ -166,13 +164,4 @@ void gs_results_give_back(struct gs_results *results)
     memset(results->items, 0, results->count * sizeof *results->items);
     atomic_fetch_sub_explicit(&results->block->users, 1, memory_order_release);
     *results = (struct gs_results){0};
-}
-
-void gs_result_memory_finish(struct gs_result_memory *memory, const struct gs_device *device)
-{
-    while (memory->blocks) {
-        struct gs_result_block *block = memory->blocks;
-        memory->blocks = block->next;
-        destroy_block(block, device);
-    }
 }

@@ -1,23 +1,21 @@
-/* Mapped memory that the GPU copies a queue's query results into. One thread takes, under the
- * queue's submit lock, and another gives back. */
+/* Manages the mapped memory that the GPU copies a queue's query results into. One thread takes
+ * results, under the queue's submit lock, and any thread may give them back. Nothing waits. */
 #ifndef GPUSPAN_LAYER_SUBMIT_RESULT_MEMORY_H
 #define GPUSPAN_LAYER_SUBMIT_RESULT_MEMORY_H
 
-#include "layer/device.h"
+#include "layer/record/queries.h"
 
-/* For each queue: eight million actions in flight. */
+/* This allows each queue eight million actions in flight. */
 #define GS_MAX_RESULT_BYTES (256 << 20)
 
-struct gs_result_block;
-
-/* All zeros is an empty one. */
+/* A zeroed one is empty. */
 struct gs_result_memory {
     struct gs_result_block *blocks;
     struct gs_result_block *current;
     size_t total_bytes;
 };
 
-/* All unavailable when taken. All zeros is none. */
+/* They are all unavailable when they are taken. A zeroed one holds none. */
 struct gs_results {
     struct gs_result_block *block;
     VkBuffer buffer;
@@ -28,9 +26,9 @@ struct gs_results {
 
 bool gs_results_take(struct gs_results *results, struct gs_result_memory *memory,
                      const struct gs_device *device, size_t count);
-/* Once the GPU is done with them. */
+/* Call this once the GPU is done with them. */
 void gs_results_give_back(struct gs_results *results);
-
-void gs_result_memory_finish(struct gs_result_memory *memory, const struct gs_device *device);
+/* Frees the blocks that hold no results, which is all of them once the queue is empty. */
+void gs_result_memory_trim(struct gs_result_memory *memory, const struct gs_device *device);
 
 #endif

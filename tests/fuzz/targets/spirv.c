@@ -1,5 +1,5 @@
 /* A shader module, as a Vulkan program hands it to the layer. */
-#include "model/spirv.h"
+#include "model/shader_identity.h"
 
 #include <string.h>
 

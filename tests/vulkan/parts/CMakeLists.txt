@@ -1,1 +1,4 @@
-gpuspan_add_test(layer_parts SOURCES parts_test.c LIBRARIES gpuspan_layer_logic)
+gpuspan_add_test(layer_parts SOURCES parts_test.c
+                 ${PROJECT_SOURCE_DIR}/layer/collect/gpu_clock.c
+                 ${PROJECT_SOURCE_DIR}/layer/collect/labels.c
+                 LIBRARIES gpuspan_core gpuspan_vulkan_headers)

@@ -1,11 +1,8 @@
 /* The parts of the layer that call no driver. */
-#include <vulkan/vulkan_core.h>
-
 #include "base/hash.h"
 #include "layer/collect/gpu_clock.h"
-#include "layer/collect/label_stack.h"
+#include "layer/collect/labels.h"
 #include "model/shader_identity.h"
-#include "model/spirv.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
@@ -120,21 +117,33 @@ static void a_new_calibration_neither_makes_nor_changes_an_overlap(void **state)
 
 static void a_label_path_can_be_split_again(void **state)
 {
-    struct gs_label_stack stack = {0};
-    struct gs_bytes path = {0};
-    gs_label_stack_push(&stack, "in/out", 0);
-    gs_label_stack_push(&stack, "a\\", 1);
-    gs_label_stack_append_path(&stack, &path);
-    gs_bytes_append(&path, "", 1);
-    assert_string_equal(path.items, "in\\/out/a\\\\/");
+    struct gs_labels labels = {0};
+    struct gs_label_stack *stack = &labels.in_buffers;
+    gs_labels_apply(&labels, stack, GS_OP_LABEL_BEGIN, "in/out");
+    gs_labels_apply(&labels, stack, GS_OP_LABEL_BEGIN, "a\\");
+    uint32_t path = gs_labels_path(&labels);
+    assert_string_equal(gs_labels_text(&labels, path), "in\\/out/a\\\\");
+    gs_labels_finish(&labels);
+}
 
-    gs_label_stack_include(&stack, (struct gs_extent){5, 9});
-    const struct gs_label *outer = gs_label_stack_evict_outermost(&stack);
-    assert_string_equal(gs_label_name(outer), "in/out");
-    assert_int_equal(outer->extent.end_ns, 9);
-    assert_string_equal(gs_label_name(gs_label_stack_pop(&stack)), "a\\");
-    gs_bytes_finish(&path);
-    gs_label_stack_finish(&stack);
+static void one_label_too_many_closes_the_outermost(void **state)
+{
+    struct gs_labels labels = {0};
+    struct gs_label_stack *stack = &labels.in_buffers;
+    gs_labels_apply(&labels, stack, GS_OP_LABEL_BEGIN, "in/out");
+    gs_labels_apply(&labels, stack, GS_OP_LABEL_BEGIN, "a\\");
+    gs_label_stack_include(stack, (struct gs_extent){5, 9});
+    for (int open = 2; open <= GS_MAX_OPEN_LABELS; open++)
+        gs_labels_apply(&labels, stack, GS_OP_LABEL_BEGIN, "without work");
+    assert_int_equal(labels.closed.count, 1);
+    assert_string_equal(gs_labels_text(&labels, labels.closed.items[0].name), "in/out");
+    assert_int_equal(labels.closed.items[0].extent.end_ns, 9);
+
+    while (stack->depth)
+        gs_labels_apply(&labels, stack, GS_OP_LABEL_END, NULL);
+    assert_int_equal(labels.closed.count, 2);
+    assert_string_equal(gs_labels_text(&labels, labels.closed.items[1].name), "a\\");
+    gs_labels_finish(&labels);
 }
 
 int main(void)
@@ -147,6 +156,7 @@ int main(void)
         GS_TEST(ticks_scale_without_rounding_error),
         GS_TEST(a_new_calibration_neither_makes_nor_changes_an_overlap),
         GS_TEST(a_label_path_can_be_split_again),
+        GS_TEST(one_label_too_many_closes_the_outermost),
     };
     return GS_RUN_TESTS(tests);
 }
