@@ -1,40 +1,48 @@
-/* What the JSON views share: one object, with each item of a list on a line of its own. */
+/* Writes one JSON object to a stream as it goes, through yajl. Each of its members, and each object
+ * in a list, starts a line. Nothing is kept of the arguments. It is not thread-safe, and it blocks
+ * as the stream does. */
 #ifndef GPUSPAN_CLI_COMMON_JSON_H
 #define GPUSPAN_CLI_COMMON_JSON_H
 
-#include <stdio.h>
+#include "cli/common/cell.h"
 
-#include "base/bytes.h"
-#include "model/event.h"
+#define GS_JSON_MAX_DEPTH 200
 
-/* Set `out`, and the rest to zero. The view opens the object, and prints its first member. */
 struct gs_json {
     FILE *out;
-    struct gs_bytes text;
-    size_t items; /* so far, in the open list */
+    bool is_page; /* It is the data of an HTML page. */
+    bool failed;  /* Memory ran out, in the writer or in a view. */
+
+    struct yajl_gen_t *generators[2];
+    size_t depth;
+    bool is_list[GS_JSON_MAX_DEPTH + 1]; /* at each depth */
+    bool is_empty;                       /* Nothing is yet in what was opened last. */
+    bool starts_token;
+    bool starts_line;
 };
 
-/* Closes the object. False if memory ran out on the way. */
+/* Both return false if memory ran out. The writer must not move between them, and needs no end if
+ * it could not begin. With `is_page`, they print the HTML page of cli/page/ around the object. */
+bool gs_json_begin(struct gs_json *json, FILE *out, bool is_page);
 bool gs_json_end(struct gs_json *json);
 
-/* A list that is a further member of the object. */
-void gs_json_open_list(struct gs_json *json, const char *name);
-void gs_json_start_item(struct gs_json *json);
-void gs_json_close_list(const struct gs_json *json);
-/* All three, for a list of strings. */
-void gs_json_print_strings(struct gs_json *json, const char *name, const char *const *texts,
-                           size_t count);
+/* In all of these, `key` is NULL for an item of a list. */
+void gs_json_open_object(struct gs_json *json, const char *key);
+void gs_json_open_list(struct gs_json *json, const char *key);
+void gs_json_close(struct gs_json *json);
+void gs_json_put(struct gs_json *json, const char *key, struct gs_datum datum);
+void gs_json_put_texts(struct gs_json *json, const char *key, char *const *texts, size_t count);
+void gs_json_put_numbers(struct gs_json *json, const char *key, const uint64_t *numbers,
+                         size_t count);
 
-/* `before` as it is, then `text` as a string. */
-void gs_json_print_string(struct gs_json *json, const char *before, const char *text);
-/* A further member, `hash`, which may be null. */
-void gs_json_print_hash(struct gs_json *json, bool has_hash, uint64_t hash);
-/* {"vs": "...", "fs": "..."} */
-void gs_json_print_stages(struct gs_json *json, const struct gs_shader *shader);
+void gs_json_put_cell(struct gs_json *json, const struct gs_cell *cell);
+/* The cells end with one that has no key. */
+void gs_json_put_cells(struct gs_json *json, const struct gs_cell *cells);
 
-static inline const char *gs_json_boolean(bool value)
-{
-    return value ? "true" : "false";
-}
+/* GS_JSON_MEMBERS(json, {"pid", GS_AS_NUMBER(42)}, {"name", GS_AS_TEXT("game")}) */
+#define GS_JSON_MEMBERS(json, ...) \
+    gs_json_put_cells(json, (const struct gs_cell[]){__VA_ARGS__, {0}})
+#define GS_JSON_OBJECT(json, key, ...) \
+    (gs_json_open_object(json, key), GS_JSON_MEMBERS(json, __VA_ARGS__), gs_json_close(json))
 
 #endif

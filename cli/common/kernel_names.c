@@ -17,19 +17,40 @@ static int compare_full_names(const void *left, const void *right)
                   ((const struct gs_short_name *)right)->full);
 }
 
-void gs_kernel_names_shorten(gs_kernel_names *names, size_t width)
+static int compare_short_names(const void *left, const void *right)
 {
-    if (names->count == 0)
-        return;
-    qsort(names->items, names->count, sizeof *names->items, compare_full_names);
-    size_t last = 0;
+    return strcmp(((const struct gs_short_name *)left)->text,
+                  ((const struct gs_short_name *)right)->text);
+}
+
+/* A text has no more columns than bytes, but for escapes. */
+static bool differ_before_cut(gs_kernel_names *names, size_t width)
+{
+    qsort(names->items, names->count, sizeof *names->items, compare_short_names);
+    bool differ = true;
     for (size_t i = 1; i < names->count; i++)
-        if (compare_full_names(&names->items[last], &names->items[i]) != 0)
-            names->items[++last] = names->items[i];
-    names->count = last + 1;
+        differ &= strncmp(names->items[i - 1].text, names->items[i].text, width - 1) != 0;
+    qsort(names->items, names->count, sizeof *names->items, compare_full_names);
+    return differ;
+}
+
+bool gs_kernel_names_shorten(gs_kernel_names *names, size_t width)
+{
+    size_t added = names->count;
+    if (added == 0)
+        return true;
+    qsort(names->items, added, sizeof *names->items, compare_full_names);
+    names->count = 0;
+    for (size_t i = 0; i < added; i++) {
+        free(names->items[i].text);
+        if (i == 0 || compare_full_names(&names->items[names->count - 1], &names->items[i]) != 0)
+            names->items[names->count++] = (struct gs_short_name){.full = names->items[i].full};
+    }
+    bool is_cut = width != GS_ANY_WIDTH;
     if (!gs_shorten_names(names->items, names->count) ||
-        (width != GS_ANY_WIDTH && !gs_bring_differences_forward(names->items, names->count, width)))
+        (is_cut && !gs_bring_differences_forward(names->items, names->count, width)))
         gs_kernel_names_finish(names);
+    return names->count == added && (!is_cut || differ_before_cut(names, width));
 }
 
 const char *gs_kernel_name(const gs_kernel_names *names, const char *full)

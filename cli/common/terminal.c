@@ -1,13 +1,13 @@
 #include "cli/common/terminal.h"
 
 #include <locale.h>
-#include <stdbool.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
-#include "base/bytes.h"
 #include "base/os/terminal.h"
+#include "base/text.h"
 
 struct glyph {
     char text[12];
@@ -18,7 +18,7 @@ struct glyph {
 struct gs_terminal gs_terminal_of(FILE *stream)
 {
     struct gs_terminal terminal = {GS_ANY_WIDTH, "", "", "", "", ""};
-    if (!gs_is_terminal(stream))
+    if (!stream || !gs_is_terminal(stream))
         return terminal;
 
     const char *no_color = getenv("NO_COLOR");
@@ -31,7 +31,7 @@ struct gs_terminal gs_terminal_of(FILE *stream)
     return terminal;
 }
 
-/* Zero-width spaces, direction marks and overrides, and line separators. */
+/* These are zero-width spaces, direction marks and overrides, and line separators. */
 static bool is_deceptive(wchar_t code)
 {
     return code == 0x061c || code == 0x200b || code == 0x200e || code == 0x200f ||
@@ -56,6 +56,8 @@ static size_t decode(const char *text, wchar_t *code, int *width)
 
 static struct glyph first_glyph(const char *text)
 {
+    if (*text >= ' ' && *text <= '~')
+        return (struct glyph){{*text}, 1, 1};
     wchar_t code;
     int width;
     size_t size = decode(text, &code, &width);
@@ -114,10 +116,40 @@ void gs_print_safe(FILE *out, const char *text, size_t max_width)
         fputs("…", out);
 }
 
-void gs_print_cell(FILE *out, const char *text, size_t width)
+const char *gs_style_code(const struct gs_terminal *terminal, enum gs_style style)
 {
-    size_t used = gs_safe_width(text);
-    fprintf(out, "%*s%s  ", (int)(used < width ? width - used : 0), "", text);
+    const char *codes[] = {"", terminal->bold, terminal->dim, terminal->accent, terminal->alert};
+    return codes[style];
+}
+
+void gs_print_styled(FILE *out, enum gs_style style, const char *format, ...)
+{
+    struct gs_terminal terminal = gs_terminal_of(out);
+    va_list arguments;
+    va_start(arguments, format);
+    fputs(gs_style_code(&terminal, style), out);
+    vfprintf(out, format, arguments);
+    fputs(terminal.plain, out);
+    va_end(arguments);
+}
+
+void gs_print_label(FILE *out, const char *label)
+{
+    gs_print_styled(out, GS_STYLE_DIM, "%-*s", GS_LABEL_WIDTH, label);
+}
+
+void gs_print_line(FILE *out, const char *label, const char *format, ...)
+{
+    /* This holds several of a trace's longest texts, or a path. */
+    char line[4 * GS_TEXT_MAX_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    if (label)
+        gs_print_label(out, label);
+    gs_print_safe(out, line, GS_ANY_WIDTH);
+    fputc('\n', out);
 }
 
 size_t gs_width_left(const struct gs_terminal *terminal, size_t used)
@@ -141,6 +173,13 @@ void gs_print_wrapped(FILE *out, const char *text, size_t indent, size_t width)
         text += length;
     }
     fputc('\n', out);
+}
+
+void gs_print_warning(FILE *out, const char *sentence)
+{
+    static const char label[] = "Warning: ";
+    gs_print_styled(out, GS_STYLE_ALERT, label);
+    gs_print_wrapped(out, sentence, strlen(label), gs_terminal_of(out).width);
 }
 
 char *gs_shell_quote(const char *text)

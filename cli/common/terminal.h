@@ -1,15 +1,16 @@
-/* Printing for people. Text from a trace is shown and never obeyed: controls, direction overrides
- * and invisible characters become escapes such as \n, \x1b and \u202e. Output is UTF-8. */
+/* Prints for people. Text from a trace is shown and never obeyed: controls, direction overrides
+ * and invisible characters become escapes such as \n, \x1b and \u202e. Output is UTF-8.
+ * These functions are not thread-safe, and they block as their stream does. */
 #ifndef GPUSPAN_CLI_COMMON_TERMINAL_H
 #define GPUSPAN_CLI_COMMON_TERMINAL_H
 
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #define GS_ANY_WIDTH SIZE_MAX
 
-/* For a file or a pipe, the width is GS_ANY_WIDTH and the styles are empty. */
+/* For a file, a pipe or a NULL stream, the width is GS_ANY_WIDTH and the styles are empty. */
 struct gs_terminal {
     size_t width;
     const char *bold;
@@ -21,16 +22,32 @@ struct gs_terminal {
 
 struct gs_terminal gs_terminal_of(FILE *stream);
 
-/* The columns that gs_print_safe would fill. */
+enum gs_style {
+    GS_STYLE_NONE,
+    GS_STYLE_BOLD,
+    GS_STYLE_DIM,
+    GS_STYLE_ACCENT,
+    GS_STYLE_ALERT,
+};
+
+const char *gs_style_code(const struct gs_terminal *terminal, enum gs_style style);
+/* Prints our own text in a style. */
+__attribute__((format(printf, 3, 4))) void gs_print_styled(FILE *out, enum gs_style style,
+                                                           const char *format, ...);
+/* Prints a line that may quote a trace, as gs_print_safe does. A `label` may be NULL; if not, it
+ * stands dimmed in a column before the text: "Device    llvmpipe". */
+__attribute__((format(printf, 3, 4))) void gs_print_line(FILE *out, const char *label,
+                                                         const char *format, ...);
+#define GS_LABEL_WIDTH 10
+void gs_print_label(FILE *out, const char *label);
+
+/* Returns the number of columns that gs_print_safe would fill. */
 size_t gs_safe_width(const char *text);
 
 /* Text that is wider than `max_width` columns is cut, and ends in an ellipsis. */
 void gs_print_safe(FILE *out, const char *text, size_t max_width);
 
-/* Our own `text` at the right of a column, and the two spaces after it. */
-void gs_print_cell(FILE *out, const char *text, size_t width);
-
-/* What a terminal has left after `used` columns, but at least enough to know a name by. */
+/* Returns what a terminal has left after `used` columns, but at least enough to know a name by. */
 size_t gs_width_left(const struct gs_terminal *terminal, size_t used);
 
 /* Prints the first character of `text` as gs_print_safe would, and returns the rest. */
@@ -40,7 +57,10 @@ const char *gs_print_safe_character(FILE *out, const char *text);
  * line. */
 void gs_print_wrapped(FILE *out, const char *text, size_t indent, size_t width);
 
-/* `text` in single quotes, as a shell reads it back. The caller frees it. NULL without memory. */
+/* Prints "Warning: " and our own sentence, wrapped to the terminal. */
+void gs_print_warning(FILE *out, const char *sentence);
+
+/* Quotes `text` as a shell reads it back. The caller frees it. Returns NULL if memory ran out. */
 char *gs_shell_quote(const char *text);
 
 #endif

@@ -1,7 +1,9 @@
 #include "cli/common/units.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/hash.h"
 
@@ -60,10 +62,21 @@ const char *gs_format_share(double share, char text[GS_UNIT_TEXT_SIZE])
     return text;
 }
 
-const char *gs_format_short_hash(bool has_hash, uint64_t hash, char text[GS_UNIT_TEXT_SIZE])
+const char *gs_format_short_hash(uint64_t hash, char text[GS_UNIT_TEXT_SIZE])
 {
-    char whole[GS_HASH_TEXT_SIZE];
-    snprintf(text, GS_UNIT_TEXT_SIZE, "%.*s", GS_SHORT_HASH_DIGITS,
-             has_hash ? gs_hash_format(hash, whole) : "-");
+    gs_hash_format(hash, text);
+    text[GS_SHORT_HASH_DIGITS] = '\0';
+    return text;
+}
+
+const char *gs_append(char *text, size_t size, const char *separator, const char *format, ...)
+{
+    size_t length = strlen(text);
+    snprintf(text + length, size - length, "%s", length ? separator : "");
+    length = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + length, size - length, format, arguments);
+    va_end(arguments);
     return text;
 }

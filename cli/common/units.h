@@ -1,8 +1,10 @@
-/* Numbers as people read them. Each returns `text`. */
+/* Formats numbers as people read them. Each function returns `text`. Any thread may call them, and
+ * none blocks. */
 #ifndef GPUSPAN_CLI_COMMON_UNITS_H
 #define GPUSPAN_CLI_COMMON_UNITS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define GS_UNIT_TEXT_SIZE 32
@@ -18,10 +20,28 @@ const char *gs_format_count(uint64_t count, char text[GS_UNIT_TEXT_SIZE]);
 const char *gs_format_share(double share, char text[GS_UNIT_TEXT_SIZE]);
 
 #define GS_SHORT_HASH_DIGITS 8
-/* Its first digits, or "-" without one. */
-const char *gs_format_short_hash(bool has_hash, uint64_t hash, char text[GS_UNIT_TEXT_SIZE]);
+const char *gs_format_short_hash(uint64_t hash, char text[GS_UNIT_TEXT_SIZE]);
 
-/* A mean of a trace's numbers, to the nearest whole one. As a double, it may not fit any more. */
+/* Appends to the text in a buffer of `size`, after `separator` unless the text is still empty. */
+__attribute__((format(printf, 4, 5))) const char *
+gs_append(char *text, size_t size, const char *separator, const char *format, ...);
+
+/* The texts that these give last until the end of the enclosing block. */
+#define GS_TIME_TEXT(ns) gs_format_time(ns, (char[GS_UNIT_TEXT_SIZE]){0})
+#define GS_COUNT_TEXT(count) gs_format_count(count, (char[GS_UNIT_TEXT_SIZE]){0})
+#define GS_SHARE_TEXT(share) gs_format_share(share, (char[GS_UNIT_TEXT_SIZE]){0})
+#define GS_SHORT_TEXT(...) gs_append((char[128]){0}, 128, "", __VA_ARGS__)
+/* GS_COUNTED(1200, "call") is "1,200 calls". */
+#define GS_COUNTED(count, noun) \
+    GS_SHORT_TEXT("%s %s%s", GS_COUNT_TEXT(count), noun, gs_plural(count))
+
+static inline size_t gs_at_most(size_t count, size_t limit)
+{
+    return count < limit ? count : limit;
+}
+
+/* Rounds a mean of a trace's numbers. It saturates, since as a double the mean may no longer fit.
+ */
 static inline uint64_t gs_rounded(double value)
 {
     return value >= 0x1p64 ? UINT64_MAX : value > 0 ? (uint64_t)(value + 0.5) : 0;

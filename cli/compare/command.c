@@ -8,7 +8,7 @@
 #include "cli/common/messages.h"
 #include "cli/common/paths.h"
 #include "cli/compare/runner.h"
-#include "cli/diff/load.h"
+#include "cli/diff/diff.h"
 #include "cli/launch/options.h"
 #include "cli/syntax/syntax.h"
 

@@ -1,13 +1,8 @@
 /* gpuspan diff */
-#include <dirent.h>
-#include <errno.h>
 #include <fnmatch.h>
-#include <string.h>
-#include <sys/stat.h>
 
-#include "cli/diff/load.h"
+#include "base/os/file.h"
 #include "cli/diff/request.h"
-#include "cli/syntax/syntax.h"
 
 static bool load_run(struct gs_diff *diff, enum gs_side side, const struct gs_flag_value *frames,
                      const char *path, bool may_be_no_trace)
@@ -23,41 +18,23 @@ static bool load_run(struct gs_diff *diff, enum gs_side side, const struct gs_fl
     return result == GS_LOAD_DONE;
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static bool is_folder_of_runs(const char *path)
 {
+    struct gs_path_info info;
     char real[GS_PATH_SIZE];
-    return is_folder(path) && realpath(path, real) && fnmatch("*.parts", real, 0) != 0;
+    return gs_path_get_info(path, &info) && info.is_folder && gs_path_resolve(path, real) &&
+           fnmatch("*.parts", real, 0) != 0;
 }
 
-static int is_visible(const struct dirent *entry)
+static bool is_visible(const char *name)
 {
-    return entry->d_name[0] != '.';
+    return name[0] != '.';
 }
 
 /* The content decides what a trace is. The name only says whether another file is an error. */
-static bool is_named_as_trace(const char *name)
+static bool is_named_as_trace(const char *path)
 {
-    return fnmatch("*.@(pftrace|json|csv|gz|parts)", name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
-static bool load_entry(struct gs_diff *diff, enum gs_side side, const struct gs_flag_value *frames,
-                       const char *name)
-{
-    const char *folder = diff->sides[side].source;
-    char *path;
-    if (asprintf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) < 0) {
-        gs_say("out of memory");
-        return false;
-    }
-    bool succeeded = load_run(diff, side, frames, path, !is_named_as_trace(name));
-    free(path);
-    return succeeded;
+    return fnmatch("*.@(pftrace|json|csv|gz|parts)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 static bool load_side(struct gs_diff *diff, enum gs_side side, const struct gs_flag_value *frames)
@@ -65,20 +42,18 @@ static bool load_side(struct gs_diff *diff, enum gs_side side, const struct gs_f
     const char *path = diff->sides[side].source;
     if (!is_folder_of_runs(path))
         return load_run(diff, side, frames, strcmp(path, "-") == 0 ? "/dev/stdin" : path, false);
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_visible, versionsort);
-    if (count < 0) {
-        gs_say("%s: %s", path, strerror(errno));
-        return false;
-    }
+    struct gs_path_list runs;
+    char folder[GS_PATH_SIZE];
+    size_t length = strlen(path);
+    snprintf(folder, sizeof folder, "%.*s", (int)length - (length > 1 && path[length - 1] == '/'),
+             path);
+    int error = gs_folder_list(folder, is_visible, &runs);
     bool succeeded = true;
-    for (int i = 0; i < count; i++) {
-        succeeded = succeeded && load_entry(diff, side, frames, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
+    for (size_t i = 0; i < runs.count && succeeded; i++)
+        succeeded = load_run(diff, side, frames, runs.items[i], !is_named_as_trace(runs.items[i]));
+    gs_path_list_finish(&runs);
     if (succeeded && diff->comparison.sides[side].run_count == 0) {
-        gs_say("%s: the folder holds no trace", path);
+        gs_say("%s: %s", path, error ? strerror(error) : "the folder holds no trace");
         return false;
     }
     return succeeded;

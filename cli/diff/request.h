@@ -1,8 +1,9 @@
-/* What `diff` and `compare` share: their options, and all that follows the last run. */
+/* What `diff` and `compare` share: their options, and all that follows the last run. Nothing here
+ * needs freeing. Only the main thread may call it, and it blocks as stdout does. */
 #ifndef GPUSPAN_CLI_DIFF_REQUEST_H
 #define GPUSPAN_CLI_DIFF_REQUEST_H
 
-#include "cli/diff/views.h"
+#include "cli/diff/diff.h"
 #include "cli/syntax/syntax.h"
 
 #define GS_DIFF_FORMAT_FLAG                                                      \
@@ -20,12 +21,12 @@
     }
 
 struct gs_diff_request {
-    bool (*print)(FILE *out, const struct gs_diff *diff);
+    enum gs_view_format format;
     bool has_limit;
     double limit; /* 0.05 for 5% */
 };
 
-/* False after a message. */
+/* If it returns false, it has printed why. */
 bool gs_diff_request_read(struct gs_diff_request *request, const struct gs_arguments *arguments);
 
 /* Concludes the comparison, prints it and applies the limit. Returns the exit status. */

@@ -1,6 +1,6 @@
+/* Writes what `gpuspan doctor` found as JSON. */
 #include "cli/common/json.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "cli/common/units.h"
@@ -10,24 +10,7 @@ enum {
     SCHEMA = 1
 };
 
-static void print_text(struct gs_json *json, const char *before, const char *text)
-{
-    if (text)
-        gs_json_print_string(json, before, text);
-    else
-        fprintf(json->out, "%snull", before);
-}
-
-static void print_time(struct gs_json *json, const char *name, bool is_known, uint64_t time_ns)
-{
-    if (is_known)
-        fprintf(json->out, ", \"%s\": %" PRIu64, name, time_ns);
-    else
-        fprintf(json->out, ", \"%s\": null", name);
-}
-
-static void print_finding(struct gs_json *json, const char *before,
-                          const struct gs_finding *finding)
+static void write_finding(struct gs_json *json, const struct gs_finding *finding)
 {
     static const char *const names[] = {
         [GS_HEALTH_OK] = "ok",
@@ -35,151 +18,143 @@ static void print_finding(struct gs_json *json, const char *before,
         [GS_HEALTH_WARNING] = "warning",
         [GS_HEALTH_FAILED] = "failed",
     };
-    fprintf(json->out, "%s\"status\": \"%s\"", before, names[finding->health]);
-    print_text(json, ", \"problem\": ", finding->problem);
-    print_text(json, ", \"remedy\": ", finding->remedy);
-    print_text(json, ", \"command\": ", finding->command);
+    GS_JSON_MEMBERS(json, {"status", GS_AS_WORDS(names[finding->health])},
+                    {"problem", GS_AS_TEXT(finding->problem)},
+                    {"remedy", GS_AS_TEXT(finding->remedy)},
+                    {"command", GS_AS_TEXT(finding->command)});
 }
 
-static void print_timing(struct gs_json *json, const struct gs_timing *timing)
+static void write_median(struct gs_json *json, const char *key, struct gs_median median)
 {
-    print_text(json, "{\"method\": ", timing->method);
-    /* Vulkan's period is a float, whose further digits are noise. */
-    fprintf(json->out, ", \"resolution_ns\": %.7g",
-            isfinite(timing->resolution_ns) ? timing->resolution_ns : 0);
-    print_text(json, ", \"clock\": ", timing->clock);
-    print_time(json, "clock_error_ns", timing->clock_error_ns > 0, timing->clock_error_ns);
-    print_time(json, "empty_kernel_ns", true, timing->empty_kernel_ns);
-    fputc('}', json->out);
+    GS_JSON_OBJECT(json, key, {"median", GS_AS_REAL(NUMBER, "%.4f", median.value)},
+                   {"low", GS_AS_REAL(NUMBER, "%.4f", median.low)},
+                   {"high", GS_AS_REAL(NUMBER, "%.4f", median.high)});
 }
 
-static void print_fraction(struct gs_json *json, const char *before, double fraction)
-{
-    if (isfinite(fraction))
-        fprintf(json->out, "%s%.4f", before, fraction);
-    else
-        fprintf(json->out, "%snull", before);
-}
-
-static void print_median(struct gs_json *json, const char *name, struct gs_median median)
-{
-    fprintf(json->out, ", \"%s\": ", name);
-    print_fraction(json, "{\"median\": ", median.value);
-    print_fraction(json, ", \"low\": ", median.low);
-    print_fraction(json, ", \"high\": ", median.high);
-    fputc('}', json->out);
-}
-
-static void print_level(struct gs_json *json, const struct gs_frame_checkup *frame,
+static void write_level(struct gs_json *json, const struct gs_frame_checkup *frame,
                         enum gs_detail detail)
 {
     const struct gs_level_checkup *level = &frame->levels[detail];
-    print_text(json, "\n          {\"detail\": ", gs_detail_name(detail));
-    print_median(json, "slowdown", level->slowdown);
-    fprintf(json->out, ", \"decided\": %s, \"shares\": [",
-            gs_json_boolean(gs_slowdown_is_decided(level->slowdown)));
-    size_t count = 0;
+    gs_json_open_object(json, NULL);
+    gs_json_put(json, "detail", GS_AS_WORDS(gs_detail_name(detail)));
+    write_median(json, "slowdown", level->slowdown);
+    gs_json_put(json, "decided", GS_AS_FLAG(gs_slowdown_is_decided(level->slowdown)));
+    gs_json_open_list(json, "shares");
     for (enum gs_frame_part part = 0; part < GS_PART_COUNT; part++) {
         if (level->agreements[part] == GS_AGREEMENT_NOT_CHECKED)
             continue;
-        fputs(count++ ? "," : "", json->out);
-        print_text(json, "\n            {\"name\": ", gs_frame_parts[part].name);
-        print_median(json, "share", level->shares[part]);
-        print_median(json, "saved", frame->saved[part]);
-        print_text(json, ", \"verdict\": ", gs_agreement_name(level->agreements[part]));
-        fputc('}', json->out);
+        gs_json_open_object(json, NULL);
+        gs_json_put(json, "name", GS_AS_WORDS(gs_frame_parts[part].name));
+        write_median(json, "share", level->shares[part]);
+        write_median(json, "saved", frame->saved[part]);
+        gs_json_put(json, "verdict", GS_AS_WORDS(gs_agreement_name(level->agreements[part])));
+        gs_json_close(json);
     }
-    fputs("]}", json->out);
+    gs_json_close(json);
+    gs_json_close(json);
 }
 
-static void print_frame(struct gs_json *json, const struct gs_frame_checkup *frame)
+static void write_frame(struct gs_json *json, const struct gs_frame_checkup *frame)
 {
-    bool is_measured = frame->round_count > 0;
-    if (!is_measured && !frame->finding.problem) {
-        fputs("null", json->out);
+    if (frame->round_count == 0 && !frame->finding.problem) {
+        gs_json_put(json, "frame", GS_AS_WORDS(NULL));
         return;
     }
-    print_finding(json, "{", &frame->finding);
-    fprintf(json->out, ", \"rounds\": %zu", frame->round_count);
-    print_time(json, "untraced_ns", frame->frame_ns.value > 0, gs_rounded(frame->frame_ns.value));
-    print_text(json, ", \"recommended_detail\": ", frame->recommended);
-    fputs(", \"levels\": [", json->out);
-    for (enum gs_detail detail = 0; is_measured && detail < GS_FRAME_LEVELS; detail++) {
-        fputs(detail ? "," : "", json->out);
-        print_level(json, frame, detail);
-    }
-    fputs("]}", json->out);
+    double time_ns = frame->frame_ns.value;
+    gs_json_open_object(json, "frame");
+    write_finding(json, &frame->finding);
+    GS_JSON_MEMBERS(json, {"rounds", GS_AS_COUNT(frame->round_count)},
+                    {"untraced_ns", gs_present_if(time_ns > 0, GS_AS_TIME(gs_rounded(time_ns)))},
+                    {"recommended_detail", GS_AS_WORDS(frame->recommended)});
+    gs_json_open_list(json, "levels");
+    for (enum gs_detail detail = 0; frame->round_count > 0 && detail < GS_FRAME_LEVELS; detail++)
+        write_level(json, frame, detail);
+    gs_json_close(json);
+    gs_json_close(json);
 }
 
-static void print_device(struct gs_json *json, const struct gs_device_checkup *device)
+static void write_timing(struct gs_json *json, const struct gs_timing *timing)
 {
-    print_text(json, "\n       {\"name\": ", device->name);
-    print_text(json, ", \"driver\": ", device->driver);
-    fprintf(json->out, ", \"cpu\": %s", gs_json_boolean(device->is_cpu));
-    print_finding(json, ", ", &device->finding);
-    print_time(json, "empty_pair_ns", device->is_measured, device->empty_pair.median_ns);
-    print_time(json, "empty_pair_p95_ns", device->is_measured, device->empty_pair.p95_ns);
-    print_time(json, "floor_ns", device->is_measured, gs_device_floor_ns(device));
-    fputs(", \"timings\": [", json->out);
-    for (size_t i = 0; i < device->timing_count; i++) {
-        fputs(i ? ", " : "", json->out);
-        print_timing(json, &device->timings[i]);
-    }
-    fputs("],\n        \"frame\": ", json->out);
-    print_frame(json, &device->frame);
-    fputc('}', json->out);
+    /* Vulkan's period is a float, whose digits after the seventh are noise. */
+    double resolution_ns = isfinite(timing->resolution_ns) ? timing->resolution_ns : 0;
+    GS_JSON_OBJECT(json, NULL, {"method", GS_AS_TEXT(timing->method)},
+                   {"resolution_ns", GS_AS_REAL(TIME, "%.7g", resolution_ns)},
+                   {"clock", GS_AS_TEXT(timing->clock)},
+                   {"clock_error_ns",
+                    gs_present_if(timing->clock_error_ns, GS_AS_TIME(timing->clock_error_ns))},
+                   {"empty_kernel_ns", GS_AS_TIME(timing->empty_kernel_ns)});
 }
 
-static void print_api(struct gs_json *json, const struct gs_api_checkup *checkup)
+static void write_device(struct gs_json *json, const struct gs_device_checkup *device)
 {
-    print_text(json, "{\"api\": ", checkup->api->id);
-    print_text(json, ", \"loader\": ", checkup->loader);
-    print_text(json, ", \"loader_version\": ", checkup->loader_version);
-    print_finding(json, ", ", &checkup->finding);
-    fputs(",\n     \"devices\": [", json->out);
-    for (size_t i = 0; i < checkup->device_count; i++) {
-        fputs(i ? "," : "", json->out);
-        print_device(json, &checkup->devices[i]);
-    }
-    fputs("],\n     \"ways\": [", json->out);
+    bool is_measured = device->is_measured;
+    gs_json_open_object(json, NULL);
+    GS_JSON_MEMBERS(json, {"name", GS_AS_TEXT(device->name)},
+                    {"driver", GS_AS_TEXT(device->driver)}, {"cpu", GS_AS_FLAG(device->is_cpu)});
+    write_finding(json, &device->finding);
+    GS_JSON_MEMBERS(
+        json,
+        {"empty_pair_ns", gs_present_if(is_measured, GS_AS_TIME(device->empty_pair.median_ns))},
+        {"empty_pair_p95_ns", gs_present_if(is_measured, GS_AS_TIME(device->empty_pair.p95_ns))},
+        {"floor_ns", gs_present_if(is_measured, GS_AS_TIME(gs_device_floor_ns(device)))});
+    gs_json_open_list(json, "timings");
+    for (size_t i = 0; i < device->timing_count; i++)
+        write_timing(json, &device->timings[i]);
+    gs_json_close(json);
+    write_frame(json, &device->frame);
+    gs_json_close(json);
+}
+
+static void write_api(struct gs_json *json, const struct gs_api_checkup *checkup)
+{
+    gs_json_open_object(json, NULL);
+    GS_JSON_MEMBERS(json, {"api", GS_AS_WORDS(checkup->api->id)},
+                    {"loader", GS_AS_TEXT(checkup->loader)},
+                    {"loader_version", GS_AS_TEXT(checkup->loader_version)});
+    write_finding(json, &checkup->finding);
+    gs_json_open_list(json, "devices");
+    for (size_t i = 0; i < checkup->device_count; i++)
+        write_device(json, &checkup->devices[i]);
+    gs_json_close(json);
+    gs_json_open_list(json, "ways");
     for (size_t i = 0; i < checkup->way_count; i++) {
         const struct gs_way_checkup *way = &checkup->ways[i];
-        fprintf(json->out, "%s\n       {\"way\": \"%s\", \"works\": %s", i ? "," : "", way->way->id,
-                gs_json_boolean(way->works));
-        print_finding(json, ", ", &way->finding);
-        fputc('}', json->out);
+        gs_json_open_object(json, NULL);
+        GS_JSON_MEMBERS(json, {"way", GS_AS_WORDS(way->way->id)},
+                        {"works", GS_AS_FLAG(way->works)});
+        write_finding(json, &way->finding);
+        gs_json_close(json);
     }
-    fputs("]}", json->out);
+    gs_json_close(json);
+    gs_json_close(json);
 }
 
 bool gs_checkup_print_json(FILE *out, const struct gs_checkup *checkup)
 {
-    struct gs_json json = {.out = out};
-    fprintf(out, "{\n  \"schema\": %d,\n  \"failed\": %zu,\n  \"warnings\": %zu", SCHEMA,
-            gs_checkup_count(checkup, GS_HEALTH_FAILED),
-            gs_checkup_count(checkup, GS_HEALTH_WARNING));
-    print_text(&json, ",\n  \"version\": ", GPUSPAN_VERSION);
-    print_text(&json, ",\n  \"installation\": ", checkup->installation);
-    print_text(&json, ",\n  \"system\": ", checkup->system);
-    fputs(",\n  \"variables\": {", out);
-    for (size_t i = 0; i < checkup->setting_count; i++) {
-        print_text(&json, i ? ", " : "", checkup->settings[i].variable);
-        print_text(&json, ": ", checkup->settings[i].value);
-    }
-    fputc('}', out);
+    struct gs_json json;
+    if (!gs_json_begin(&json, out, false))
+        return false;
+    GS_JSON_MEMBERS(&json, {"schema", GS_AS_NUMBER(SCHEMA)},
+                    {"failed", GS_AS_COUNT(gs_checkup_count(checkup, GS_HEALTH_FAILED))},
+                    {"warnings", GS_AS_COUNT(gs_checkup_count(checkup, GS_HEALTH_WARNING))},
+                    {"version", GS_AS_WORDS(GPUSPAN_VERSION)},
+                    {"installation", GS_AS_TEXT(checkup->installation)},
+                    {"system", GS_AS_TEXT(checkup->system)});
+    gs_json_open_object(&json, "variables");
+    for (size_t i = 0; i < checkup->setting_count; i++)
+        gs_json_put(&json, checkup->settings[i].variable, GS_AS_TEXT(checkup->settings[i].value));
+    gs_json_close(&json);
 
     gs_json_open_list(&json, "setup");
     for (size_t i = 0; i < checkup->finding_count; i++) {
-        gs_json_start_item(&json);
-        print_finding(&json, "{", &checkup->findings[i]);
-        fputc('}', out);
+        gs_json_open_object(&json, NULL);
+        write_finding(&json, &checkup->findings[i]);
+        gs_json_close(&json);
     }
-    gs_json_close_list(&json);
+    gs_json_close(&json);
     gs_json_open_list(&json, "apis");
-    for (size_t i = 0; i < checkup->api_count; i++) {
-        gs_json_start_item(&json);
-        print_api(&json, &checkup->apis[i]);
-    }
-    gs_json_close_list(&json);
+    for (size_t i = 0; i < checkup->api_count; i++)
+        write_api(&json, &checkup->apis[i]);
+    gs_json_close(&json);
     return gs_json_end(&json);
 }

@@ -1,6 +1,8 @@
+/* Prints what `gpuspan doctor` found as text. */
 #include <math.h>
-#include <string.h>
+#include <stdarg.h>
 
+#include "base/text.h"
 #include "cli/common/terminal.h"
 #include "cli/common/units.h"
 #include "cli/doctor/views.h"
@@ -19,16 +21,20 @@ static const char *const health_labels[] = {
 
 static void print_label(FILE *out, const char *label)
 {
-    struct gs_terminal terminal = gs_terminal_of(out);
-    bool is_alert = strcmp(label, health_labels[GS_HEALTH_WARNING]) == 0 ||
-                    strcmp(label, health_labels[GS_HEALTH_FAILED]) == 0;
-    fprintf(out, "  %s%-*s%s ", is_alert ? terminal.alert : "", INDENT - 3, label,
-            is_alert ? terminal.plain : "");
+    bool is_alert =
+        label == health_labels[GS_HEALTH_WARNING] || label == health_labels[GS_HEALTH_FAILED];
+    gs_print_styled(out, is_alert ? GS_STYLE_ALERT : GS_STYLE_NONE, "  %-*s ", INDENT - 3, label);
 }
 
 /* A word that is wider than a line, such as a path, stays whole. */
-static void print_entry(FILE *out, const char *label, const char *text)
+__attribute__((format(printf, 3, 4))) static void print_entry(FILE *out, const char *label,
+                                                              const char *format, ...)
 {
+    char text[4 * GS_TEXT_MAX_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
     char *safe = NULL;
     size_t size;
     FILE *stream = open_memstream(&safe, &size);
@@ -47,35 +53,25 @@ static void print_finding(FILE *out, const char *subject, const struct gs_findin
 {
     if (finding->health == GS_HEALTH_OK)
         return;
-    print_entry(out, health_labels[finding->health],
-                gs_intern_format("%s%s", subject, finding->problem));
-    print_entry(out, "", gs_intern_format("Remedy: %s", finding->remedy));
+    print_entry(out, health_labels[finding->health], "%s%s", subject, finding->problem);
+    print_entry(out, "", "Remedy: %s", finding->remedy);
     if (!finding->command)
         return;
     /* On one line, to be pasted. */
-    fprintf(out, "%*s", INDENT + 2, "");
-    gs_print_safe(out, finding->command, GS_ANY_WIDTH);
-    fputc('\n', out);
-}
-
-static const char *time_text(uint64_t time_ns)
-{
-    char text[GS_UNIT_TEXT_SIZE];
-    return gs_intern_format("%s", gs_format_time(time_ns, text));
+    gs_print_line(out, NULL, "%*s%s", INDENT + 2, "", finding->command);
 }
 
 static void print_timing(FILE *out, const struct gs_doctor_api *api, const struct gs_timing *timing)
 {
-    const char *error = timing->clock_error_ns
-                            ? gs_intern_format(" to within %s", time_text(timing->clock_error_ns))
-                            : "";
-    print_entry(out, "",
-                gs_intern_format("%s: resolution %g ns, clock %s%s", timing->method,
-                                 timing->resolution_ns, timing->clock, error));
+    const char *error =
+        timing->clock_error_ns
+            ? gs_intern_format(" to within %s", GS_TIME_TEXT(timing->clock_error_ns))
+            : "";
+    print_entry(out, "", "%s: resolution %g ns, clock %s%s", timing->method, timing->resolution_ns,
+                timing->clock, error);
     if (api->kernel)
-        print_entry(out, "",
-                    gs_intern_format("an empty %s reads %s", api->kernel,
-                                     time_text(timing->empty_kernel_ns)));
+        print_entry(out, "", "an empty %s reads %s", api->kernel,
+                    GS_TIME_TEXT(timing->empty_kernel_ns));
 }
 
 static void print_slowdown(FILE *out, enum gs_detail detail, struct gs_median slowdown)
@@ -121,13 +117,12 @@ static void print_shares(FILE *out, const struct gs_frame_checkup *frame)
 
 static void print_frame(FILE *out, const struct gs_frame_checkup *frame)
 {
-    const char *time = isnan(frame->frame_ns.value) ? "an unknown time"
-                                                    : time_text(gs_rounded(frame->frame_ns.value));
-    print_entry(
-        out, "frame",
-        gs_intern_format(
-            "a GPU-bound frame of %u draws takes %s untraced. In %zu rounds, tracing added:",
-            gs_frame_draws(), time, frame->round_count));
+    const char *time = isnan(frame->frame_ns.value)
+                           ? "an unknown time"
+                           : GS_TIME_TEXT(gs_rounded(frame->frame_ns.value));
+    print_entry(out, "frame",
+                "a GPU-bound frame of %u draws takes %s untraced. In %zu rounds, tracing added:",
+                gs_frame_draws(), time, frame->round_count);
     bool has_verdict = false;
     bool has_undecided = false;
     for (enum gs_detail detail = 0; detail < GS_FRAME_LEVELS; detail++) {
@@ -152,17 +147,16 @@ static void print_frame(FILE *out, const struct gs_frame_checkup *frame)
 static void print_device(FILE *out, const struct gs_api_checkup *checkup, size_t number)
 {
     const struct gs_device_checkup *device = &checkup->devices[number];
-    print_entry(out, gs_intern_format("device %zu", number),
-                gs_intern_format("%s%s", device->name, device->is_cpu ? ", on the CPU" : ""));
-    print_entry(out, "", gs_intern_format("driver: %s", device->driver));
+    print_entry(out, gs_intern_format("device %zu", number), "%s%s", device->name,
+                device->is_cpu ? ", on the CPU" : "");
+    print_entry(out, "", "driver: %s", device->driver);
     for (size_t i = 0; i < device->timing_count; i++)
         print_timing(out, checkup->api, &device->timings[i]);
     if (device->is_measured)
-        print_entry(out, "",
-                    gs_intern_format("an empty %s reads %s (p95 %s): believe none below %s",
-                                     checkup->api->pair, time_text(device->empty_pair.median_ns),
-                                     time_text(device->empty_pair.p95_ns),
-                                     time_text(gs_device_floor_ns(device))));
+        print_entry(out, "", "an empty %s reads %s (p95 %s): believe none below %s",
+                    checkup->api->pair, GS_TIME_TEXT(device->empty_pair.median_ns),
+                    GS_TIME_TEXT(device->empty_pair.p95_ns),
+                    GS_TIME_TEXT(gs_device_floor_ns(device)));
     print_finding(out, gs_intern_format("device %zu: ", number), &device->finding);
     if (device->frame.round_count > 0)
         print_frame(out, &device->frame);
@@ -185,22 +179,19 @@ static void print_way(FILE *out, const struct gs_api_checkup *checkup, size_t nu
     const char *subject =
         gs_intern_format("%s %s ", way->way->title, way->works ? "works, but" : "does not work:");
     if (way->finding.health == GS_HEALTH_OK)
-        print_entry(out, label, way->way->title);
+        print_entry(out, label, "%s", way->way->title);
     else if (number > 0 && repeats(&way->finding, &way[-1].finding))
-        print_entry(out, label, gs_intern_format("%slikewise", subject));
+        print_entry(out, label, "%slikewise", subject);
     else
         print_finding(out, subject, &way->finding);
 }
 
 static void print_api(FILE *out, const struct gs_api_checkup *checkup)
 {
-    struct gs_terminal terminal = gs_terminal_of(out);
-    fprintf(out, "\n%s%s%s\n", terminal.bold, checkup->api->title, terminal.plain);
+    gs_print_styled(out, GS_STYLE_BOLD, "\n%s\n", checkup->api->title);
     if (checkup->loader)
-        print_entry(out, "loader",
-                    gs_intern_format("%s (%s)", checkup->loader,
-                                     checkup->loader_version ? checkup->loader_version
-                                                             : "version unknown"));
+        print_entry(out, "loader", "%s (%s)", checkup->loader,
+                    checkup->loader_version ? checkup->loader_version : "version unknown");
     print_finding(out, "", &checkup->finding);
     for (size_t i = 0; i < checkup->device_count; i++)
         print_device(out, checkup, i);
@@ -217,12 +208,11 @@ static void print_conclusion(FILE *out, const struct gs_checkup *checkup)
         fputc('\n', out);
         return;
     }
-    const char *traced = NULL;
+    char traced[WIDTH] = "";
     for (size_t i = 0; i < checkup->api_count; i++)
         if (checkup->apis[i].ways[0].works)
-            traced = gs_intern_format("%s%s%s", traced ? traced : "", traced ? ", " : "",
-                                      checkup->apis[i].api->title);
-    if (traced)
+            gs_append(traced, sizeof traced, ", ", "%s", checkup->apis[i].api->title);
+    if (*traced)
         fprintf(out, " 'gpuspan run' traces %s here.\n", traced);
     else
         fputs(" No device was found, so nothing could be traced.\n", out);
@@ -230,14 +220,12 @@ static void print_conclusion(FILE *out, const struct gs_checkup *checkup)
 
 void gs_checkup_print_text(FILE *out, const struct gs_checkup *checkup)
 {
-    struct gs_terminal terminal = gs_terminal_of(out);
-    fprintf(out, "%sgpuspan " GPUSPAN_VERSION "%s\n", terminal.bold, terminal.plain);
-    print_entry(out, "installed", checkup->installation);
-    print_entry(out, "system", checkup->system);
+    gs_print_styled(out, GS_STYLE_BOLD, "gpuspan " GPUSPAN_VERSION "\n");
+    print_entry(out, "installed", "%s", checkup->installation);
+    print_entry(out, "system", "%s", checkup->system);
     for (size_t i = 0; i < checkup->setting_count; i++)
-        print_entry(
-            out, i == 0 ? "variables" : "",
-            gs_intern_format("%s=%s", checkup->settings[i].variable, checkup->settings[i].value));
+        print_entry(out, i == 0 ? "variables" : "", "%s=%s", checkup->settings[i].variable,
+                    checkup->settings[i].value);
     for (size_t i = 0; i < checkup->finding_count; i++)
         print_finding(out, "", &checkup->findings[i]);
     for (size_t i = 0; i < checkup->api_count; i++)

@@ -88,23 +88,23 @@ function totalSection(total) {
         runsPlot(total, false)));
 }
 
-function changesSection(rows, words) {
+function changesSection(diff) {
+    const rows = diff.rows;
     const axis = changeAxis(rows);
     const calls = row => row.base_calls === row.new_calls ? figure(row.new_calls, format.count)
         : [figure(row.base_calls, format.count), ' → ', figure(row.new_calls, format.count)];
-    const columns = [
-        {title: 'verdict', member: 'verdict', style: '', cell: verdictBadge,
-            key: row => VERDICTS.indexOf(row.verdict)},
-        numberColumn('change', 'change', format.change),
-        {title: axis.labels, cell: axis.draw},
-        {title: 'interval', member: 'interval', style: 'number wide dim', cell: intervalText},
-        numberColumn('base', 'base_ns', format.time, 'wide'),
-        numberColumn('new', 'new_ns', format.time, 'wide'),
-        {title: 'calls', member: 'calls', style: 'number wide', cell: calls,
-            key: row => Math.max(row.base_calls, row.new_calls)},
-    ];
-    const hidden = words.all_rows - rows.length;
-    return section('shaders', `Shaders: ${words.tally}`,
+    const columns = describedColumns(diff.rows_columns, ['verdict'], {
+        verdict: column =>
+            ({...column, cell: verdictBadge, key: row => VERDICTS.indexOf(row.verdict)}),
+        change: () => [numberColumn('change', 'change', format.change),
+            {title: axis.labels, cell: axis.draw},
+            {title: 'interval', member: 'interval', style: 'number wide dim', cell: intervalText}],
+        new_ns: column => [column, {title: 'calls', member: 'calls', style: 'number wide',
+            cell: calls, key: row => Math.max(row.base_calls, row.new_calls)}],
+        remarks: () => [], // They stand under the name.
+    });
+    const hidden = diff.all_rows - rows.length;
+    return section('shaders', `Shaders: ${diff.tally}`,
         hidden > 0 && html('p', {class: 'left-out'}, `${counted(hidden, 'more row')} ` +
             `${hidden === 1 ? 'is' : 'are'} not in this page, which keeps what changed and then ` +
             'what takes most time. --format csv has them all.'),
@@ -114,21 +114,18 @@ function changesSection(rows, words) {
             'could hide in the noise.'));
 }
 
-function comparisonPage() {
-    const diff = jsonPart('comparison');
-    const words = jsonPart('words');
-    diff.rows.forEach((row, i) => Object.assign(row, words.rows[i]));
+function comparisonPage(diff) {
     const describe = side => `${side.source} (${counted(side.runs, 'run')})`;
     return [
         heading(diff.test === 'paired' ? 'compare' : 'diff', [
             ['Base', describe(diff.base)],
-            ['Recorded', words.base_recorded],
+            ['Recorded', diff.base.recorded],
             ['New', describe(diff.new)],
-            ['Recorded', words.new_recorded],
+            ['Recorded', diff.new.recorded],
             ['Device', distinct(SIDES.map(side => firstOf(diff[side].devices))).join(' → ')],
         ]),
         caveats(diff.warnings.map(warning => `Warning: ${warning}`)),
         totalSection(diff.total),
-        changesSection(diff.rows, words),
+        changesSection(diff),
     ];
 }

@@ -1,7 +1,7 @@
 // Frame times over the run, their statistics, and the slowest frames.
 'use strict';
 
-// A point is one frame, or in a long run several neighbours: see analysis/frame_series.h.
+// A point is one frame, or in a long run several neighbours: see analysis/frames/series.h.
 const readPoint = ([first, last, frames, total, busy, slowest, worst, hasGap]) =>
     ({first, last, frames, mean: total / frames, busy: busy / frames, slowest, worst, hasGap});
 
@@ -105,10 +105,7 @@ function framesChart(process, points) {
 }
 
 function frameStatistics(process) {
-    const rows = Object.entries({
-        time: 'frame time', gpu_busy: 'GPU busy', gpu_idle: 'GPU idle',
-        gpu_submitted: 'GPU submitted', wait: 'CPU waiting', compile: 'CPU compiling',
-    }).map(([member, name]) => ({name, ...process[member]})).filter(row => row.max_ns > 0);
+    const rows = Object.values(process).filter(member => member.max_ns > 0);
     return plainTable([
         {title: 'in a frame', member: 'name', cell: row => row.name},
         ...['mean', 'min', 'median', 'p95', 'p99', 'max'].map(
@@ -130,11 +127,12 @@ function slowFrame(frame) {
             : html('li', {class: 'dim'}, 'No shader, compile, wait or zone stands out.')));
 }
 
-function framesSection(processes, charts) {
-    const hidden = charts.all_processes - processes.length;
-    const one = (process, index) => [
-        charts.all_processes > 1 && html('h3', {}, `${process.process}, pid ${process.pid}`),
-        framesChart(process, charts.series[index].map(readPoint)),
+function framesSection(report) {
+    const processes = report.by_frame;
+    const hidden = report.all_processes - processes.length;
+    const one = process => [
+        report.all_processes > 1 && html('h3', {}, `${process.process}, pid ${process.pid}`),
+        framesChart(process, process.series.map(readPoint)),
         html('details', {}, html('summary', {}, 'Percentiles, and what the slowest frames did'),
             html('div', {class: 'pair'},
                 html('div', {}, frameStatistics(process),

@@ -1,14 +1,11 @@
-// Builds the page from the data that follows it in the file: see cli/html.h.
+// Builds the page from the JSON that follows it in the file: see cli/common/json.h.
 'use strict';
 
-const part = id => document.getElementById(`data-${id}`)?.content.textContent;
-const jsonPart = id => JSON.parse(part(id));
-const linesOfPart = id => part(id).split('\n').filter(Boolean);
-
 function wholePage() {
-    if (part('end') === undefined)
+    if (!document.getElementById('data-end'))
         return caveats(['This file is cut short, so it shows nothing. Write it again.']);
-    return part('comparison') ? comparisonPage() : reportPage();
+    const data = JSON.parse(document.getElementById('data').content.textContent);
+    return data.test ? comparisonPage(data) : reportPage(data);
 }
 
 document.addEventListener('DOMContentLoaded', () => {

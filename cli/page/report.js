@@ -1,18 +1,18 @@
 // The page of `gpuspan report`.
 'use strict';
 
-function reportTiles(report, processes, charts) {
-    const frames = charts.all_processes === 1 && processes[0];
+function reportTiles(report) {
+    const frames = report.all_processes === 1 && report.by_frame[0];
     const lost = report.dropped + report.untimed;
     const isForeign = report.processes.some(process => process.format && !process.version);
     const losses = isForeign && lost === 0 ? 'losses unknown'
         : `${format.count(report.dropped)} dropped, ${format.count(report.untimed)} untimed`;
     const runNs = frames && frames.time.total_ns + frames.between_ns;
     const range =
-        charts.has_frame_range ? `, only ${frames.first_frame} to ${frames.last_frame}` : '';
+        report.has_frame_range ? `, only ${frames.first_frame} to ${frames.last_frame}` : '';
     return html('div', {class: 'tiles'},
         tile('GPU time', time(report.self_ns),
-            `${counted(report.calls, 'call')} in ${counted(charts.all_rows, 'row')}`),
+            `${counted(report.calls, 'call')} in ${counted(report.all_rows, 'row')}`),
         report.compile_ns > 0 && tile('Compiling', time(report.compile_ns),
             'in first calls, besides the GPU time'),
         report.frames > 0 && tile('Frames', figure(report.frames, format.count),
@@ -26,24 +26,20 @@ function reportTiles(report, processes, charts) {
             losses, !report.complete || lost > 0 ? 'alert' : undefined));
 }
 
-function reportPage() {
-    const report = jsonPart('shaders');
-    const charts = jsonPart('charts');
-    const processes = jsonPart('frames').by_frame;
-    report.rows.forEach((row, i) => Object.assign(row, charts.rows[i]));
+function reportPage(report) {
     report.rows.forEach(prepareRow);
     const devices = report.devices.map(device => distinct([device.name, device.driver]).join(', '));
     return [
         heading('report', [
-            ['Trace', firstOf(report.traces, charts.all_traces)],
+            ['Trace', firstOf(report.traces, report.all_traces)],
             ['Program', firstOf(distinct(report.processes.map(process => process.command_line)))],
             ['Device', firstOf(distinct(devices))],
-            ['Recorded', charts.recorded],
+            ['Recorded', report.recorded],
         ]),
-        caveats(linesOfPart('caveats')),
-        reportTiles(report, processes, charts),
-        framesSection(processes, charts),
-        shadersSection(report, charts),
-        treeSection(jsonPart('tree'), charts, report.rows),
+        caveats(linesIn(report.caveats)),
+        reportTiles(report),
+        framesSection(report),
+        shadersSection(report),
+        treeSection(report),
     ];
 }

@@ -1,7 +1,7 @@
 // The ranked shaders, and the distribution of each one's calls.
 'use strict';
 
-// The bins are of equal ratio in 1 + time, as cli/report/html.c makes them.
+// The bins are of equal ratio in 1 + time, as cli/report/shaders.c makes them.
 const logRange = row => Math.log((row.max_ns + 1) / (row.min_ns + 1));
 const timeAt = (row, place) => (row.min_ns + 1) * Math.exp(logRange(row) * place) - 1;
 const placeOf = (row, ns) => Math.log((ns + 1) / (row.min_ns + 1)) / logRange(row);
@@ -48,8 +48,6 @@ const memberName = member => `${member.name} (${counted(member.calls, 'call')})`
 
 // A pass that is ranked whole lists what it draws with, and a search finds it by those.
 function prepareRow(row) {
-    if (row.self_ns === 0 && row.compile_ns > 0)
-        Object.assign(row, {self_ns: null, total_ns: null, share: null});
     if (!row.shaders)
         return;
     // The list says what such a name says after the size.
@@ -77,8 +75,8 @@ const shaderDetails = row => [histogram(row), facts([
     'bytes_per_second' in row && ['bandwidth', figure(row.bytes_per_second, format.bandwidth)],
 ])];
 
-function leftOutRows(report, charts) {
-    const hidden = charts.all_rows - report.rows.length;
+function leftOutRows(report) {
+    const hidden = report.all_rows - report.rows.length;
     const ns = report.self_ns - sum(report.rows.map(row => row.self_ns));
     return hidden > 0 && html('p', {class: 'left-out'},
         `${counted(hidden, 'more row')}, with ${format.time(ns)} ` +
@@ -86,29 +84,18 @@ function leftOutRows(report, charts) {
         `${hidden === 1 ? 'is' : 'are'} not in this page. --format csv can list them all.`);
 }
 
-function shadersSection(report, charts) {
+function shadersSection(report) {
     const rows = report.rows;
     if (rows.length === 0)
         return section('shaders', 'Shaders', note('No GPU work was timed.'));
     const largest = Math.max(...rows.map(row => row.self_ns), 1);
-    const columns = [
-        {title: 'kind', member: 'kind', style: 'wide', key: row => row.kind,
-            cell: row => badge(row.kind)},
-        {title: '', style: 'bars', cell: row => bar(row.self_ns / largest, row.kind)},
-        numberColumn('share', 'share', format.share),
-        {...numberColumn('self', 'self_ns', format.time),
-            help: 'The part of each call that no earlier call on its queue overlaps, summed'},
-        charts.order === 'total_ns' && numberColumn('total', 'total_ns', format.time),
-        numberColumn('calls', 'calls', format.count, 'wide'),
-        numberColumn('median', 'median_ns', format.time),
-        numberColumn('p95', 'p95_ns', format.time, 'wide'),
-        numberColumn('min', 'min_ns', format.time, 'wide'),
-        {title: 'distribution', style: 'wide', cell: sparkline},
-        numberColumn('max', 'max_ns', format.time, 'wide'),
-        report.compile_ns > 0 && {...numberColumn('compile', 'compile_ns', format.time),
-            cell: row => time(row.compile_ns || null),
-            help: 'What its first call took beyond later ones; in no other column'},
-    ].filter(Boolean);
-    return section('shaders', 'Shaders', leftOutRows(report, charts),
-        shaderTable({rows, columns, sortedBy: charts.order, details: shaderDetails}));
+    const narrow = ['share', 'self_ns', 'total_ns', 'median_ns', 'compile_ns'];
+    const columns = describedColumns(report.rows_columns, narrow, {
+        kind: column => ({...column, cell: row => badge(row.kind)}),
+        share: column =>
+            [{title: '', style: 'bars', cell: row => bar(row.self_ns / largest, row.kind)}, column],
+        min_ns: column => [column, {title: 'distribution', style: 'wide', cell: sparkline}],
+    });
+    return section('shaders', 'Shaders', leftOutRows(report),
+        shaderTable({rows, columns, sortedBy: report.order, details: shaderDetails}));
 }

@@ -9,6 +9,20 @@ const numberColumn = (title, member, style, moreStyle = '') => ({
     key: row => row[member], cell: row => figure(row[member], style),
 });
 
+// The columns that a view describes in C (see cli/common/table.h), each shown by its kind of value.
+// `special[member](column)` gives the column or columns that stand in the place of one. A narrow
+// window has only the members in `narrow`. The name, with its hash, is left to the caller.
+function describedColumns(described, narrow, special) {
+    const others = described.filter(({member}) => !['name', 'hash'].includes(member));
+    return others.flatMap(({member, title, kind, help}) => {
+        const width = narrow.includes(member) ? '' : 'wide';
+        const column = kind ? numberColumn(title.toLowerCase(), member, format[kind], width)
+            : {title: title.toLowerCase(), member, style: width, key: row => row[member],
+                cell: row => String(row[member] ?? '–')};
+        return (special[member] ?? (same => same))({...column, help});
+    });
+}
+
 const tableRow = (columns, row) => html('tr', {}, columns.map(
     column => html('td', {class: column.style, 'data-member': column.member}, column.cell(row))));
 

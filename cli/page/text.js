@@ -13,6 +13,7 @@ const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
 const COUNTS = new Intl.NumberFormat('en-US', {maximumFractionDigits: 2});
 
 const format = {
+    number: String,
     time: ns => scaled(ns, ['ns', 'µs', 'ms', 's']),
     bytes: bytes => scaled(bytes, BYTE_UNITS),
     bandwidth: bytes => scaled(bytes, BYTE_UNITS, '/s'),
@@ -23,6 +24,7 @@ const format = {
 };
 
 const counted = (count, noun) => `${format.count(count)} ${noun}${count === 1 ? '' : 's'}`;
+const linesIn = text => text.split('\n').filter(Boolean);
 const sum = values => values.reduce((total, value) => total + value, 0);
 const distinct = values => [...new Set(values)].filter(Boolean);
 

@@ -28,7 +28,7 @@ function searchTree(node, query, isInMatch) {
     return isMatch || hasMatch;
 }
 
-function treeTable(tracks, nodes) {
+function treeTable(tracks, nodes, described) {
     const order = {};
     const body = html('tbody');
     const status = html('span', {class: 'dim', role: 'status'});
@@ -52,14 +52,13 @@ function treeTable(tracks, nodes) {
     const columns = [
         {title: 'name', member: 'name', style: 'name', key: node => node.label.toLowerCase(),
             cell: nameCell},
-        {title: 'kind', style: 'wide', cell: node => badge(node.kind)},
-        {title: '', style: 'bars', cell: node => bar(node.percent / 100, node.kind)},
-        numberColumn('share', 'percent', value => format.share(value / 100)),
-        numberColumn('time', 'mean_ns', format.time),
-        {...numberColumn('calls', 'calls', format.count, 'wide'),
-            cell: node => node.depth > 0 && figure(node.calls, format.count)},
-        numberColumn('min', 'min_ns', format.time, 'wide'),
-        numberColumn('max', 'max_ns', format.time, 'wide'),
+        ...describedColumns(described, ['percent', 'mean_ns'], {
+            category: column => ({...column, key: undefined, cell: node => badge(node.kind)}),
+            percent: () => [
+                {title: '', style: 'bars', cell: node => bar(node.percent / 100, node.kind)},
+                numberColumn('share', 'percent', value => format.share(value / 100))],
+            calls: column => ({...column, cell: node => node.depth > 0 && column.cell(node)}),
+        }),
     ];
     const linesOf = siblings => sorted(siblings.filter(node => !node.isHidden), order)
         .flatMap(node => [node, ...node.isOpen ? linesOf(node.children) : []]);
@@ -86,13 +85,12 @@ function treeTable(tracks, nodes) {
     ];
 }
 
-function treeSection(tree, charts, rows) {
+function treeSection(tree) {
     const tracks = tree.tracks;
-    const shortNames = new Map(rows.map(row => [row.name, row.short_name]));
     const nodes = [];
     const prepare = (node, depth) => {
         const kind = node.category.replace(/^.*\./, '');
-        const label = shortNames.get(node.name) ?? node.name;
+        const label = node.short_name ?? node.name;
         nodes.push(Object.assign(node, {depth, kind, label}));
         node.children.forEach(child => prepare(child, depth + 1));
     };
@@ -105,9 +103,10 @@ function treeSection(tree, charts, rows) {
             .filter(Boolean).join(', ');
     }
     const leftOut = tree.hidden_by_time > 0 && html('p', {class: 'left-out'},
-        `${counted(tree.hidden_by_time, 'line')} under ${format.time(charts.tree_min_ns)} ` +
+        `${counted(tree.hidden_by_time, 'line')} under ${format.time(tree.tree_min_ns)} ` +
         `${tree.hidden_by_time === 1 ? 'is' : 'are'} not in this page. --tree has them all.`);
     return (tracks.length > 0 || leftOut) &&
         section('tree', hasFrames ? 'An average frame' : 'The whole run', leftOut,
-            treeTable(tracks, nodes), linesOfPart('outside').map(line => note(line)));
+            treeTable(tracks, nodes, tree.tracks_columns),
+            linesIn(tree.outside).map(line => note(line)));
 }

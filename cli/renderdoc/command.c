@@ -135,8 +135,7 @@ static void mention_window(const struct gs_cross_check *check)
 
 static bool answer(struct session *session)
 {
-    static bool (*const views[])(FILE *, const struct gs_cross_check *) = {
-        gs_cross_check_print_text, gs_cross_check_print_csv, gs_cross_check_print_json};
+    static const enum gs_view_format formats[] = {GS_FOR_TEXT, GS_FOR_CSV, GS_FOR_JSON};
     struct gs_cross_check *check = &session->check;
     struct gs_search_facts facts;
     enum gs_search_verdict verdict = gs_capture_search_end(session->search, &check->join, &facts);
@@ -150,7 +149,7 @@ static bool answer(struct session *session)
     check->renderdoc_version = session->replay.renderdoc_version;
     check->replays = session->replay.replays;
     check->top = session->options.top;
-    return gs_check_memory(views[session->options.format](stdout, check));
+    return gs_check_memory(gs_cross_check_print(stdout, check, formats[session->options.format]));
 }
 
 static bool compare(struct session *session)
@@ -215,6 +214,7 @@ static int renderdoc_main(const struct gs_arguments *arguments)
     int status = compare(&session) ? GS_EXIT_OK : GS_EXIT_BAD_INPUT;
     gs_capture_join_finish(&session.check.join);
     gs_summary_finish(&session.check.summary);
+    gs_texts_finish(&session.check.warnings);
     gs_capture_search_destroy(session.search);
     free(session.actions);
     gs_replay_finish(&session.replay);

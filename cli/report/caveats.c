@@ -1,10 +1,7 @@
-/* The caveats below a report: losses, failures, notices and warnings. */
+/* The caveats below a report: what it leaves out, and its losses, failures, notices and warnings.
+ */
 #include <inttypes.h>
-#include <string.h>
 
-#include "analysis/short_names.h"
-#include "cli/common/terminal.h"
-#include "cli/common/units.h"
 #include "cli/report/views.h"
 
 enum {
@@ -13,24 +10,71 @@ enum {
     MAX_IN_FLIGHT = 100,
 };
 
-static void print_alert(FILE *out, const char *label)
+void gs_report_print_outside(FILE *out, const struct gs_report *report)
 {
-    struct gs_terminal terminal = gs_terminal_of(out);
-    fprintf(out, "%s%s%s", terminal.alert, label, terminal.plain);
+    uint64_t between_ns = 0;
+    GS_ARRAY_FOR_EACH (process, &report->frame_table.processes)
+        between_ns += (*process)->between_ns;
+    if (between_ns > 0)
+        fprintf(out, "%s passed between frames, and what ran then is left out.\n",
+                GS_TIME_TEXT(between_ns));
+    if (gs_report_outside_ns(report) > 0)
+        fprintf(out, "%s of GPU work was submitted outside these frames.\n",
+                GS_TIME_TEXT(gs_report_outside_ns(report)));
 }
 
-static void print_warning(FILE *out, const char *sentence)
+static void print_rank_caveats(FILE *out, const struct gs_rank_table *table)
 {
-    static const char label[] = "Warning: ";
-    print_alert(out, label);
-    gs_print_wrapped(out, sentence, strlen(label), gs_terminal_of(out).width);
+    size_t count = 0;
+    GS_ARRAY_FOR_EACH (rank, &table->ranks) {
+        if ((*rank)->unfinished == 0 || ++count > GS_MAX_LISTED_RANKS)
+            continue;
+        fputs(count == 1 ? "Incomplete, and so may look fast: rank " : ", ", out);
+        gs_print_safe(out, (*rank)->name, GS_MAX_RANK_WIDTH);
+    }
+    if (count > GS_MAX_LISTED_RANKS)
+        fprintf(out, " and %s more", GS_COUNT_TEXT(count - GS_MAX_LISTED_RANKS));
+    fputs(count > 0 ? ".\n" : "", out);
+    if (table->absent_ranks > 0)
+        fprintf(out, "The trace lacks %s between its first and its last.\n",
+                GS_COUNTED(table->absent_ranks, "rank"));
+    if (table->unranked.processes > 0)
+        fprintf(out, "Left out for having no rank: %s process%s with %s of GPU time.\n",
+                GS_COUNT_TEXT(table->unranked.processes),
+                table->unranked.processes == 1 ? "" : "es", GS_TIME_TEXT(table->unranked.self_ns));
+}
+
+static void print_recorder(FILE *out, const struct gs_recorder_summary *recorder)
+{
+    static const char *const causes[GS_WRITE_CAUSE_COUNT] = {
+        [GS_WRITE_HITCH] = "at a hitch",
+        [GS_WRITE_TRIGGER] = "on the trigger",
+        [GS_WRITE_CALL] = "on the program's call",
+        [GS_WRITE_DEVICE_LOSS] = "at a device loss",
+        [GS_WRITE_END] = "at the end",
+        [GS_WRITE_OTHER] = "for another cause",
+    };
+    bool has_written = false;
+    for (enum gs_write_cause cause = 0; cause < GS_WRITE_CAUSE_COUNT; cause++) {
+        uint64_t writes = recorder->writes[cause];
+        if (writes == 0)
+            continue;
+        fputs(has_written ? ", " : "Flight recorder: written ", out);
+        has_written = true;
+        if (writes > 1)
+            fprintf(out, "%s times ", GS_COUNT_TEXT(writes));
+        fputs(causes[cause], out);
+        if (cause == GS_WRITE_HITCH && recorder->slowest_ns > 0)
+            fprintf(out, " (%sframe %" PRIu64 ", %s)", writes > 1 ? "worst: " : "",
+                    recorder->slowest_frame, GS_TIME_TEXT(recorder->slowest_ns));
+    }
+    fputs(has_written ? "\n" : "", out);
 }
 
 static void print_reason(FILE *out, uint64_t count, enum gs_loss_kind kind, const char *why)
 {
-    char text[GS_UNIT_TEXT_SIZE];
     if (count > 0)
-        fprintf(out, "  %s %s: %s\n", gs_format_count(count, text), gs_loss_kind_name(kind), why);
+        fprintf(out, "  %s %s: %s\n", GS_COUNT_TEXT(count), gs_loss_kind_name(kind), why);
 }
 
 /* The reader of another tool's file makes up a process record, with no version of ours. */
@@ -49,25 +93,18 @@ static void print_losses(FILE *out, const struct gs_report *report, bool show_ze
     uint64_t untimed = losses->by_kind[GS_LOSS_KIND_UNTIMED];
     uint64_t filtered = losses->by_kind[GS_LOSS_KIND_FILTERED];
     bool any = dropped || untimed || filtered;
-    if (!any && !show_zeros)
-        return;
-
-    struct gs_terminal terminal = gs_terminal_of(out);
     bool is_foreign = has_foreign_process(report);
-    if (!any && is_foreign) {
-        fprintf(out, "%sThe file's format doesn't say whether any work was lost.%s\n", terminal.dim,
-                terminal.plain);
+    if (!any && show_zeros && is_foreign)
+        gs_print_styled(out, GS_STYLE_DIM,
+                        "The file's format doesn't say whether any work was lost.\n");
+    if (!any && (is_foreign || !show_zeros))
         return;
-    }
-    char text[GS_UNIT_TEXT_SIZE];
-    fputs(dropped || untimed ? terminal.alert : terminal.dim, out);
-    fputs(is_foreign ? "At least " : "", out);
-    fprintf(out, "%s dropped", gs_format_count(dropped, text));
-    fprintf(out, ", %s untimed", gs_format_count(untimed, text));
-    if (filtered)
-        fprintf(out, ", %s filtered", gs_format_count(filtered, text));
-    fprintf(out, "%s%s\n", any && report->frames ? " in the whole trace" : "", terminal.plain);
 
+    gs_print_styled(out, dropped || untimed ? GS_STYLE_ALERT : GS_STYLE_DIM,
+                    "%s%s dropped, %s untimed%s%s\n", is_foreign ? "At least " : "",
+                    GS_COUNT_TEXT(dropped), GS_COUNT_TEXT(untimed),
+                    filtered ? GS_SHORT_TEXT(", %s filtered", GS_COUNT_TEXT(filtered)) : "",
+                    any && report->frames ? " in the whole trace" : "");
     for (enum gs_loss_kind kind = 0; kind < GS_LOSS_KIND_COUNT; kind++) {
         uint64_t explained = 0;
         for (enum gs_loss loss = GS_LOSS_NONE + 1; loss < GS_LOSS_COUNT; loss++) {
@@ -82,67 +119,43 @@ static void print_losses(FILE *out, const struct gs_report *report, bool show_ze
     }
 }
 
-static void print_notice(FILE *out, const struct gs_event *notice)
+static void print_calls(FILE *out, const char *indent, uint64_t calls, const char *name,
+                        const char *hash, const char *ending)
 {
-    print_alert(out, "Notice: ");
-    gs_print_safe(out, gs_arg_text(notice, "text"), GS_ANY_WIDTH);
+    gs_print_line(out, NULL, "%s%s of %s%s%s%s", indent, GS_COUNTED(calls, "call"), name,
+                  *hash ? ", hash " : "", hash, ending);
 }
 
-static void print_calls(FILE *out, uint64_t calls, const char *name, const char *hash)
+/* Each of the next four prints one line from the record `next`, and returns the first that it has
+ * not covered. */
+static size_t print_notice(FILE *out, const struct gs_record_list *list, size_t next)
 {
-    char text[GS_UNIT_TEXT_SIZE];
-    fprintf(out, "%s call%s of ", gs_format_count(calls, text), gs_plural(calls));
-    gs_print_safe(out, name, GS_ANY_WIDTH);
-    fputs(*hash ? ", hash " : "", out);
-    gs_print_safe(out, hash, GS_ANY_WIDTH);
+    gs_print_styled(out, GS_STYLE_ALERT, "Notice: ");
+    gs_print_line(out, NULL, "%s", gs_arg_text(list->kept.items[next], "text"));
+    return next + 1;
 }
 
-static void print_failure(FILE *out, const struct gs_event *failure)
+static size_t print_failure(FILE *out, const struct gs_record_list *list, size_t next)
 {
-    fputs("  ", out);
-    print_calls(out, gs_arg_number(failure, "calls"), gs_arg_text(failure, "name"),
-                gs_arg_text(failure, "hash"));
-    fprintf(out, ", with status %" PRId64, gs_arg_integer(failure, "status"));
+    const struct gs_event *failure = list->kept.items[next];
+    print_calls(out, "  ", gs_arg_number(failure, "calls"), gs_arg_text(failure, "name"),
+                gs_arg_text(failure, "hash"),
+                GS_SHORT_TEXT(", with status %" PRId64, gs_arg_integer(failure, "status")));
+    return next + 1;
 }
 
-static void print_in_flight(FILE *out, const struct gs_event *record)
-{
-    if (gs_arg_number(record, "calls") != GS_NONE) {
-        fputs("    ", out);
-        print_calls(out, gs_arg_number(record, "calls"), gs_arg_text(record, "name"),
-                    gs_arg_text(record, "shader"));
-        return;
-    }
-    fprintf(out, "  submit %" PRIu64, gs_arg_number(record, "submit"));
-    if (gs_arg_number(record, "frame") != GS_NONE)
-        fprintf(out, " of frame %" PRIu64, gs_arg_number(record, "frame"));
-    fputs(" on ", out);
-    gs_print_safe(out, gs_arg_text(record, "queue"), GS_ANY_WIDTH);
-}
+#define HAVE_SAME(a, b, key) (strcmp(gs_arg_text(a, key), gs_arg_text(b, key)) == 0)
 
-static void print_hidden(FILE *out, const struct gs_record_list *list, size_t shown)
-{
-    uint64_t hidden = list->kept.count - shown + list->left_out;
-    if (hidden > 0)
-        fprintf(out, "  and %" PRIu64 " more: see --format json\n", hidden);
-}
-
-static bool have_same(const struct gs_event *a, const struct gs_event *b, const char *key)
-{
-    return strcmp(gs_arg_text(a, key), gs_arg_text(b, key)) == 0;
-}
-
-/* In CUDA each launch is a submit, so one line stands for a run of launches of one kernel. Returns
- * the index of the record after the run. */
+/* In CUDA each launch is a submit, so one line stands for a run of launches of one kernel. */
 static size_t print_launches(FILE *out, const struct gs_record_list *list, size_t next)
 {
     const struct gs_event *first = list->kept.items[next];
     uint64_t calls = 0;
-    for (; next < list->kept.count && have_same(list->kept.items[next], first, "queue"); next++) {
+    for (; next < list->kept.count && HAVE_SAME(list->kept.items[next], first, "queue"); next++) {
         const struct gs_event *record = list->kept.items[next];
         if (gs_arg_number(record, "calls") == GS_NONE)
             continue;
-        if (!have_same(record, first, "name") || !have_same(record, first, "shader"))
+        if (!HAVE_SAME(record, first, "name") || !HAVE_SAME(record, first, "shader"))
             break;
         calls += gs_arg_number(record, "calls");
     }
@@ -152,78 +165,69 @@ static size_t print_launches(FILE *out, const struct gs_record_list *list, size_
     struct gs_bytes outline = {0};
     gs_cxx_outline(name, &outline);
     gs_bytes_append(&outline, "", 1);
-    fputs("    ", out);
-    print_calls(out, calls, *hash && !outline.failed ? (const char *)outline.items : name, hash);
+    print_calls(out, "    ", calls, *hash && !outline.failed ? (const char *)outline.items : name,
+                hash, "");
     gs_bytes_finish(&outline);
     return next;
 }
 
-static void print_all_in_flight(FILE *out, const struct gs_record_list *list)
+static size_t print_in_flight(FILE *out, const struct gs_record_list *list, size_t next)
 {
-    static const char cuda_prefix[] = "CUDA ";
+    const struct gs_event *record = list->kept.items[next];
+    const char *queue = gs_arg_text(record, "queue");
+    uint64_t calls = gs_arg_number(record, "calls");
+    uint64_t frame = gs_arg_number(record, "frame");
+    bool is_cuda = strncmp(queue, "CUDA ", strlen("CUDA ")) == 0;
+    if (is_cuda && calls != GS_NONE)
+        return print_launches(out, list, next);
+    if (is_cuda)
+        gs_print_line(out, NULL, "  %s, oldest first", queue);
+    else if (calls != GS_NONE)
+        print_calls(out, "    ", calls, gs_arg_text(record, "name"), gs_arg_text(record, "shader"),
+                    "");
+    else
+        gs_print_line(out, NULL, "  submit %" PRIu64 "%s on %s", gs_arg_number(record, "submit"),
+                      frame != GS_NONE ? GS_SHORT_TEXT(" of frame %" PRIu64, frame) : "", queue);
+    return next + 1;
+}
+
+static void print_records(FILE *out, const char *title, const struct gs_record_list *list,
+                          size_t max_lines,
+                          size_t (*print)(FILE *, const struct gs_record_list *, size_t))
+{
+    if (title && list->kept.count > 0)
+        gs_print_styled(out, GS_STYLE_ALERT, "%s:\n", title);
     size_t next = 0;
-    for (size_t lines = 0; next < list->kept.count && lines < MAX_IN_FLIGHT; lines++) {
-        const struct gs_event *record = list->kept.items[next];
-        const char *queue = gs_arg_text(record, "queue");
-        if (strncmp(queue, cuda_prefix, strlen(cuda_prefix)) != 0) {
-            print_in_flight(out, list->kept.items[next++]);
-        } else if (gs_arg_number(record, "calls") != GS_NONE) {
-            next = print_launches(out, list, next);
-        } else {
-            fputs("  ", out);
-            gs_print_safe(out, queue, GS_ANY_WIDTH);
-            fputs(", oldest first", out);
-            next++;
-        }
-        fputc('\n', out);
-    }
-    print_hidden(out, list, next);
-}
-
-static void print_records(FILE *out, const struct gs_record_list *list, size_t limit,
-                          void (*print)(FILE *, const struct gs_event *))
-{
-    size_t shown = list->kept.count < limit ? list->kept.count : limit;
-    for (size_t i = 0; i < shown; i++) {
-        print(out, list->kept.items[i]);
-        fputc('\n', out);
-    }
-    print_hidden(out, list, shown);
-}
-
-static void print_compile_time(FILE *out, const struct gs_report *report)
-{
-    char time[GS_UNIT_TEXT_SIZE];
-    char sentence[160];
-    if (report->table.compile_ns == 0 || report->subject == GS_SUBJECT_EVENTS ||
-        report->subject == GS_SUBJECT_PAGE)
-        return;
-    snprintf(sentence, sizeof sentence,
-             "First calls spent about %s compiling. That counts as busy, but in no self time.",
-             gs_format_time(report->table.compile_ns, time));
-    gs_print_wrapped(out, sentence, 0, gs_terminal_of(out).width);
+    for (size_t lines = 0; next < list->kept.count && lines < max_lines; lines++)
+        next = print(out, list, next);
+    uint64_t hidden = list->kept.count - next + list->left_out;
+    if (hidden > 0)
+        fprintf(out, "  and %" PRIu64 " more: see --format json\n", hidden);
 }
 
 void gs_report_print_caveats(FILE *out, const struct gs_report *report, bool show_zeros)
 {
-    print_compile_time(out, report);
-    gs_report_print_recorder(out, report);
+    print_rank_caveats(out, &report->rank_table);
+    if (report->table.compile_ns > 0 && report->subject != GS_SUBJECT_EVENTS &&
+        report->subject != GS_SUBJECT_PAGE)
+        gs_print_wrapped(
+            out,
+            GS_SHORT_TEXT(
+                "First calls spent about %s compiling. That counts as busy, but in no self time.",
+                GS_TIME_TEXT(report->table.compile_ns)),
+            0, gs_terminal_of(out).width);
+    print_recorder(out, &report->summary.recorder);
     print_losses(out, report, show_zeros);
 
     const struct gs_record_list *records = report->summary.records;
-    if (records[GS_RECORD_KIND_FAILED].kept.count > 0)
-        print_alert(out, "Failed:\n");
-    print_records(out, &records[GS_RECORD_KIND_FAILED], MAX_FAILURES, print_failure);
-    print_records(out, &records[GS_RECORD_KIND_NOTICE], MAX_NOTICES, print_notice);
-    if (records[GS_RECORD_KIND_IN_FLIGHT].kept.count > 0)
-        print_alert(out, "In flight when the device was lost:\n");
-    print_all_in_flight(out, &records[GS_RECORD_KIND_IN_FLIGHT]);
-
-    struct gs_warnings warnings;
-    gs_report_warnings(report, &warnings);
-    for (size_t i = 0; i < warnings.count; i++)
-        print_warning(out, warnings.sentences[i]);
+    print_records(out, "Failed", &records[GS_RECORD_KIND_FAILED], MAX_FAILURES, print_failure);
+    print_records(out, NULL, &records[GS_RECORD_KIND_NOTICE], MAX_NOTICES, print_notice);
+    print_records(out, "In flight when the device was lost", &records[GS_RECORD_KIND_IN_FLIGHT],
+                  MAX_IN_FLIGHT, print_in_flight);
+    for (size_t i = 0; i < report->warnings.count; i++)
+        gs_print_warning(out, report->warnings.items[i]);
     if (!report->complete)
-        print_warning(out, "the trace is incomplete: the program was killed or is still running, "
-                           "or the file was cut. Later work is missing from all these counts.");
+        gs_print_warning(out,
+                         "the trace is incomplete: the program was killed or is still running, "
+                         "or the file was cut. Later work is missing from all these counts.");
 }

@@ -1,21 +1,142 @@
 /* gpuspan report */
+#include "base/os/terminal.h"
 #include "cli/report/default.h"
-#include "cli/report/load.h"
-#include "cli/report/request.h"
+#include "cli/report/views.h"
 #include "cli/syntax/syntax.h"
 
-static bool (*const views[GS_SUBJECT_COUNT][GS_REPORT_FORMAT_COUNT])(FILE *,
-                                                                     const struct gs_report *) = {
-    [GS_SUBJECT_SHADERS] = {gs_report_print_text, gs_report_print_csv, gs_report_print_json},
-    [GS_SUBJECT_FRAMES] = {gs_report_print_frames_text, gs_report_print_frames_csv,
-                           gs_report_print_frames_json},
-    [GS_SUBJECT_TREE] = {gs_report_print_tree_text, NULL, gs_report_print_tree_json},
-    [GS_SUBJECT_RANKS] = {gs_report_print_ranks_text, gs_report_print_ranks_csv,
-                          gs_report_print_ranks_json},
-    [GS_SUBJECT_EVENTS] = {gs_report_print_events_text, gs_report_print_events_csv,
-                           gs_report_print_events_json},
-    [GS_SUBJECT_PAGE] = {[GS_REPORT_HTML] = gs_report_print_html},
+enum {
+    SLOW_FRAMES = 5
 };
+
+/* They are in the order of the choices of --format. */
+static enum gs_view_format format_of(const struct gs_arguments *arguments)
+{
+    static const enum gs_view_format formats[] = {GS_FOR_TEXT, GS_FOR_CSV, GS_FOR_JSON, GS_FOR_PAGE,
+                                                  GS_FOR_MARKDOWN};
+    return formats[gs_value_of(arguments, "format")->number];
+}
+
+static bool parse_order(const char *text, enum gs_measure *order)
+{
+    for (*order = 0; *order < GS_MEASURE_COUNT; (*order)++)
+        if (strcmp(text, gs_measure_name(*order)) == 0 || strcmp(text, gs_measure_key(*order)) == 0)
+            return true;
+    if (strcmp(text, "share") != 0)
+        return strcmp(text, "name") == 0;
+    *order = GS_MEASURE_SELF;
+    return true;
+}
+
+static bool is_any_given(const struct gs_arguments *arguments, const char *const *flags)
+{
+    while (*flags && !gs_is_given(arguments, *flags))
+        flags++;
+    return *flags != NULL;
+}
+
+static bool ask_for_shaders(const struct gs_arguments *arguments, struct gs_report *report)
+{
+    const char *sort = gs_value_of(arguments, "sort")->text;
+    report->top = gs_value_of(arguments, "top")->number;
+    return !sort || parse_order(sort, &report->order) ||
+           gs_refuse_value(arguments, "sort", "self, total, calls, median, p95, min, max or name");
+}
+
+static bool ask_for_frames(const struct gs_arguments *arguments, struct gs_report *report)
+{
+    _Static_assert(GS_MAX_SLOW_FRAMES == 100, "the message below says so");
+    const struct gs_flag_value *top = gs_value_of(arguments, "top");
+    report->subject = GS_SUBJECT_FRAMES;
+    report->slow_frames = top->is_given ? top->number : SLOW_FRAMES;
+    report->keeps_every_frame = format_of(arguments) == GS_FOR_CSV;
+    if (gs_is_given(arguments, "sort"))
+        return gs_refuse(
+            arguments, "--sort does not go with --by frame, which lists the slowest frames first");
+    if (top->is_given && report->keeps_every_frame)
+        return gs_refuse(
+            arguments, "--top does not go with --by frame as csv, which has a row for every frame");
+    if (report->slow_frames < 1 || report->slow_frames > GS_MAX_SLOW_FRAMES)
+        return gs_refuse_value(arguments, "top",
+                               "1 to 100 slow frames; --format csv has all frames");
+    return true;
+}
+
+static bool ask_for_tree(const struct gs_arguments *arguments, struct gs_report *report)
+{
+    const char *sort = gs_value_of(arguments, "sort")->text;
+    report->subject = GS_SUBJECT_TREE;
+    if (gs_is_given(arguments, "by"))
+        return gs_refuse(arguments, "--tree and --by are different views: choose one");
+    if (gs_is_given(arguments, "top"))
+        return gs_refuse(
+            arguments, "--top does not go with --tree: shorten a tree with --depth or --min-time");
+    if (format_of(arguments) == GS_FOR_CSV)
+        return gs_refuse(arguments, "--tree has no csv: use --format text or json");
+    if (sort && strcmp(sort, "first") == 0)
+        report->tree_choice.is_in_order_of_appearance = true;
+    else if (sort && strcmp(sort, "time") != 0)
+        return gs_refuse_value(arguments, "sort", "time or first, with --tree");
+    return true;
+}
+
+static bool ask_for_page(const struct gs_arguments *arguments, struct gs_report *report)
+{
+    report->subject = GS_SUBJECT_PAGE;
+    report->slow_frames = SLOW_FRAMES;
+    if (is_any_given(arguments, GS_WORDS("by", "tree", "events")))
+        return gs_refuse(arguments, "--format html has shaders, frames and the tree on one page: "
+                                    "leave out --by, --tree and --events");
+    if (gs_is_terminal(stdout))
+        return gs_refuse(arguments,
+                         "--format html writes a page: send it to a file with > report.html");
+    return ask_for_shaders(arguments, report);
+}
+
+static bool ask_for_ranks(const struct gs_arguments *arguments, struct gs_report *report)
+{
+    static const char *const orders[GS_RANK_ORDER_COUNT] = {"excess", "slowest", "name"};
+    const char *sort = gs_value_of(arguments, "sort")->text;
+    report->subject = GS_SUBJECT_RANKS;
+    report->top = gs_value_of(arguments, "top")->number;
+    while (sort && strcmp(sort, orders[report->rank_order]) != 0)
+        if (++report->rank_order == GS_RANK_ORDER_COUNT)
+            return gs_refuse_value(arguments, "sort", "excess, slowest or name, with --by rank");
+    return true;
+}
+
+static bool ask_for_events(const struct gs_arguments *arguments, struct gs_report *report)
+{
+    _Static_assert(GS_MAX_TEXTS == 64, "the message below says so");
+    report->subject = GS_SUBJECT_EVENTS;
+    if (is_any_given(arguments, GS_WORDS("by", "tree", "sort", "top", "depth", "min-time")))
+        return gs_refuse(arguments,
+                         "--events is a view of its own, which takes only --frames and --format");
+    return gs_event_choice_parse(report->event_choice, gs_value_of(arguments, "events")->text) ||
+           gs_refuse_value(arguments, "events",
+                           "up to 64 names, such as draw,compute or drawcalls");
+}
+
+static bool read_request(const struct gs_arguments *arguments, struct gs_report *report)
+{
+    const char *by = gs_value_of(arguments, "by")->text;
+    report->tree_choice.depth = gs_value_of(arguments, "depth")->number;
+    report->tree_choice.min_ns = gs_value_of(arguments, "min-time")->number;
+    if (format_of(arguments) == GS_FOR_PAGE)
+        return ask_for_page(arguments, report);
+    if (format_of(arguments) == GS_FOR_MARKDOWN &&
+        (strcmp(by, "shader") != 0 || is_any_given(arguments, GS_WORDS("tree", "events"))))
+        return gs_refuse(arguments, "only the table of shaders has markdown: use --format text");
+    if (gs_is_given(arguments, "events"))
+        return ask_for_events(arguments, report);
+    if (gs_is_given(arguments, "tree"))
+        return ask_for_tree(arguments, report);
+    if (is_any_given(arguments, GS_WORDS("depth", "min-time")))
+        return gs_refuse(arguments, "--%s needs --tree",
+                         gs_is_given(arguments, "depth") ? "depth" : "min-time");
+    if (strcmp(by, "frame") == 0)
+        return ask_for_frames(arguments, report);
+    return (strcmp(by, "rank") == 0 ? ask_for_ranks : ask_for_shaders)(arguments, report);
+}
 
 static bool has_frames(const struct gs_report *report)
 {
@@ -51,43 +172,70 @@ static bool has_subject(const struct gs_report *report)
     return report->subject != GS_SUBJECT_FRAMES || has_frames(report);
 }
 
-static bool print_report(struct gs_report report, enum gs_report_format format)
+static bool print_view(const struct gs_report *report, enum gs_view_format format)
 {
-    bool succeeded = gs_report_load(&report) && has_subject(&report) &&
-                     gs_check_memory(views[report.subject][format](stdout, &report));
-    gs_report_finish(&report);
+    static const struct gs_report_view *const views[] = {
+        [GS_SUBJECT_SHADERS] = &gs_shaders_view, [GS_SUBJECT_FRAMES] = &gs_frames_view,
+        [GS_SUBJECT_TREE] = &gs_tree_lines_view, [GS_SUBJECT_RANKS] = &gs_ranks_view,
+        [GS_SUBJECT_EVENTS] = &gs_events_view,
+    };
+    if (format == GS_FOR_PAGE)
+        return gs_report_print_page(stdout, report);
+    const struct gs_report_view *view = views[report->subject];
+    if (format == GS_FOR_JSON) {
+        struct gs_json json;
+        if (!gs_json_begin(&json, stdout, false))
+            return false;
+        gs_report_write_preamble(&json, report);
+        view->write_json(&json, report);
+        return gs_json_end(&json);
+    }
+    if (format == GS_FOR_TEXT) {
+        gs_report_print_preamble(stdout, report);
+        bool succeeded = view->print_text(stdout, report);
+        gs_report_print_caveats(stdout, report, true);
+        return succeeded;
+    }
+    /* The other formats are the table alone, so what text has around it goes to stderr. */
+    bool succeeded = gs_table_print(stdout, format, view->add_rows, report);
+    gs_flush_results();
+    gs_recorded_print(stderr, &report->recorded, "Recorded");
+    gs_report_print_caveats(stderr, report, true);
     return succeeded;
 }
 
-static bool print_default_report(struct gs_report report, enum gs_report_format format)
+static bool choose_default_traces(struct gs_report *report, struct gs_path_list *paths,
+                                  enum gs_view_format format)
 {
-    gs_paths paths = {0};
-    bool succeeded = gs_find_default_traces(&paths);
+    if (!gs_find_default_traces(paths))
+        return false;
     /* A text view starts with the name. */
-    if (succeeded && format != GS_REPORT_TEXT)
-        gs_say("reading %s%s", paths.items[0],
-               paths.count > 1 ? " and the other ranks' traces" : "");
-    report.paths = paths.items;
-    report.path_count = paths.count;
-    succeeded = succeeded && print_report(report, format);
-    GS_ARRAY_FOR_EACH (path, &paths)
-        free(*path);
-    free(paths.items);
-    return succeeded;
+    if (format != GS_FOR_TEXT)
+        gs_say("reading %s%s", paths->items[0],
+               paths->count > 1 ? " and the other ranks' traces" : "");
+    report->paths = paths->items;
+    report->path_count = paths->count;
+    return true;
 }
 
 static int report_main(const struct gs_arguments *arguments)
 {
     const struct gs_flag_value *frames = gs_value_of(arguments, "frames");
-    struct gs_event_choice event_choice;
+    struct gs_event_choice event_choice = {0};
+    struct gs_path_list paths = {0};
     struct gs_report report = {.paths = arguments->operands,
                                .path_count = arguments->operand_count,
                                .frames = frames->is_given ? &frames->frames : NULL,
                                .order = GS_MEASURE_SELF,
                                .event_choice = &event_choice};
-    bool succeeded = gs_report_ask(arguments, &report) &&
-                     (report.path_count > 0 ? print_report : print_default_report)(
-                         report, gs_report_format_of(arguments));
+    bool succeeded =
+        read_request(arguments, &report) &&
+        (report.path_count > 0 || choose_default_traces(&report, &paths, format_of(arguments))) &&
+        gs_report_load(&report) && has_subject(&report) &&
+        gs_check_memory(print_view(&report, format_of(arguments)));
+    gs_report_finish(&report);
+    gs_event_choice_finish(&event_choice);
+    gs_path_list_finish(&paths);
     return succeeded ? GS_EXIT_OK : GS_EXIT_BAD_INPUT;
 }
 
@@ -116,10 +264,12 @@ static const struct gs_option flags[] = {
      .help = "With --tree, hide what takes less than this a frame"},
     {"frames", .value_name = "A-B", .kind = GS_VALUE_FRAMES,
      .help = "Count only these frames, from 0, both ends included"},
-    {"format", .value_name = "FORMAT", .kind = GS_VALUE_CHOICE, .choices = GS_REPORT_FORMAT_NAMES,
+    {"format", .value_name = "FORMAT", .kind = GS_VALUE_CHOICE,
+     .choices = GS_WORDS("text", "csv", "json", "html", "markdown"),
+     .accepts = "text, csv, json or html, or markdown for the table of shaders",
      .default_value = "text",
-     .help = "How to print it; html is one page with shaders, frames and the tree, and a tree has "
-             "no csv"},
+     .help = "How to print it; html is one page with shaders, frames and the tree, a tree has "
+             "no csv, and only the shaders have markdown"},
     {0},
 };
 

@@ -1,34 +1,33 @@
 #include "cli/report/default.h"
 
 #include <fnmatch.h>
-#include <glob.h>
-#include <string.h>
-#include <sys/stat.h>
 
+#include "base/array.h"
 #include "cli/common/messages.h"
 #include "model/event.h"
 
 #define PREFIX "gpuspan."
 #define RANK_PREFIX PREFIX "rank"
 
-/* gpuspan[.rankRANK][.RUN].pftrace, or a part in the folder that a killed `gpuspan run` left. */
+/* This is gpuspan[.rankRANK][.RUN].pftrace, or a part in the folder that a killed `gpuspan run`
+ * left. */
 struct candidate {
     const char *name;
     uint64_t rank; /* or GS_NONE */
     uint64_t run;
-    struct timespec time;
+    uint64_t modified_ns;
 };
 
 typedef GS_ARRAY(struct candidate) candidates;
 
 static bool describe(const char *name, struct candidate *candidate)
 {
-    struct stat file;
+    struct gs_path_info file;
     if (fnmatch("gpuspan?(.rank+([0-9]))?(.+([0-9])).pftrace?(.parts/*)", name, FNM_EXTMATCH) !=
             0 ||
-        stat(name, &file) != 0)
+        !gs_path_get_info(name, &file))
         return false;
-    *candidate = (struct candidate){.name = name, .rank = GS_NONE, .time = file.st_mtim};
+    *candidate = (struct candidate){.name = name, .rank = GS_NONE, .modified_ns = file.modified_ns};
     char *dot = strchr(name, '.');
     if (strncmp(name, RANK_PREFIX, strlen(RANK_PREFIX)) == 0)
         candidate->rank = strtoull(name + strlen(RANK_PREFIX), &dot, 10);
@@ -39,11 +38,7 @@ static bool describe(const char *name, struct candidate *candidate)
 /* File times are coarse, so of two with the same time, the higher number is the newer. */
 static bool is_newer(const struct candidate *a, const struct candidate *b)
 {
-    if (a->time.tv_sec != b->time.tv_sec)
-        return a->time.tv_sec > b->time.tv_sec;
-    if (a->time.tv_nsec != b->time.tv_nsec)
-        return a->time.tv_nsec > b->time.tv_nsec;
-    return a->run > b->run;
+    return a->modified_ns != b->modified_ns ? a->modified_ns > b->modified_ns : a->run > b->run;
 }
 
 static int by_rank_newest_first(const void *left, const void *right)
@@ -55,16 +50,17 @@ static int by_rank_newest_first(const void *left, const void *right)
     return is_newer(b, a) - is_newer(a, b);
 }
 
-static bool add_path(gs_paths *paths, const char *name)
+static bool add_path(struct gs_path_list *paths, const char *name)
 {
-    char *path = GS_ARRAY_RESERVE(paths, 1) ? strndup(name, strcspn(name, "/")) : NULL;
+    char *path = strndup(name, strcspn(name, "/"));
     if (path)
         paths->items[paths->count++] = path;
     return gs_check_memory(path != NULL);
 }
 
 /* Each rank numbers its own files, so unequal numbers mean jobs of different sizes. */
-static bool add_each_rank(gs_paths *paths, candidates *found, const struct candidate newest)
+static bool add_each_rank(struct gs_path_list *paths, candidates *found,
+                          const struct candidate newest)
 {
     qsort(found->items, found->count, sizeof *found->items, by_rank_newest_first);
     GS_ARRAY_FOR_EACH (next, found) {
@@ -81,7 +77,7 @@ static bool add_each_rank(gs_paths *paths, candidates *found, const struct candi
     return true;
 }
 
-static bool choose(gs_paths *paths, candidates *found)
+static bool choose(struct gs_path_list *paths, candidates *found)
 {
     const struct candidate *newest = NULL;
     GS_ARRAY_FOR_EACH (next, found)
@@ -95,16 +91,21 @@ static bool choose(gs_paths *paths, candidates *found)
     return false;
 }
 
-bool gs_find_default_traces(gs_paths *paths)
+bool gs_find_default_traces(struct gs_path_list *paths)
 {
-    glob_t names = {0};
+    struct gs_path_list files, parts;
+    gs_path_glob(PREFIX "*pftrace", &files);
+    gs_path_glob(PREFIX "*pftrace.parts/*.pftrace", &parts);
+    size_t count = files.count + parts.count;
     candidates found = {0};
-    glob(PREFIX "*pftrace{,.parts/*.pftrace}", GLOB_BRACE, NULL, &names);
-    bool has_memory = GS_ARRAY_RESERVE(&found, names.gl_pathc);
-    for (size_t i = 0; i < names.gl_pathc && has_memory; i++)
-        found.count += describe(names.gl_pathv[i], &found.items[found.count]);
+    *paths = (struct gs_path_list){calloc(count + 1, sizeof *paths->items)};
+    bool has_memory = paths->items && GS_ARRAY_RESERVE(&found, count);
+    for (size_t i = 0; i < count && has_memory; i++)
+        found.count += describe(i < files.count ? files.items[i] : parts.items[i - files.count],
+                                &found.items[found.count]);
     bool succeeded = gs_check_memory(has_memory) && choose(paths, &found);
     free(found.items);
-    globfree(&names);
+    gs_path_list_finish(&files);
+    gs_path_list_finish(&parts);
     return succeeded;
 }

@@ -1,32 +1,28 @@
-/* The names given to --events, and which of them a trace has. */
+/* The names given to --events, and which of them a trace has. A choice owns its names until it is
+ * finished. It is not thread-safe, and only its messages block. */
 #ifndef GPUSPAN_CLI_REPORT_EVENT_CHOICE_H
 #define GPUSPAN_CLI_REPORT_EVENT_CHOICE_H
 
+#include "cli/common/texts.h"
 #include "reader/utrace/names.h"
 
-#define GS_MAX_EVENT_NAMES 64
-
-struct gs_event_names {
-    char names[GS_MAX_EVENT_NAMES][GS_UTRACE_MAX_WORD + 1];
-    size_t count;
-    bool has_more;
-};
-
+/* All zeros is an empty one. */
 struct gs_event_choice {
-    struct gs_event_names wanted;
+    struct gs_texts wanted;
     bool has_chosen_draws;
-    bool is_matched[GS_MAX_EVENT_NAMES];
-    struct gs_event_names present;
+    bool is_matched[GS_MAX_TEXTS];
+    struct gs_texts present;
 };
 
-/* False unless `list` is up to GS_MAX_EVENT_NAMES names with commas between them. */
+/* Returns false unless `list` is up to GS_MAX_TEXTS names with commas between them. */
 bool gs_event_choice_parse(struct gs_event_choice *choice, const char *list);
+void gs_event_choice_finish(struct gs_event_choice *choice);
 
 /* `name` is the span's u_trace name. */
 bool gs_event_choice_match(struct gs_event_choice *choice, const struct gs_event *span,
                            const char *name);
 
-/* Says which names matched nothing, and which the trace has. False if none matched. */
+/* Prints which names matched nothing, and which the trace has. Returns false if none matched. */
 bool gs_event_choice_check(struct gs_event_choice *choice, bool has_frame_range);
 
 #endif

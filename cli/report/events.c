@@ -1,151 +1,114 @@
-/* The frame rate that chosen events alone would allow, as text, CSV and JSON. */
+/* The frame rate that chosen events alone would allow. */
 #include <inttypes.h>
 
-#include "cli/common/csv.h"
-#include "cli/common/terminal.h"
-#include "cli/common/units.h"
-#include "cli/report/json.h"
+#include "cli/report/views.h"
 
 enum {
     NUMBER_WIDTH = 9,
     MAX_PROCESSES = 8,
 };
 
-static const char *format_fps(const struct gs_event_frame *frame, char text[GS_UNIT_TEXT_SIZE])
+static const char *format_fps(double fps, char text[GS_UNIT_TEXT_SIZE])
 {
-    if (frame->time_ns == 0)
-        return "-";
-    double fps = gs_event_fps(frame);
     snprintf(text, GS_UNIT_TEXT_SIZE, fps < 1 ? "%.3g" : "%.1f", fps);
     return text;
 }
 
-static void print_frames(FILE *out, const struct gs_event_process *process)
+static void add_frame(struct gs_table *table, const struct gs_event_process *process,
+                      const struct gs_event_frame *frame)
 {
-    struct gs_terminal terminal = gs_terminal_of(out);
+    double fps = frame->time_ns > 0 ? gs_event_fps(frame) : 0;
     char text[GS_UNIT_TEXT_SIZE];
-    fprintf(out, "%s    frame      calls       time        fps%s\n", terminal.bold, terminal.plain);
-    GS_ARRAY_FOR_EACH (frame, &process->frames) {
-        snprintf(text, sizeof text, "%" PRIu64, frame->number);
-        gs_print_cell(out, frame->number == GS_NONE ? "none" : text, NUMBER_WIDTH);
-        gs_print_cell(out, gs_format_count(frame->calls, text), NUMBER_WIDTH);
-        gs_print_cell(out, gs_format_time(frame->time_ns, text), NUMBER_WIDTH);
-        fprintf(out, "%*s\n", NUMBER_WIDTH, format_fps(frame, text));
-    }
-    fputc('\n', out);
+    const struct gs_cell cells[] = {
+        {"process", GS_AS_TEXT(process->name), .only = GS_FOR_CSV},
+        {"pid", GS_AS_NUMBER(process->pid), .only = GS_FOR_CSV},
+        {"frame", gs_unless_none(GS_AS_NUMBER(frame->number)), "frame", .if_absent = "none",
+         .width = NUMBER_WIDTH},
+        {"calls", GS_AS_COUNT(frame->calls), "calls", .width = NUMBER_WIDTH},
+        {"time_ns", GS_AS_TIME(frame->time_ns), "time", .width = NUMBER_WIDTH},
+        {"fps", gs_present_if(fps > 0, GS_AS_REAL(NUMBER, "%.10g", fps)), "fps",
+         .shown = table->text ? format_fps(fps, text) : "", .width = NUMBER_WIDTH},
+        {"middle", GS_AS_FLAG(frame == gs_middle_frame(process)), .only = GS_FOR_CSV},
+    };
+    GS_TABLE_ROW(table, cells);
+}
+
+static void add_frames(struct gs_table *table, const void *subject)
+{
+    const struct gs_event_process *process = subject;
+    GS_ARRAY_FOR_EACH (frame, &process->frames)
+        add_frame(table, process, frame);
+}
+
+static void add_middle(struct gs_table *table, const void *process)
+{
+    table->row_key = "middle";
+    add_frame(table, process, gs_middle_frame(process));
+}
+
+static void add_all_frames(struct gs_table *table, const void *subject)
+{
+    const struct gs_report *report = subject;
+    GS_ARRAY_FOR_EACH (process, &report->event_rates.processes)
+        add_frames(table, *process);
 }
 
 static void print_middle(FILE *out, const struct gs_event_process *process)
 {
     const struct gs_event_frame *middle = gs_middle_frame(process);
-    struct gs_terminal terminal = gs_terminal_of(out);
-    char fps[GS_UNIT_TEXT_SIZE];
-    char time[GS_UNIT_TEXT_SIZE];
-    char calls[GS_UNIT_TEXT_SIZE];
     if (middle->number != GS_NONE)
         fprintf(out, "Middle frame (%" PRIu64 "): ", middle->number);
+    else if (process->frames.count == 1)
+        fputs("No frames, so the whole run as one: ", out);
     else
-        fputs(process->frames.count == 1 ? "No frames, so the whole run as one: "
-                                         : "Middle frame (the work in none): ",
-              out);
-    if (middle->time_ns == 0)
-        fputs("these events took no time in it\n", out);
-    else
-        fprintf(out, "%s%s fps%s, from %s in %s call%s\n", terminal.bold, format_fps(middle, fps),
-                terminal.plain, gs_format_time(middle->time_ns, time),
-                gs_format_count(middle->calls, calls), gs_plural(middle->calls));
+        fputs("Middle frame (the work in none): ", out);
+    if (middle->time_ns == 0) {
+        fputs("these events took no time in it\n\n", out);
+        return;
+    }
+    char text[GS_UNIT_TEXT_SIZE];
+    gs_print_styled(out, GS_STYLE_BOLD, "%s fps", format_fps(gs_event_fps(middle), text));
+    fprintf(out, ", from %s in %s\n\n", GS_TIME_TEXT(middle->time_ns),
+            GS_COUNTED(middle->calls, "call"));
 }
 
-bool gs_report_print_events_text(FILE *out, const struct gs_report *report)
+static bool print_text(FILE *out, const struct gs_report *report)
 {
-    gs_report_print_head(out, report);
     gs_report_print_frame_range(out, report);
-    gs_report_print_label(out, "Events");
-    const struct gs_event_names *wanted = &report->event_choice->wanted;
+    gs_print_label(out, "Events");
+    const struct gs_texts *wanted = &report->event_choice->wanted;
     for (size_t i = 0; i < wanted->count; i++)
-        fprintf(out, "%s%s", wanted->names[i], i + 1 < wanted->count ? ", " : "\n\n");
+        fprintf(out, "%s%s", wanted->items[i], i + 1 < wanted->count ? ", " : "\n\n");
 
     size_t count = report->event_rates.processes.count;
-    for (size_t i = 0; i < count && i < MAX_PROCESSES; i++) {
+    for (size_t i = 0; i < gs_at_most(count, MAX_PROCESSES); i++) {
         const struct gs_event_process *process = report->event_rates.processes.items[i];
         if (count > 1)
             gs_report_print_process(out, process->name, process->pid);
-        if (process->frames.count > 1)
-            print_frames(out, process);
+        if (process->frames.count > 1 && !gs_table_print(out, GS_FOR_TEXT, add_frames, process))
+            return false;
+        fputs(process->frames.count > 1 ? "\n" : "", out);
         print_middle(out, process);
-        fputc('\n', out);
     }
     if (count > MAX_PROCESSES)
         fprintf(out, "and %zu more: see --format csv\n\n", count - MAX_PROCESSES);
-    gs_report_print_caveats(out, report, true);
     return true;
 }
 
-static void print_number(FILE *out, const struct gs_event_frame *frame, const char *none)
+static void write_json(struct gs_json *json, const struct gs_report *report)
 {
-    if (frame->number == GS_NONE)
-        fputs(none, out);
-    else
-        fprintf(out, "%" PRIu64, frame->number);
-}
-
-static void print_fps(FILE *out, const struct gs_event_frame *frame, const char *none)
-{
-    if (frame->time_ns == 0)
-        fputs(none, out);
-    else
-        fprintf(out, "%.10g", gs_event_fps(frame));
-}
-
-bool gs_report_print_events_csv(FILE *out, const struct gs_report *report)
-{
-    fputs("process,pid,frame,calls,time_ns,fps,middle\n", out);
+    const struct gs_texts *wanted = &report->event_choice->wanted;
+    gs_json_put_texts(json, "events", wanted->items, wanted->count);
+    gs_json_open_list(json, "fps");
     GS_ARRAY_FOR_EACH (process, &report->event_rates.processes) {
-        GS_ARRAY_FOR_EACH (frame, &(*process)->frames) {
-            gs_csv_print_field(out, (*process)->name);
-            fprintf(out, "%" PRIu32 ",", (*process)->pid);
-            print_number(out, frame, "");
-            fprintf(out, ",%" PRIu64 ",%" PRIu64 ",", frame->calls, frame->time_ns);
-            print_fps(out, frame, "");
-            fprintf(out, ",%s\n", gs_json_boolean(frame == gs_middle_frame(*process)));
-        }
+        gs_json_open_object(json, NULL);
+        GS_JSON_MEMBERS(json, {"process", GS_AS_TEXT((*process)->name)},
+                        {"pid", GS_AS_NUMBER((*process)->pid)});
+        gs_table_write(json, NULL, add_middle, *process);
+        gs_table_write(json, "frames", add_frames, *process);
+        gs_json_close(json);
     }
-    gs_report_print_beside_csv(report);
-    return true;
+    gs_json_close(json);
 }
 
-static void print_json_frame(FILE *out, const char *before, const struct gs_event_frame *frame)
-{
-    fprintf(out, "%s{\"frame\": ", before);
-    print_number(out, frame, "null");
-    fprintf(out, ", \"calls\": %" PRIu64 ", \"time_ns\": %" PRIu64 ", \"fps\": ", frame->calls,
-            frame->time_ns);
-    print_fps(out, frame, "null");
-    fputc('}', out);
-}
-
-bool gs_report_print_events_json(FILE *out, const struct gs_report *report)
-{
-    struct gs_json json = gs_json_begin_report(out, report);
-    const struct gs_event_names *wanted = &report->event_choice->wanted;
-    gs_json_open_list(&json, "events");
-    for (size_t i = 0; i < wanted->count; i++) {
-        gs_json_start_item(&json);
-        gs_json_print_string(&json, "", wanted->names[i]);
-    }
-    gs_json_close_list(&json);
-
-    gs_json_open_list(&json, "fps");
-    GS_ARRAY_FOR_EACH (process, &report->event_rates.processes) {
-        gs_json_start_item(&json);
-        gs_json_print_string(&json, "{\"process\": ", (*process)->name);
-        fprintf(out, ", \"pid\": %" PRIu32, (*process)->pid);
-        print_json_frame(out, ",\n     \"middle\": ", gs_middle_frame(*process));
-        fputs(",\n     \"frames\": [", out);
-        for (size_t i = 0; i < (*process)->frames.count; i++)
-            print_json_frame(out, i ? ",\n       " : "\n       ", &(*process)->frames.items[i]);
-        fputs("]}", out);
-    }
-    gs_json_close_list(&json);
-    return gs_json_end(&json);
-}
+const struct gs_report_view gs_events_view = {print_text, write_json, add_all_frames};

@@ -1,11 +1,7 @@
 #include "cli/report/recorded.h"
 
-#include <string.h>
-#include <time.h>
-
 #include "base/os/system.h"
-#include "cli/common/terminal.h"
-#include "cli/report/views.h"
+#include "cli/common/units.h"
 
 #define WHOLE_RUN "the whole run"
 #define UNKNOWN "unknown"
@@ -31,10 +27,8 @@ static void add_window(struct gs_recorded *recorded, const char *window)
 {
     char cut[GS_RECORDED_TEXT_SIZE / 2];
     snprintf(cut, sizeof cut, "%s", window);
-    size_t used = strlen(recorded->window);
     if (!is_listed(recorded->window, cut))
-        snprintf(recorded->window + used, sizeof recorded->window - used, "%s%s",
-                 used ? SEPARATOR : "", cut);
+        gs_append(recorded->window, sizeof recorded->window, SEPARATOR, "%s", cut);
 }
 
 void gs_recorded_add(struct gs_recorded *recorded, const struct gs_summary *summary)
@@ -70,53 +64,38 @@ bool gs_recorded_windows_differ(const struct gs_recorded *a, const struct gs_rec
     return has_window(a) && has_window(b) && strcmp(a->window, b->window) != 0;
 }
 
-static const char *format_date(uint64_t time_ns, bool is_local, char text[DATE_SIZE])
-{
-    time_t seconds = (time_t)(time_ns / GS_NS_PER_S);
-    struct tm parts;
-    if (!(is_local ? localtime_r : gmtime_r)(&seconds, &parts) ||
-        !strftime(text, DATE_SIZE, is_local ? "%F %T %Z" : "%FT%TZ", &parts))
-        *text = '\0';
-    return text;
-}
-
 const char *gs_format_recorded(const struct gs_recorded *recorded,
                                char text[2 * GS_RECORDED_TEXT_SIZE])
 {
-    char first[DATE_SIZE];
+    const size_t size = 2 * (size_t)GS_RECORDED_TEXT_SIZE;
     char last[DATE_SIZE];
-    bool is_range = (recorded->last_ns - recorded->first_ns) / GS_NS_PER_S >= SAME_TIME_S;
-    snprintf(text, 2 * (size_t)GS_RECORDED_TEXT_SIZE, "%s%s%s%s%s%s",
-             recorded->first_ns ? format_date(recorded->first_ns, true, first) : "",
-             is_range ? " to " : "", is_range ? format_date(recorded->last_ns, true, last) : "",
-             recorded->first_ns && *recorded->window ? SEPARATOR : "",
-             *recorded->window ? "window: " : "", recorded->window);
+    gs_date_text(recorded->last_ns, true, last, sizeof last);
+    *text = '\0';
+    if (recorded->first_ns)
+        gs_date_text(recorded->first_ns, true, text, size);
+    if ((recorded->last_ns - recorded->first_ns) / GS_NS_PER_S >= SAME_TIME_S)
+        gs_append(text, size, " to ", "%s", last);
+    if (*recorded->window)
+        gs_append(text, size, SEPARATOR, "window: %s", recorded->window);
     return text;
 }
 
 void gs_recorded_print(FILE *out, const struct gs_recorded *recorded, const char *label)
 {
     char text[2 * GS_RECORDED_TEXT_SIZE];
-    if (!*gs_format_recorded(recorded, text))
-        return;
-    gs_report_print_label(out, label);
-    gs_print_safe(out, text, GS_ANY_WIDTH);
-    fputc('\n', out);
+    if (*gs_format_recorded(recorded, text))
+        gs_print_line(out, label, "%s", text);
 }
 
-void gs_recorded_print_json(struct gs_json *json, const struct gs_recorded *recorded,
-                            const char *separator)
+void gs_recorded_write(struct gs_json *json, const struct gs_recorded *recorded)
 {
-    char date[DATE_SIZE];
-    fprintf(json->out, "%s\"recorded\": ", separator);
-    if (recorded->first_ns)
-        gs_json_print_string(json, "", format_date(recorded->first_ns, false, date));
+    char text[2 * GS_RECORDED_TEXT_SIZE];
+    if (json->is_page)
+        gs_format_recorded(recorded, text);
     else
-        fputs("null", json->out);
-    fprintf(json->out, "%s\"window\": ", separator);
-    const char *window = recorded->window;
-    if (has_window(recorded))
-        gs_json_print_string(json, "", strcmp(window, WHOLE_RUN) == 0 ? "" : window);
-    else
-        fputs("null", json->out);
+        gs_date_text(recorded->first_ns, false, text, sizeof text);
+    const char *window = strcmp(recorded->window, WHOLE_RUN) == 0 ? "" : recorded->window;
+    GS_JSON_MEMBERS(json,
+                    {"recorded", GS_AS_TEXT(json->is_page || recorded->first_ns ? text : NULL)},
+                    {"window", GS_AS_TEXT(has_window(recorded) ? window : NULL)});
 }

@@ -1,8 +1,7 @@
-/* When traces were made, and which part of their run they hold. */
+/* When traces were made, and which part of their run they hold. Nothing here needs freeing. It is
+ * not thread-safe, and only printing blocks. */
 #ifndef GPUSPAN_CLI_REPORT_RECORDED_H
 #define GPUSPAN_CLI_REPORT_RECORDED_H
-
-#include <stdio.h>
 
 #include "analysis/summary.h"
 #include "cli/common/json.h"
@@ -18,18 +17,17 @@ struct gs_recorded {
 
 void gs_recorded_add(struct gs_recorded *recorded, const struct gs_summary *summary);
 
-/* Whether an option limited any process. */
+/* Returns whether an option limited any process. */
 bool gs_recorded_has_limits(const struct gs_recorded *recorded);
-/* False if either is unknown. */
+/* Returns false if either is unknown. */
 bool gs_recorded_windows_differ(const struct gs_recorded *a, const struct gs_recorded *b);
 
-/* "2026-03-01 14:05:09 CET; window: --frames 10-19", or nothing. Returns `text`. */
+/* Returns `text`, which is "2026-03-01 14:05:09 CET; window: --frames 10-19", or empty. */
 const char *gs_format_recorded(const struct gs_recorded *recorded,
                                char text[2 * GS_RECORDED_TEXT_SIZE]);
-/* That as a line with a label, unless it is nothing. */
+/* Prints that as a line with a label, unless it is nothing. */
 void gs_recorded_print(FILE *out, const struct gs_recorded *recorded, const char *label);
-/* The further members `recorded` and `window`, each after `separator`. */
-void gs_recorded_print_json(struct gs_json *json, const struct gs_recorded *recorded,
-                            const char *separator);
+/* Adds the members `recorded` and `window`. A page has the line for people as `recorded`. */
+void gs_recorded_write(struct gs_json *json, const struct gs_recorded *recorded);
 
 #endif

@@ -8,7 +8,7 @@
 #include "cli/common/terminal.h"
 #include "cli/convert/job.h"
 #include "cli/launch/environment.h"
-#include "cli/report/after_run.h"
+#include "cli/report/views.h"
 #include "cli/run/diagnosis.h"
 #include "cli/run/join.h"
 #include "cli/syntax/syntax.h"

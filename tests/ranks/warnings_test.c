@@ -1,5 +1,5 @@
 /* A warning that would take millions of calls to provoke from a file. */
-#include "cli/report/views.h"
+#include "cli/report/report.h"
 #include "tests/support/test.h"
 
 static void approximate_percentiles_are_told(void **state)
@@ -7,17 +7,18 @@ static void approximate_percentiles_are_told(void **state)
     struct gs_row row = {.api = "cuda", .kind = "dispatch", .is_exact = true};
     struct gs_row *rows[] = {&row};
     struct gs_report report = {.table.rows = {rows, 1, 1}};
-    struct gs_warnings warnings;
-    gs_report_warnings(&report, &warnings);
+    struct gs_texts warnings = {0};
+    gs_report_add_warnings(&report, &warnings);
     assert_int_equal(warnings.count, 0);
 
     row.is_exact = false;
-    gs_report_warnings(&report, &warnings);
+    gs_report_add_warnings(&report, &warnings);
     assert_int_equal(warnings.count, 1);
-    gs_assert_contains(warnings.sentences[0], "0.8%");
+    gs_assert_contains(warnings.items[0], "0.8%");
+    gs_texts_finish(&warnings);
 
     report.subject = GS_SUBJECT_RANKS;
-    gs_report_warnings(&report, &warnings);
+    gs_report_add_warnings(&report, &warnings);
     assert_int_equal(warnings.count, 0);
 }
 

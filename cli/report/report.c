@@ -1,12 +1,10 @@
-#include "cli/report/load.h"
+#include "cli/report/report.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "analysis/first_calls.h"
 #include "cli/common/messages.h"
-#include "cli/syntax/syntax.h"
-#include "reader/reader.h"
 
 struct loading {
     struct gs_report *report;
@@ -14,6 +12,7 @@ struct loading {
     struct gs_tree *tree;              /* NULL unless the subject has it */
     struct gs_frame_range frames_seen; /* empty while first > last */
     bool matched_a_frame;
+    bool has_events;
 };
 
 static bool is_in_frames(struct loading *loading, const struct gs_event *event)
@@ -49,21 +48,23 @@ static bool add_cost(void *context, const struct gs_cost *cost)
 {
     struct loading *loading = context;
     struct gs_report *report = loading->report;
-    if (!gs_frame_table_add_cost(&report->frame_table, cost) ||
+    if ((report->subject != GS_SUBJECT_RUN &&
+         !gs_frame_table_add_cost(&report->frame_table, cost)) ||
         (loading->tree && !gs_tree_add_cost(loading->tree, cost)))
         return false;
     if (!cost->has_time || (report->frames && !is_in_frames(loading, cost->span)))
         return true;
     const struct gs_row *row = gs_shader_table_add(&report->table, cost);
-    return row && (report->subject != GS_SUBJECT_RANKS ||
-                   gs_rank_table_add_cost(&report->rank_table, cost, row));
+    if (row && report->subject == GS_SUBJECT_RANKS)
+        return gs_rank_table_add_cost(&report->rank_table, cost, row);
+    return row && (report->subject != GS_SUBJECT_RUN || gs_usages_add(&report->usages, cost));
 }
 
 __attribute__((noinline)) static bool add_beyond_cost(struct loading *loading,
                                                       const struct gs_event *event)
 {
     struct gs_report *report = loading->report;
-    if (!gs_frame_table_add(&report->frame_table, event))
+    if (report->subject != GS_SUBJECT_RUN && !gs_frame_table_add(&report->frame_table, event))
         return false;
     report->zones += gs_is_zone(event);
     bool is_wanted =
@@ -78,6 +79,7 @@ __attribute__((noinline)) static bool add_beyond_cost(struct loading *loading,
 static bool add_event(void *context, const struct gs_event *event)
 {
     struct loading *loading = context;
+    loading->has_events = true;
     /* These choose their frames themselves: a frame needs the events of its neighbours. */
     if (!gs_first_calls_add(&loading->costs, event) ||
         (loading->tree && !gs_tree_add_event(loading->tree, event)))
@@ -92,7 +94,8 @@ static bool read_inputs(struct gs_reader *reader, struct loading *loading)
 {
     struct gs_report *report = loading->report;
     report->complete = true;
-    gs_progress_follow(reader);
+    if (!report->hides_progress)
+        gs_progress_follow(reader);
     for (size_t i = 0; i < report->path_count; i++) {
         const char *path = strcmp(report->paths[i], "-") == 0 ? "/dev/stdin" : report->paths[i];
         enum gs_read_status status = gs_reader_read(reader, path);
@@ -101,12 +104,19 @@ static bool read_inputs(struct gs_reader *reader, struct loading *loading)
         report->complete &= status == GS_READ_COMPLETE;
         if (gs_read_succeeded(status))
             continue;
+        report->is_left_out = report->left_out && !loading->has_events;
+        if (report->is_left_out) {
+            gs_texts_add(report->left_out, "left out %s", gs_reader_error(reader));
+            return true;
+        }
+        bool is_run = report->subject == GS_SUBJECT_RUN;
         if (status != GS_READ_STOPPED)
             gs_say("%s", gs_reader_error(reader));
         else if (gs_shader_table_is_full(&report->table))
-            gs_say("%s: a report holds at most %d rows, with %d MiB of names; choose fewer frames "
-                   "with --frames",
-                   report->paths[i], GS_TABLE_MAX_ROWS, GS_TABLE_MAX_TEXT_MIB);
+            gs_say("%s: a %s holds at most %d %s, with %d MiB of names; choose fewer frames with "
+                   "--frames",
+                   report->paths[i], is_run ? "run" : "report", GS_TABLE_MAX_ROWS,
+                   is_run ? "shaders" : "rows", GS_TABLE_MAX_TEXT_MIB);
         else if (report->rank_table.pairs > GS_MAX_RANK_PAIRS)
             gs_say("%s: --by rank holds at most %d pairs of a kernel and a rank; name fewer ranks' "
                    "traces",
@@ -148,15 +158,18 @@ static bool conclude(struct loading *loading)
             return false;
     }
     gs_event_rates_close(&report->event_rates);
-    return gs_rank_table_close(&report->rank_table, report->rank_order) &&
-           gs_frame_table_close(&report->frame_table);
+    if (!gs_rank_table_close(&report->rank_table, report->rank_order) ||
+        !gs_frame_table_close(&report->frame_table))
+        return false;
+    gs_report_add_warnings(report, &report->warnings);
+    return !report->warnings.failed;
 }
 
 static bool check_frames(const struct loading *loading)
 {
     const struct gs_frame_range *wanted = loading->report->frames;
     const struct gs_frame_range *seen = &loading->frames_seen;
-    if (!wanted || loading->matched_a_frame)
+    if (!wanted || loading->matched_a_frame || loading->report->subject == GS_SUBJECT_RUN)
         return true;
     bool is_in_gap = wanted->first > seen->first && wanted->last < seen->last;
     if (seen->first > seen->last)
@@ -167,24 +180,19 @@ static bool check_frames(const struct loading *loading)
     return false;
 }
 
-static bool has_memory(bool succeeded)
-{
-    if (!succeeded)
-        gs_say("out of memory");
-    return succeeded;
-}
-
 bool gs_report_load(struct gs_report *report)
 {
     struct loading loading = {.report = report, .frames_seen = {UINT64_MAX, 0}};
     struct gs_reader *reader = gs_reader_create(add_event, &loading);
-    bool succeeded = has_memory(reader && start(&loading)) && read_inputs(reader, &loading) &&
-                     check_frames(&loading) && has_memory(conclude(&loading));
+    bool succeeded = gs_check_memory(reader && start(&loading)) && read_inputs(reader, &loading) &&
+                     check_frames(&loading) && gs_check_memory(conclude(&loading));
     if (loading.tree)
         gs_tree_destroy(loading.tree);
     gs_first_calls_finish(&loading.costs);
     gs_reader_destroy(reader);
-    gs_progress_end();
+    /* The runs of a comparison share one progress line. */
+    if (report->subject != GS_SUBJECT_RUN)
+        gs_progress_end();
     return succeeded;
 }
 
@@ -197,4 +205,6 @@ void gs_report_finish(struct gs_report *report)
     gs_event_rates_finish(&report->event_rates);
     free(report->tree_lines.list.items);
     free(report->tree);
+    GS_STORE_FINISH(&report->usages, NULL);
+    gs_texts_finish(&report->warnings);
 }

@@ -1,0 +1,277 @@
+/* The frames of each process: their percentiles, and what was different in the slowest. */
+#include <inttypes.h>
+
+#include "cli/report/views.h"
+
+enum {
+    MAX_PROCESSES = 8,
+    TIME_WIDTH = 7,
+    EXCESS_WIDTH = 10, /* with its indent and sign */
+    COMPARISON_SIZE = 256,
+};
+
+/* This is what the lines about one process's slowest frames share. */
+struct slow_lines {
+    FILE *out;
+    gs_kernel_names kernels;
+    size_t kind_width;
+};
+
+static bool has_gpu_work(const struct gs_process_frames *process)
+{
+    return process->statistics[GS_FRAME_GPU_BUSY].total_ns > 0 ||
+           process->statistics[GS_FRAME_GPU_SUBMITTED].total_ns > 0;
+}
+
+static bool is_worth_a_line(const struct gs_process_frames *process, enum gs_frame_measure measure)
+{
+    if (measure == GS_FRAME_WAIT || measure == GS_FRAME_COMPILE)
+        return process->statistics[measure].total_ns > 0;
+    return measure == GS_FRAME_TIME || has_gpu_work(process);
+}
+
+static void add_statistics(struct gs_table *table, const void *subject)
+{
+    static const char *const names[GS_FRAME_MEASURE_COUNT] = {
+        [GS_FRAME_TIME] = "frame time",   [GS_FRAME_GPU_BUSY] = "GPU busy",
+        [GS_FRAME_GPU_IDLE] = "GPU idle", [GS_FRAME_GPU_SUBMITTED] = "GPU submitted",
+        [GS_FRAME_WAIT] = "CPU waiting",  [GS_FRAME_COMPILE] = "CPU compiling",
+    };
+    const struct gs_process_frames *process = subject;
+    bool has_time = process->statistics[GS_FRAME_TIME].total_ns > 0;
+    for (enum gs_frame_measure measure = 0; measure < GS_FRAME_MEASURE_COUNT; measure++) {
+        const struct gs_frame_statistics *of = &process->statistics[measure];
+        const struct gs_cell cells[] = {
+            {NULL, gs_present_if(has_time, GS_AS_SHARE(of->share)), "share", .width = 6},
+            {"total_ns", GS_AS_TIME(of->total_ns)},
+            {"mean_ns", GS_AS_TIME(of->mean_ns), "mean", .width = TIME_WIDTH},
+            {"min_ns", GS_AS_TIME(of->min_ns), "min", .width = TIME_WIDTH},
+            {"median_ns", GS_AS_TIME(of->percentiles.median_ns), "median", .width = TIME_WIDTH},
+            {"p95_ns", GS_AS_TIME(of->percentiles.p95_ns), "p95", .width = TIME_WIDTH},
+            {"p99_ns", GS_AS_TIME(of->percentiles.p99_ns), "p99", .width = TIME_WIDTH},
+            {"max_ns", GS_AS_TIME(of->max_ns), "max", .width = TIME_WIDTH},
+            {"name", GS_AS_WORDS(names[measure]), "in a frame", .only = GS_FOR_PEOPLE},
+        };
+        table->row_key = gs_frame_measure_key(measure);
+        if (!table->text || is_worth_a_line(process, measure))
+            GS_TABLE_ROW(table, cells);
+    }
+}
+
+static void begin_frame(struct gs_table *table, const struct gs_process_frames *process,
+                        const struct gs_frame *frame)
+{
+    const struct gs_cell cells[] = {
+        {"process", GS_AS_TEXT(process->name), .only = GS_FOR_CSV},
+        {"pid", GS_AS_NUMBER(process->pid), .only = GS_FOR_CSV},
+        {"frame", GS_AS_NUMBER(frame->number)},
+        {"start_ns", GS_AS_TIME(frame->start_ns)},
+        {"time_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_TIME))},
+        {"gpu_busy_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_GPU_BUSY))},
+        {"gpu_idle_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_GPU_IDLE))},
+        {"gpu_submitted_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_GPU_SUBMITTED))},
+        {"wait_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_WAIT))},
+        {"compile_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_COMPILE))},
+        {"gpu_calls", GS_AS_COUNT(frame->gpu_calls)},
+    };
+    GS_TABLE_BEGIN_ROW(table, cells);
+}
+
+static void add_all_frames(struct gs_table *table, const void *subject)
+{
+    const struct gs_report *report = subject;
+    GS_ARRAY_FOR_EACH (process, &report->frame_table.processes) {
+        GS_ARRAY_FOR_EACH (frame, &(*process)->rows) {
+            begin_frame(table, *process, frame);
+            gs_table_end_row(table);
+        }
+    }
+}
+
+static void write_differences(struct gs_json *json, const struct gs_slow_frame *slow)
+{
+    gs_json_open_list(json, "differences");
+    GS_ARRAY_FOR_EACH (one, &slow->differences)
+        GS_JSON_OBJECT(
+            json, NULL, {"kind", GS_AS_WORDS(gs_difference_kind(one))},
+            {"name", GS_AS_TEXT(one->name)},
+            {"summed", GS_AS_COUNT(one->summed), .hidden_in = one->name ? GS_FOR_ALL : 0},
+            {"hash", GS_AS_HASH(one->has_hash, one->hash)}, {"frame", GS_AS_NUMBER(one->frame)},
+            {"time_ns", GS_AS_TIME(one->time_ns)}, {"typical_ns", GS_AS_TIME(one->typical_ns)},
+            {"calls", GS_AS_COUNT(one->calls)}, {"typical_calls", GS_AS_COUNT(one->typical_calls)});
+    gs_json_close(json);
+}
+
+static void add_slowest(struct gs_table *table, const void *subject)
+{
+    const struct gs_process_frames *process = subject;
+    GS_ARRAY_FOR_EACH (slow, &process->slowest) {
+        begin_frame(table, process, &slow->frame);
+        if (table->json)
+            write_differences(table->json, slow);
+        gs_table_end_row(table);
+    }
+}
+
+/* `readPoint` in cli/page/frames.js reads these. There are too many to spell out their keys. */
+static void write_series(struct gs_json *json, const struct gs_frame_series *series)
+{
+    gs_json_open_list(json, "series");
+    GS_ARRAY_FOR_EACH (point, &series->points) {
+        const uint64_t numbers[] = {point->first,      point->last,        point->frames,
+                                    point->time_ns,    point->gpu_busy_ns, point->slowest,
+                                    point->slowest_ns, point->has_gap};
+        gs_json_put_numbers(json, NULL, numbers, GS_COUNT_OF(numbers));
+    }
+    gs_json_close(json);
+}
+
+static void write_json(struct gs_json *json, const struct gs_report *report)
+{
+    gs_json_open_list(json, "by_frame");
+    for (size_t i = 0; i < report->frame_table.processes.count; i++) {
+        const struct gs_process_frames *process = report->frame_table.processes.items[i];
+        gs_json_open_object(json, NULL);
+        GS_JSON_MEMBERS(
+            json, {"process", GS_AS_TEXT(process->name)}, {"pid", GS_AS_NUMBER(process->pid)},
+            {"frames", GS_AS_COUNT(process->count)}, {"first_frame", GS_AS_NUMBER(process->first)},
+            {"last_frame", GS_AS_NUMBER(process->last)}, {"gaps", GS_AS_COUNT(process->gaps)},
+            {"between_ns", GS_AS_TIME(process->between_ns)}, {"every", GS_AS_COUNT(process->every)},
+            {"exact", GS_AS_FLAG(process->count <= GS_EXACT_FRAMES)});
+        gs_table_write(json, NULL, add_statistics, process);
+        gs_table_write(json, "slowest", add_slowest, process);
+        if (json->is_page)
+            write_series(json, &process->series);
+        gs_json_close(json);
+    }
+    gs_json_close(json);
+}
+
+static void print_extent(FILE *out, const struct gs_process_frames *process)
+{
+    gs_print_label(out, "Frames");
+    gs_print_styled(out, GS_STYLE_BOLD, "%s", GS_COUNT_TEXT(process->count));
+    if (process->count > 1)
+        fprintf(out, " (%" PRIu64 " to %" PRIu64, process->first, process->last);
+    else
+        fprintf(out, " (frame %" PRIu64, process->first);
+    if (process->every > 1)
+        fprintf(out, ", one in %s", GS_COUNT_TEXT(process->every));
+    if (process->gaps > 0)
+        fprintf(out, ", with %s", GS_COUNTED(process->gaps, "gap"));
+    uint64_t total_ns = process->statistics[GS_FRAME_TIME].total_ns + process->between_ns;
+    fprintf(out, ") in %s", GS_TIME_TEXT(total_ns));
+    if (total_ns > 0)
+        fprintf(out, ", %.1f a second", process->per_second);
+    fputs("\n\n", out);
+}
+
+/* This follows the name: ": 9.00 ms in 3 calls, usually 3.00 ms in 1 call". */
+static void compare(char text[COMPARISON_SIZE], const struct gs_difference *one, uint64_t frame)
+{
+    /* A wait or a zone that began in an earlier frame is no call of this one. */
+    bool calls_differ = one->calls != one->typical_calls && one->calls > 0;
+    bool is_new = one->typical_ns == 0;
+    if (one->frame != frame)
+        gs_append(text, COMPARISON_SIZE, "", " of frame %" PRIu64, one->frame);
+    gs_append(text, COMPARISON_SIZE, "", ": %s", GS_TIME_TEXT(one->time_ns));
+    if (calls_differ && !(is_new && one->calls == 1))
+        gs_append(text, COMPARISON_SIZE, " in ", "%s", GS_COUNTED(one->calls, "call"));
+    gs_append(text, COMPARISON_SIZE, ", usually ", "%s",
+              is_new ? "none" : GS_TIME_TEXT(one->typical_ns));
+    if (calls_differ && !is_new)
+        gs_append(text, COMPARISON_SIZE, " in ", "%s", GS_COUNTED(one->typical_calls, "call"));
+}
+
+static void print_name(const struct slow_lines *lines, const struct gs_difference *one,
+                       size_t width)
+{
+    if (!one->name) {
+        fputs(GS_COUNTED(one->summed, "smaller one"), lines->out);
+        return;
+    }
+    const char *name = one->is_cxx_kernel ? gs_kernel_name(&lines->kernels, one->name) : one->name;
+    /* The end of a zone's path says the most. */
+    if (one->kind == GS_ACTIVITY_ZONE && gs_safe_width(name) > width && strchr(name, '/')) {
+        fputs("…/", lines->out);
+        width -= 2;
+        while (gs_safe_width(name) > width && strchr(name, '/'))
+            name = strchr(name, '/') + 1;
+    }
+    gs_print_safe(lines->out, name, width);
+}
+
+static void print_difference(const struct slow_lines *lines, const struct gs_difference *one,
+                             uint64_t frame)
+{
+    struct gs_terminal terminal = gs_terminal_of(lines->out);
+    const char *excess = GS_SHORT_TEXT("+%s", GS_TIME_TEXT(one->time_ns - one->typical_ns));
+    fprintf(lines->out, "%*s%s  %s%-*s%s  ",
+            (int)(EXCESS_WIDTH - gs_at_most(gs_safe_width(excess), EXCESS_WIDTH)), "", excess,
+            terminal.dim, (int)lines->kind_width, gs_difference_kind(one), terminal.plain);
+    char comparison[COMPARISON_SIZE] = "";
+    compare(comparison, one, frame);
+    size_t used = EXCESS_WIDTH + lines->kind_width + 4 + gs_safe_width(comparison);
+    print_name(lines, one, gs_width_left(&terminal, used));
+    fprintf(lines->out, "%s\n", comparison);
+}
+
+static void print_slowest(FILE *out, const struct gs_process_frames *process)
+{
+    struct slow_lines lines = {out};
+    GS_ARRAY_FOR_EACH (slow, &process->slowest) {
+        GS_ARRAY_FOR_EACH (one, &slow->differences) {
+            if (one->is_cxx_kernel)
+                gs_kernel_names_add(&lines.kernels, one->name);
+            if (strlen(gs_difference_kind(one)) > lines.kind_width)
+                lines.kind_width = strlen(gs_difference_kind(one));
+        }
+    }
+    gs_kernel_names_shorten(&lines.kernels, GS_ANY_WIDTH);
+    if (process->slowest.count == 0)
+        fputs("\nNo frame was slower than the median.\n", out);
+
+    uint64_t median_ns = process->statistics[GS_FRAME_TIME].percentiles.median_ns;
+    GS_ARRAY_FOR_EACH (slow, &process->slowest) {
+        const struct gs_frame *frame = &slow->frame;
+        gs_print_styled(out, GS_STYLE_BOLD, "\nFrame %" PRIu64 ": %s", frame->number,
+                        GS_TIME_TEXT(frame->time_ns));
+        fprintf(out, ", %s over the median", GS_TIME_TEXT(frame->time_ns - median_ns));
+        if (has_gpu_work(process))
+            fprintf(out, "; GPU busy %s, idle %s", GS_TIME_TEXT(frame->gpu_busy_ns),
+                    GS_TIME_TEXT(frame->time_ns - frame->gpu_busy_ns));
+        fputc('\n', out);
+        if (slow->differences.count == 0)
+            gs_print_styled(out, GS_STYLE_DIM, "  No shader, compile, wait or zone stands out.\n");
+        GS_ARRAY_FOR_EACH (one, &slow->differences)
+            print_difference(&lines, one, frame->number);
+    }
+    gs_kernel_names_finish(&lines.kernels);
+}
+
+static bool print_text(FILE *out, const struct gs_report *report)
+{
+    size_t count = report->frame_table.processes.count;
+    for (size_t i = 0; i < gs_at_most(count, MAX_PROCESSES); i++) {
+        const struct gs_process_frames *process = report->frame_table.processes.items[i];
+        if (report->summary.records[GS_RECORD_KIND_PROCESS].kept.count > 1) {
+            fputc('\n', out);
+            gs_report_print_process(out, process->name, process->pid);
+        }
+        print_extent(out, process);
+        if (!gs_table_print(out, GS_FOR_TEXT, add_statistics, process))
+            return false;
+        print_slowest(out, process);
+    }
+    fputc('\n', out);
+    if (count > MAX_PROCESSES)
+        fprintf(out, "And %s more with frames: see --format json.\n",
+                GS_COUNT_TEXT(count - MAX_PROCESSES));
+    gs_report_print_outside(out, report);
+    if (report->frame_table.has_approximate_percentiles)
+        fprintf(out, "With over %s frames, percentiles may be off by 0.8%%.\n",
+                GS_COUNT_TEXT(GS_EXACT_FRAMES));
+    return true;
+}
+
+const struct gs_report_view gs_frames_view = {print_text, write_json, add_all_frames};

@@ -1,0 +1,85 @@
+/* The report as an HTML page: the data of three views and the caveats, cut to size. */
+#include "cli/report/views.h"
+
+enum {
+    MAX_TREE_LINES = 4000,
+    MAX_PROCESSES = 16, /* with a chart of their frames */
+    MAX_RECORDS = 64,
+};
+
+/* Hides ever longer lines until few enough are left. The caller frees the lines. */
+static bool choose_tree_lines(struct gs_report *shown)
+{
+    struct gs_tree_choice *choice = &shown->tree_choice;
+    while (gs_tree_lines_choose(&shown->tree_lines, shown->tree, *choice)) {
+        if (shown->tree_lines.list.count <= MAX_TREE_LINES || choice->min_ns > UINT64_MAX / 2)
+            return true;
+        GS_ARRAY_FINISH(&shown->tree_lines.list);
+        choice->hides_timeless = true;
+        choice->min_ns = choice->min_ns > 0 ? choice->min_ns * 2 : 1;
+    }
+    return false;
+}
+
+/* The result borrows everything from `whole`. */
+static struct gs_report shorten(const struct gs_report *whole)
+{
+    struct gs_report shown = *whole;
+    shown.top = gs_at_most(gs_report_top_of(whole, whole->table.rows.count), GS_PAGE_MAX_ROWS);
+    shown.path_count = gs_at_most(whole->path_count, MAX_RECORDS);
+    shown.frame_table.processes.count =
+        gs_at_most(whole->frame_table.processes.count, MAX_PROCESSES);
+    for (size_t kind = 0; kind < GS_COUNT_OF(shown.summary.records); kind++) {
+        size_t *count = &shown.summary.records[kind].kept.count;
+        *count = gs_at_most(*count, MAX_RECORDS);
+    }
+    return shown;
+}
+
+static void print_caveats(FILE *out, const struct gs_report *report)
+{
+    gs_report_print_caveats(out, report, false);
+}
+
+static void write_printed(struct gs_json *json, const char *key,
+                          void (*print)(FILE *, const struct gs_report *),
+                          const struct gs_report *report)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream)
+        print(stream, report);
+    json->failed |= !stream || fclose(stream) != 0;
+    gs_json_put(json, key, GS_AS_WORDS(text));
+    free(text);
+}
+
+static void write_data(struct gs_json *json, const struct gs_report *shown,
+                       const struct gs_report *whole)
+{
+    gs_report_write_preamble(json, shown);
+    gs_shaders_view.write_json(json, shown);
+    gs_frames_view.write_json(json, shown);
+    gs_tree_lines_view.write_json(json, shown);
+    write_printed(json, "caveats", print_caveats, whole);
+    write_printed(json, "outside", gs_report_print_outside, whole);
+    const char *order = whole->order < GS_MEASURE_COUNT ? gs_measure_key(whole->order) : "name";
+    GS_JSON_MEMBERS(json, {"order", GS_AS_WORDS(order)},
+                    {"all_rows", GS_AS_COUNT(whole->table.rows.count)},
+                    {"all_processes", GS_AS_COUNT(whole->frame_table.processes.count)},
+                    {"all_traces", GS_AS_COUNT(whole->path_count)},
+                    {"tree_min_ns", GS_AS_TIME(shown->tree_choice.min_ns)},
+                    {"has_frame_range", GS_AS_FLAG(whole->frames)});
+}
+
+bool gs_report_print_page(FILE *out, const struct gs_report *report)
+{
+    struct gs_report shown = shorten(report);
+    struct gs_json json;
+    bool has_begun = choose_tree_lines(&shown) && gs_json_begin(&json, out, true);
+    if (has_begun)
+        write_data(&json, &shown, report);
+    free(shown.tree_lines.list.items);
+    return has_begun && gs_json_end(&json);
+}

@@ -1,0 +1,234 @@
+/* The ranks of a job: their totals, and then the slowest rank of each kernel. */
+#include "cli/report/views.h"
+
+enum {
+    MAX_LISTED_GAPS = 3,
+    TIME_WIDTH = 7,
+    CALLS_WIDTH = 9,
+    EXCESS_WIDTH = 9,
+    RATIO_FOR_TIMES = 10,
+};
+
+struct listing {
+    const struct gs_report *report;
+    size_t rank_width;
+    struct gs_rank **ranks; /* Text has the slowest first. */
+};
+
+static const char *format_excess(uint64_t time_ns, uint64_t median_ns, char text[GS_UNIT_TEXT_SIZE])
+{
+    if (median_ns == 0)
+        return "-";
+    double ratio = (double)time_ns / (double)median_ns;
+    if (ratio >= RATIO_FOR_TIMES)
+        snprintf(text, GS_UNIT_TEXT_SIZE, "%.0fx", ratio);
+    else
+        snprintf(text, GS_UNIT_TEXT_SIZE, "%+.1f%%", (ratio - 1) * 100);
+    return text;
+}
+
+static void add_rank(struct gs_table *table, const struct listing *listing,
+                     const struct gs_rank *rank)
+{
+    char excess[GS_UNIT_TEXT_SIZE];
+    uint64_t median_ns = listing->report->rank_table.spread.median_ns;
+    const struct gs_cell cells[] = {
+        {"rank", GS_AS_TEXT(rank->name), "rank", .aligns_right = true,
+         .width = listing->rank_width},
+        {"host", GS_AS_TEXT(rank->host), "host", .shown = *rank->host ? NULL : "-",
+         .width = GS_ANY_WIDTH},
+        {"has_other_hosts", GS_AS_FLAG(rank->has_other_hosts)},
+        {"complete", GS_AS_FLAG(rank->unfinished == 0)},
+        {"processes", GS_AS_COUNT(rank->processes)},
+        {"calls", GS_AS_COUNT(rank->calls), "calls", .width = CALLS_WIDTH},
+        {"self_ns", GS_AS_TIME(rank->self_ns), "self", .width = TIME_WIDTH},
+        {NULL, GS_AS_FIGURE(format_excess(rank->self_ns, median_ns, excess)), "vs median",
+         .width = EXCESS_WIDTH},
+    };
+    GS_TABLE_BEGIN_ROW(table, cells);
+    if (table->text && rank->has_other_hosts)
+        fputs(" and others", table->text);
+    if (table->text && rank->processes > 1)
+        fprintf(table->text, ", %s processes", GS_COUNT_TEXT(rank->processes));
+    if (table->text && rank->unfinished > 0)
+        gs_print_styled(table->text, GS_STYLE_ALERT, " (incomplete)");
+    gs_table_end_row(table);
+}
+
+/* Of many ranks, text has the slowest and the fastest. */
+static void add_ranks(struct gs_table *table, const void *subject)
+{
+    const struct listing *listing = subject;
+    size_t count = listing->report->rank_table.ranks.count;
+    GS_TABLE_ORDER(table, GS_FOR_TEXT, "rank", "self_ns", "vs median", "*", "host");
+    for (size_t i = 0; i < count; i++) {
+        if (table->text && i == GS_MAX_LISTED_RANKS / 2 && count > GS_MAX_LISTED_RANKS) {
+            i += count - GS_MAX_LISTED_RANKS;
+            gs_print_styled(table->text, GS_STYLE_DIM, "(%s more: see --format csv)\n",
+                            GS_COUNT_TEXT(count - GS_MAX_LISTED_RANKS));
+        }
+        add_rank(table, listing, listing->ranks[i]);
+    }
+}
+
+/* Lists the ranks that lack a kernel as "3..5 9 …". */
+static void list_missing(struct gs_bytes *text, const struct gs_rank_table *ranks,
+                         const struct gs_rank_kernel *kernel, size_t max_gaps)
+{
+    struct gs_rank_gap gap;
+    for (size_t cursor = 0, gaps = 0; gs_rank_next_gap(ranks, kernel, &cursor, &gap); gaps++) {
+        gs_bytes_append_text(text, gaps ? " " : "");
+        gs_bytes_append_text(text, gaps < max_gaps ? gap.first->name : "…");
+        if (gaps == max_gaps)
+            break;
+        gs_bytes_append_text(text, gap.last != gap.first ? ".." : "");
+        gs_bytes_append_text(text, gap.last != gap.first ? gap.last->name : "");
+    }
+    gs_bytes_append(text, "", 1);
+}
+
+static void begin_spread(struct gs_table *table, const struct listing *listing,
+                         const struct gs_row *row, const struct gs_rank_spread *spread,
+                         size_t rank_count, const char *missing)
+{
+    const unsigned flat =
+        GS_FOR_TEXT | GS_FOR_CSV; /* JSON nests these in `slowest` and `fastest`. */
+    const struct gs_rank *slowest = listing->report->rank_table.ranks.items[spread->slowest.place];
+    const struct gs_rank *fastest = listing->report->rank_table.ranks.items[spread->fastest.place];
+    char excess[GS_UNIT_TEXT_SIZE];
+    const struct gs_cell cells[] = {
+        {"api", GS_AS_TEXT(row->api)},
+        {"kind", GS_AS_TEXT(row->kind)},
+        {"name", GS_AS_NAME(row->name, row->is_cxx_kernel), "name"},
+        {"hash", GS_AS_HASH(row->has_shader, row->shader.hash), "hash", .style = GS_STYLE_DIM,
+         .width = GS_SHORT_HASH_DIGITS},
+        {"rank", GS_AS_TEXT(slowest->name), "rank", flat, .aligns_right = true,
+         .width = listing->rank_width},
+        {"host", GS_AS_TEXT(slowest->host), .only = flat},
+        {"complete", GS_AS_FLAG(slowest->unfinished == 0), .only = flat},
+        {"calls", GS_AS_COUNT(spread->slowest.calls), "calls", flat, .width = CALLS_WIDTH},
+        {"self_ns", GS_AS_TIME(spread->slowest.self_ns), "slowest", flat, .width = TIME_WIDTH},
+        {NULL, GS_AS_FIGURE(format_excess(spread->slowest.self_ns, spread->median_ns, excess)),
+         "vs median", .width = EXCESS_WIDTH},
+        {"median_ns", GS_AS_TIME(spread->median_ns), "median", .width = TIME_WIDTH},
+        {"fastest_rank", GS_AS_TEXT(fastest->name), "rank", flat, .aligns_right = true,
+         .width = listing->rank_width},
+        {"fastest_calls", GS_AS_COUNT(spread->fastest.calls), .only = flat},
+        {"fastest_ns", GS_AS_TIME(spread->fastest.self_ns), "fastest", flat, .width = TIME_WIDTH},
+        {"missing", GS_AS_TEXT(missing), .only = flat},
+        {"ranks", GS_AS_COUNT(rank_count)},
+    };
+    GS_TABLE_BEGIN_ROW(table, cells);
+}
+
+static void write_kernel(struct gs_json *json, const struct gs_rank_table *ranks,
+                         const struct gs_rank_kernel *kernel)
+{
+    const struct gs_rank_share ends[] = {kernel->spread.slowest, kernel->spread.fastest};
+    for (size_t i = 0; i < GS_COUNT_OF(ends); i++)
+        GS_JSON_OBJECT(json, i == 0 ? "slowest" : "fastest",
+                       {"rank", GS_AS_TEXT(ranks->ranks.items[ends[i].place]->name)},
+                       {"calls", GS_AS_COUNT(ends[i].calls)},
+                       {"self_ns", GS_AS_TIME(ends[i].self_ns)});
+    gs_json_open_list(json, "missing");
+    struct gs_rank_gap gap;
+    for (size_t cursor = 0; gs_rank_next_gap(ranks, kernel, &cursor, &gap);)
+        GS_JSON_OBJECT(json, NULL, {"first", GS_AS_TEXT(gap.first->name)},
+                       {"last", GS_AS_TEXT(gap.last->name)});
+    gs_json_close(json);
+}
+
+static void add_kernels(struct gs_table *table, const void *subject)
+{
+    const struct listing *listing = subject;
+    const struct gs_rank_table *ranks = &listing->report->rank_table;
+    size_t shown = gs_report_top_of(listing->report, ranks->kernels.count);
+    GS_TABLE_ORDER(table, GS_FOR_TEXT, "rank", "self_ns", "vs median", "*", "fastest_rank", "hash",
+                   "name");
+    for (size_t i = 0; i < shown; i++) {
+        const struct gs_rank_kernel *kernel = ranks->kernels.items[i];
+        size_t lacking = ranks->ranks.count - kernel->shares.count;
+        struct gs_bytes list = {0};
+        list_missing(&list, ranks, kernel,
+                     table->format == GS_FOR_CSV ? SIZE_MAX : MAX_LISTED_GAPS);
+        table->failed |= list.failed;
+        const char *missing = list.failed ? "" : (const char *)list.items;
+        begin_spread(table, listing, kernel->row, &kernel->spread, kernel->shares.count, missing);
+        if (table->json)
+            write_kernel(table->json, ranks, kernel);
+        if (table->text && lacking > 0) {
+            fprintf(table->text, " %s(not on rank%s ", table->terminal.dim, gs_plural(lacking));
+            gs_print_safe(table->text, missing, GS_ANY_WIDTH);
+            fprintf(table->text, ")%s", table->terminal.plain);
+        }
+        gs_table_end_row(table);
+        gs_bytes_finish(&list);
+    }
+    if (table->text && shown < ranks->kernels.count)
+        gs_print_styled(table->text, GS_STYLE_DIM, "(%s)\n",
+                        GS_COUNTED(ranks->kernels.count - shown, "more row"));
+}
+
+/* After the kernels, each rank's total has a row in which it stands as the slowest. */
+static void add_csv_rows(struct gs_table *table, const void *report)
+{
+    const struct listing listing = {report};
+    const struct gs_rank_table *ranks = &listing.report->rank_table;
+    add_kernels(table, &listing);
+    GS_ARRAY_FOR_EACH (rank, &ranks->ranks) {
+        struct gs_rank_spread spread = ranks->spread;
+        spread.slowest = (struct gs_rank_share){(*rank)->self_ns, (*rank)->calls, (*rank)->place};
+        begin_spread(table, &listing, &(struct gs_row){.kind = "total"}, &spread,
+                     ranks->ranks.count, "");
+        gs_table_end_row(table);
+    }
+}
+
+static void write_json(struct gs_json *json, const struct gs_report *report)
+{
+    const struct gs_rank_table *ranks = &report->rank_table;
+    const struct listing listing = {report, .ranks = ranks->ranks.items};
+    gs_table_write(json, "ranks", add_ranks, &listing);
+    gs_json_put(json, "absent_ranks", GS_AS_COUNT(ranks->absent_ranks));
+    GS_JSON_OBJECT(json, "unranked", {"processes", GS_AS_COUNT(ranks->unranked.processes)},
+                   {"calls", GS_AS_COUNT(ranks->unranked.calls)},
+                   {"self_ns", GS_AS_TIME(ranks->unranked.self_ns)});
+    gs_table_write(json, "by_rank", add_kernels, &listing);
+}
+
+static int slower_first(const void *left, const void *right)
+{
+    const struct gs_rank *a = *(struct gs_rank *const *)left;
+    const struct gs_rank *b = *(struct gs_rank *const *)right;
+    if (a->self_ns != b->self_ns)
+        return a->self_ns < b->self_ns ? 1 : -1;
+    return a->place < b->place ? -1 : 1;
+}
+
+static bool print_text(FILE *out, const struct gs_report *report)
+{
+    const struct gs_rank_table *ranks = &report->rank_table;
+    struct listing listing = {report, strlen("rank"),
+                              calloc(ranks->ranks.count, sizeof(struct gs_rank *))};
+    if (!listing.ranks)
+        return false;
+    for (size_t i = 0; i < ranks->ranks.count; i++) {
+        listing.ranks[i] = ranks->ranks.items[i];
+        size_t width = gs_at_most(gs_safe_width(listing.ranks[i]->name), GS_MAX_RANK_WIDTH);
+        listing.rank_width = width > listing.rank_width ? width : listing.rank_width;
+    }
+    qsort(listing.ranks, ranks->ranks.count, sizeof(struct gs_rank *), slower_first);
+
+    gs_report_print_frame_range(out, report);
+    gs_print_label(out, "Ranks");
+    fprintf(out, "%s, with a median GPU time of %s\n\n", GS_COUNT_TEXT(ranks->ranks.count),
+            GS_TIME_TEXT(ranks->spread.median_ns));
+    bool succeeded = gs_table_print(out, GS_FOR_TEXT, add_ranks, &listing);
+    fputs(ranks->kernels.count > 0 ? "\n" : "\nNo GPU work was timed on any rank.\n", out);
+    succeeded &= gs_table_print(out, GS_FOR_TEXT, add_kernels, &listing);
+    fputc('\n', out);
+    free(listing.ranks);
+    return succeeded;
+}
+
+const struct gs_report_view gs_ranks_view = {print_text, write_json, add_csv_rows};

@@ -1,0 +1,77 @@
+/* Reads traces into a report: the tables of analysis/ that one view needs, and the warnings that go
+ * with them. The report borrows its request, and owns the rest until it is finished. Only the main
+ * thread may call these, and loading blocks on the files. */
+#ifndef GPUSPAN_CLI_REPORT_REPORT_H
+#define GPUSPAN_CLI_REPORT_REPORT_H
+
+#include "analysis/compare/comparison.h"
+#include "analysis/frames/event_rates.h"
+#include "analysis/frames/table.h"
+#include "analysis/rank_table.h"
+#include "analysis/summary.h"
+#include "analysis/tree_lines.h"
+#include "cli/common/texts.h"
+#include "cli/report/event_choice.h"
+#include "cli/report/recorded.h"
+
+enum gs_report_subject {
+    GS_SUBJECT_SHADERS,
+    GS_SUBJECT_FRAMES,
+    GS_SUBJECT_TREE,
+    GS_SUBJECT_PAGE, /* the first three together */
+    GS_SUBJECT_RANKS,
+    GS_SUBJECT_EVENTS,
+    GS_SUBJECT_RUN, /* one run of a comparison */
+};
+
+struct gs_report {
+    /* This is the request. The paths and `order` are enough for the table of shaders. */
+    enum gs_report_subject subject;
+    char *const *paths;
+    size_t path_count;
+    const struct gs_frame_range *frames; /* NULL for all */
+    size_t top;                          /* rows, or 0 for all */
+    size_t slow_frames;                  /* to explain; with 0, frames are only counted */
+    enum gs_measure order;
+    struct gs_tree_choice tree_choice;
+    bool keeps_every_frame;
+    enum gs_rank_order rank_order;
+    struct gs_event_choice *event_choice; /* Loading notes in it what matched. */
+    bool hides_progress;
+    struct gs_texts *left_out; /* If set, a file that is no trace gets a line here, not an error. */
+
+    /* This is what was loaded. */
+    struct gs_shader_table table;
+    struct gs_summary summary;
+    struct gs_recorded recorded;
+    struct gs_frame_table frame_table;
+    struct gs_tree_view *tree; /* NULL unless the subject has it */
+    struct gs_tree_lines tree_lines;
+    struct gs_rank_table rank_table; /* this and the next only as the subject */
+    struct gs_event_rates event_rates;
+    gs_usages usages; /* only of a run */
+    uint64_t zones;   /* in the whole trace */
+    bool complete;
+    bool is_left_out;
+    struct gs_texts warnings; /* Each sentence says what can't be trusted. */
+};
+
+/* If it returns false, it has printed why. Finish the report either way. */
+bool gs_report_load(struct gs_report *report);
+void gs_report_finish(struct gs_report *report);
+/* This is the last step of loading. */
+void gs_report_add_warnings(const struct gs_report *report, struct gs_texts *warnings);
+
+static inline size_t gs_report_top_of(const struct gs_report *report, size_t count)
+{
+    return report->top > 0 && report->top < count ? report->top : count;
+}
+
+/* Returns the part of the table's self time that is in none of the frames counted. */
+static inline uint64_t gs_report_outside_ns(const struct gs_report *report)
+{
+    const struct gs_frame_table *frames = &report->frame_table;
+    return frames->spanless_ns + (report->frames ? 0 : frames->frameless_ns);
+}
+
+#endif
