@@ -21,8 +21,8 @@ static int compare_places(const void *left, const void *right)
 
 static int compare_times(const void *left, const void *right)
 {
-    uint64_t a = ((const struct gs_tree_line *)left)->node->total_ns;
-    uint64_t b = ((const struct gs_tree_line *)right)->node->total_ns;
+    double a = ((const struct gs_tree_line *)left)->node->mean_ns;
+    double b = ((const struct gs_tree_line *)right)->node->mean_ns;
     return GS_COMPARE(b, a) ?: compare_places(left, right);
 }
 

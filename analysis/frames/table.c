@@ -1,6 +1,6 @@
 #include "analysis/frames/table.h"
 
-#include "model/event_args.h"
+#include "analysis/tree/sampling.h"
 
 /* A file has its processes one after another, so the memory of an early one can be freed. */
 #define MAX_OPEN_PROCESSES 4
@@ -9,6 +9,7 @@ struct gs_open_process {
     struct gs_frame_table *table;
     struct gs_frame_window window;
     struct gs_slow_frames slow;
+    struct gs_frame startup; /* frame 0 */
     struct gs_distribution distributions[GS_FRAME_MEASURE_COUNT];
 };
 
@@ -91,6 +92,8 @@ static bool measure_frame(struct gs_process_frames *process, const struct gs_fra
             return false;
         process->statistics[measure].total_ns += gs_frame_measure(frame, measure);
     }
+    if (frame->number == 0)
+        process->open->startup = *frame;
     return gs_frame_series_add(&process->series, frame, process->every) &&
            (!process->open->table->options.keeps_rows || GS_ARRAY_APPEND(&process->rows, *frame));
 }
@@ -143,16 +146,23 @@ static void finish_process(void *object)
     free(process->name);
 }
 
+static double weighted_ns(const struct gs_process_frames *process, enum gs_frame_measure measure)
+{
+    return gs_weighted_sum(process->statistics[measure].total_ns,
+                           gs_frame_measure(&process->open->startup, measure), process->count,
+                           process->first == 0 ? process->every : 1);
+}
+
 static bool sum_up(struct gs_process_frames *process)
 {
-    double time_ns = (double)process->statistics[GS_FRAME_TIME].total_ns;
+    double time_ns = weighted_ns(process, GS_FRAME_TIME);
     double run_ns = time_ns + (double)process->between_ns;
     process->per_second = run_ns > 0 ? (double)process->count * 1e9 / run_ns : 0;
     for (enum gs_frame_measure measure = 0; measure < GS_FRAME_MEASURE_COUNT; measure++) {
         struct gs_distribution *distribution = &process->open->distributions[measure];
         struct gs_frame_statistics *statistics = &process->statistics[measure];
-        statistics->mean_ns = statistics->total_ns / process->count;
-        statistics->share = time_ns > 0 ? (double)statistics->total_ns / time_ns : 0;
+        statistics->mean_ns = (uint64_t)(weighted_ns(process, measure) / (double)process->count);
+        statistics->share = time_ns > 0 ? weighted_ns(process, measure) / time_ns : 0;
         statistics->min_ns = distribution->min_ns;
         statistics->max_ns = distribution->max_ns;
         statistics->percentiles = gs_distribution_percentiles(distribution);
@@ -210,8 +220,8 @@ static struct gs_process_frames *process_of(struct gs_frame_table *table,
 
 static bool add_record(struct gs_frame_table *table, const struct gs_event *record)
 {
-    uint64_t every = gs_arg_number(record, "every");
-    if (!gs_is_record(record, GS_RECORD_PROCESS) || every == GS_NONE || every < 2)
+    uint64_t every = gs_sampling_interval(record);
+    if (every == 0)
         return true;
     struct gs_process_frames *process = process_of(table, record);
     if (process && process->open) {

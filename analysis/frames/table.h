@@ -24,8 +24,8 @@ enum gs_frame_measure {
 
 struct gs_frame_statistics {
     uint64_t total_ns;
-    uint64_t mean_ns;
-    double share; /* of the frames' time, from 0 to 1; 0 if they took none */
+    uint64_t mean_ns; /* this and `share` estimate those of a full trace; see tree/sampling.h */
+    double share;     /* of the frames' time, from 0 to 1; 0 if they took none */
     uint64_t min_ns;
     uint64_t max_ns;
     struct gs_percentiles percentiles;

@@ -238,8 +238,8 @@ static bool counts_for(const struct gs_tree *tree, const struct gs_track_state *
            (range->count && frame->number >= range->first && frame->number <= range->last);
 }
 
-static void add_to_totals(const struct gs_tree *tree, struct gs_node *node, uint64_t calls,
-                          uint64_t ns)
+static void add_to_totals(const struct gs_tree *tree, const struct gs_tree_frame *frame,
+                          struct gs_node *node, uint64_t calls, uint64_t ns)
 {
     struct gs_node_totals *totals = &node->totals;
     /* A live tree's totals last only for one read. */
@@ -250,6 +250,10 @@ static void add_to_totals(const struct gs_tree *tree, struct gs_node *node, uint
     totals->frames++;
     totals->calls += calls;
     totals->ns += ns;
+    if (frame->number == 0) {
+        totals->startup_calls = calls;
+        totals->startup_ns = ns;
+    }
 }
 
 void gs_samples_total(struct gs_tree *tree, struct gs_process_state *process,
@@ -261,7 +265,7 @@ void gs_samples_total(struct gs_tree *tree, struct gs_process_state *process,
             continue;
         for (struct gs_node *node = (*track)->innermost; node && node->is_open; node = node->parent)
             if (gs_ns_in_frame(node->open, frame) && !gs_sample_find(frame, node))
-                add_to_totals(tree, node, 0, gs_ns_in_frame(node->open, frame));
+                add_to_totals(tree, frame, node, 0, gs_ns_in_frame(node->open, frame));
     }
     for (size_t i = 0; i < capacity_of(frame); i++) {
         struct gs_node_sample sample = frame->samples[i];
@@ -272,7 +276,7 @@ void gs_samples_total(struct gs_tree *tree, struct gs_process_state *process,
         /* A label's span is in one frame and one zone, though its work may be in many. */
         if (sample.node->is_around_work && !sample.calls)
             sample.calls = 1;
-        add_to_totals(tree, sample.node, sample.calls, sample.ns);
+        add_to_totals(tree, frame, sample.node, sample.calls, sample.ns);
     }
 }
 
@@ -350,6 +354,10 @@ void gs_frames_retire(struct gs_tree *tree, struct gs_process_state *process, si
             process->retired.last = frame->number;
             process->retired.count++;
             process->retired.total_ns += gs_saturating_sub(frame->end_ns, frame->start_ns);
+            if (frame->number == 0) {
+                process->retired.startup_ns = process->retired.total_ns;
+                process->retired.every = process->every;
+            }
         }
         gs_samples_release(tree, process, frame);
     }

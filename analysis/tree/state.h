@@ -25,6 +25,8 @@ struct gs_node_totals {
     uint64_t ns;
     uint64_t min_ns;
     uint64_t max_ns;
+    uint64_t startup_calls; /* this and the next are of frame 0 */
+    uint64_t startup_ns;
 };
 
 /* A slice of a thread's time. `frame` is that of its start, or GS_NONE. */
@@ -83,6 +85,8 @@ struct gs_frame_run {
     uint64_t last;
     uint64_t count;
     uint64_t total_ns;
+    uint64_t startup_ns; /* the length of frame 0 */
+    uint64_t every;      /* as for gs_weighted_sum(); set only if frame 0 is among them */
 };
 
 struct gs_waiting_slice {
@@ -151,6 +155,7 @@ struct gs_process_state {
     struct gs_tree_frame no_frame; /* only until a frame ends */
     struct gs_frame_run retired;
 
+    uint64_t every; /* one frame in this many was recorded; 0 for all */
     bool has_frames;
     uint64_t newest_frame; /* to have ended */
     uint64_t ended_until_ns;

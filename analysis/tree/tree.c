@@ -1,6 +1,7 @@
 /* A tree's processes and tracks, which part takes each event, and the view that is copied out. */
 #include "analysis/tree/tree.h"
 
+#include "analysis/tree/sampling.h"
 #include "analysis/tree/state.h"
 #include "base/text.h"
 
@@ -276,6 +277,8 @@ bool gs_tree_add_event(struct gs_tree *tree, const struct gs_event *event)
         gs_async_add(tree, track, event, frame_of(event));
     else if (gs_is_record(event, GS_RECORD_HISTORY))
         note_history(track->process, event);
+    else if (gs_sampling_interval(event))
+        track->process->every = gs_sampling_interval(event);
     return !tree->has_failed;
 }
 
@@ -379,9 +382,14 @@ static struct gs_frame_run total_whole(struct gs_tree *tree, struct gs_process_s
     return process->retired;
 }
 
+static double weighted_frames_ns(struct gs_frame_run range)
+{
+    return gs_weighted_sum(range.total_ns, range.startup_ns, range.count, range.every);
+}
+
 static double mean_frame_ns(struct gs_frame_run range)
 {
-    return (double)range.total_ns / (double)gs_max(range.count, 1);
+    return weighted_frames_ns(range) / (double)gs_max(range.count, 1);
 }
 
 /* Where the next of each goes. */
@@ -416,6 +424,7 @@ static void copy_node(struct copy *copy, struct gs_node *node, bool is_in_whole_
     }
     const struct gs_frame_run range = node->track->range;
     double frames = (double)gs_max(range.count, 1);
+    double ns = gs_weighted_sum(totals.ns, totals.startup_ns, range.count, range.every);
     *out = (struct gs_tree_node){
         .name = copy_text(copy, node->depth ? node->name : node->track->name),
         .category = copy_text(copy, node->category_name),
@@ -427,11 +436,12 @@ static void copy_node(struct copy *copy, struct gs_node *node, bool is_in_whole_
         .descendants = (size_t)(copy->node - out - 1),
         .total_calls = totals.calls,
         .total_ns = totals.ns,
-        .calls = (double)totals.calls / frames,
-        .mean_ns = (double)totals.ns / frames,
+        .calls =
+            gs_weighted_sum(totals.calls, totals.startup_calls, range.count, range.every) / frames,
+        .mean_ns = ns / frames,
         .min_ns = totals.frames < range.count ? 0 : totals.min_ns,
         .max_ns = totals.max_ns,
-        .percent = range.total_ns ? 100 * (double)totals.ns / (double)range.total_ns : 0,
+        .percent = range.total_ns ? 100 * ns / weighted_frames_ns(range) : 0,
     };
     copy->view->has_overflow |= node->is_overflow;
     copy->view->node_count++;

@@ -2,7 +2,8 @@
  *
  * Frames. Means are over the frames that have a span. What is in no frame, or in one that never
  * ended, is left out. A node that is absent from a frame takes 0 there, so that is its min. A
- * process with no frame span at all has one tree for its run, as if that were a single frame.
+ * process with no frame span at all has one tree for its run, as if that were a single frame. Under
+ * --every, means estimate those of a full trace, as sampling.h describes.
  *
  * Threads. Zones nest, and submits, waits and compiles stand in the zone that they ran in. Each is
  * a call in the frame in which it began, and each frame gets the part of its time that lies in

@@ -7,7 +7,7 @@ function reportTiles(report) {
     const isForeign = report.processes.some(process => process.format && !process.version);
     const losses = isForeign && lost === 0 ? 'losses unknown'
         : `${format.count(report.dropped)} dropped, ${format.count(report.untimed)} untimed`;
-    const runNs = frames && frames.time.total_ns + frames.between_ns;
+    const runNs = frames && frames.time.mean_ns * frames.frames + frames.between_ns;
     const range =
         report.has_frame_range ? `, only ${frames.first_frame} to ${frames.last_frame}` : '';
     return html('div', {class: 'tiles'},
@@ -20,7 +20,7 @@ function reportTiles(report) {
         frames && tile('Median frame', time(frames.time.median_ns),
             ['p99 ', time(frames.time.p99_ns)]),
         runNs > 0 && tile('GPU busy',
-            format.share(frames.gpu_busy.total_ns / (frames.time.total_ns || 1)),
+            format.share(frames.gpu_busy.mean_ns / (frames.time.mean_ns || 1)),
             [time(frames.gpu_busy.mean_ns), ' a frame']),
         tile('Trace', !report.complete ? 'incomplete' : lost > 0 ? 'has losses' : 'complete',
             losses, !report.complete || lost > 0 ? 'alert' : undefined));

@@ -41,6 +41,43 @@ static void text_view_of_both_formats(void **state)
     }
 }
 
+/* A run of 100 frames that take 10 ms, but for frame 0, which takes 110 and compiles for 100. */
+static void write_slow_start(const char *path, uint64_t every)
+{
+    struct gs_game *game = gs_game_start(path, "game", 42);
+    GS_TRACE_RECORD(game->trace, &game->itself, GS_RECORD_PROCESS, GS_UINT_ARG("every", every));
+    gs_game_call(game, GS_CATEGORY_CPU_COMPILE, "water", 0, 0, 100);
+    for (uint64_t frame = 0; frame < 100; frame += every) {
+        uint64_t end = 110 + 10 * frame;
+        gs_game_work(game, &game->graphics, "terrain", frame, end - 5, end - 1);
+        gs_game_frame(game, frame, frame ? end - 10 : 0, end);
+    }
+    gs_game_save(game);
+}
+
+static void the_start_up_counts_once_in_the_means_of_sampled_frames(void **state)
+{
+    for (uint64_t every = 1; every <= 10; every += 9) {
+        write_slow_start("a.pftrace", every);
+        const char *text = GS_REPORT_OUT("--by=frame", "a.pftrace");
+        gs_assert_contains(text, ", 90.9 a second\n");
+        gs_assert_contains(text, "100.0%  11.0 ms");
+        gs_assert_contains(text, " 36.4%  4.00 ms");
+        gs_assert_contains(text, "  9.1%  1.00 ms");
+        text = GS_REPORT_OUT("--tree", "a.pftrace");
+        gs_assert_contains(text, "11.0 ms on average");
+        gs_assert_contains(text, " 36.4%  4.00 ms      1");
+        gs_assert_contains(text, "  9.1%  1.00 ms   0.01");
+
+        gs_assert_contains(GS_REPORT_OUT("--by=frame", "--frames=10-", "a.pftrace"),
+                           "100.0%  10.0 ms");
+        gs_assert_contains(GS_REPORT_OUT("--tree", "--frames=10-", "a.pftrace"),
+                           "10.0 ms on average");
+        gs_assert_contains(GS_REPORT_OUT("--by=frame", "--frames=0", "a.pftrace"),
+                           "100.0%   110 ms");
+    }
+}
+
 static void json_view(void **state)
 {
     gs_game_write("a.pftrace");
@@ -241,6 +278,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(text_view_of_both_formats),
+        GS_TEST(the_start_up_counts_once_in_the_means_of_sampled_frames),
         GS_TEST(json_view),
         GS_TEST(csv_has_a_row_for_each_chosen_frame),
         GS_TEST(many_short_compiles_are_summed),
