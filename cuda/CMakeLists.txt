@@ -10,13 +10,11 @@ add_library(gpuspan_cuda_headers INTERFACE)
 target_include_directories(gpuspan_cuda_headers SYSTEM
                            INTERFACE ${CUDAToolkit_INCLUDE_DIRS} ${GPUSPAN_CUPTI_HEADERS})
 
-add_library(gpuspan_cuda SHARED describe.c session.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c code/*.c common/*.c cupti/*.c pairs/*.c)
+add_library(gpuspan_cuda SHARED ${sources})
 set_target_properties(gpuspan_cuda PROPERTIES SOVERSION 0)
 target_link_libraries(gpuspan_cuda PRIVATE gpuspan_front_end gpuspan_cuda_headers gpuspan
                       ${CMAKE_DL_LIBS})
 gpuspan_guest_library(gpuspan_cuda libgpuspan_cuda.map)
 
-add_subdirectory(code)
-add_subdirectory(cupti)
 add_subdirectory(link)
-add_subdirectory(pairs)

@@ -1,9 +1,9 @@
-/* The machine code of the functions in a cubin, which is a 64-bit ELF file. */
+/* Reads the machine code of the functions in a cubin, which is a 64-bit ELF file.
+ * Any thread may call these functions. They keep no pointer into the cubin. */
 #ifndef GPUSPAN_CUDA_CODE_CUBIN_H
 #define GPUSPAN_CUDA_CODE_CUBIN_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "model/options.h"
 
 /* A section .text.NAME. Both pointers are into the cubin. */
 struct gs_cubin_function {
@@ -14,8 +14,12 @@ struct gs_cubin_function {
 
 typedef void gs_cubin_visitor(void *user, const struct gs_cubin_function *function);
 
-/* Takes any bytes, at any alignment. Visits all functions; or none, and returns false, if the cubin
- * is damaged. The names and code that it gives are together no longer than twice the cubin. */
+/* Takes any bytes, at any alignment, and visits each function. For a damaged cubin it visits none
+ * and returns false. The names and code are together no longer than twice the cubin. */
 bool gs_cubin_read(const void *cubin, size_t size, gs_cubin_visitor *visit, void *user);
+
+/* For --dump-shaders, writes the cubin once, with a hard link CS_HASH.cubin for each function that
+ * has none yet. It blocks on the disk. */
+void gs_cuda_dump_cubin(const struct gs_options *options, const void *cubin, size_t size);
 
 #endif

@@ -10,9 +10,10 @@
 #include "base/os/thread.h"
 #include "cuda/code/cubin.h"
 
-/* A map node, and the allocator's headers for it and the name. */
+/* This allows for a map node, and for the allocator's headers. */
 #define NAME_OVERHEAD_BYTES 48
-#define MODULE_GROUP_COUNT 1024
+#define GROUP_COUNT 1024
+#define MAX_DERIVED (1 << 18)
 /* A cubin that can't be read is listed as having one function of this name. */
 #define UNREADABLE 0
 
@@ -29,22 +30,83 @@ struct module {
     size_t cubin_size;
     gs_cuda_origin origin;
     GS_ARRAY(struct function) functions;
+    bool is_partial; /* Memory ran out. */
     LIST_ENTRY(module) group;
 };
 
-/* Outlasts its functions, because activity records come late. */
+/* It outlasts its functions, because activity records come late. */
 struct name {
     LIST_HEAD(, function) loaded;
     uint64_t first_code_hash;
     bool has_varied;
 };
 
+/* A handle that was obtained from a load. */
+struct derived {
+    const void *handle;
+    CUcontext context;
+    gs_cuda_origin origin;
+};
+
 GS_LOCK_AWAITED_BY_FORK(lock);
+GS_STATIC_MAP(origins, 14);
+/* They are grouped so that an unload need not look at every handle. */
+static GS_ARRAY(struct derived) derived_by_origin[GROUP_COUNT];
+static size_t derived_count;
 GS_STATIC_MAP(names, 16);
-static LIST_HEAD(, module) modules[MODULE_GROUP_COUNT];
+static LIST_HEAD(, module) modules[GROUP_COUNT];
 static size_t used_bytes;
 /* A name that looks unique may then have a namesake that we never listed. */
 static bool has_missed_code;
+
+gs_cuda_origin gs_cuda_new_origin(void)
+{
+    static _Atomic gs_cuda_origin last = GS_CUDA_NO_ORIGIN;
+    return ++last;
+}
+
+gs_cuda_origin gs_cuda_origin_of(const void *handle)
+{
+    return (gs_cuda_origin)gs_map_get(&origins, (uintptr_t)handle);
+}
+
+void gs_cuda_set_origin(const void *handle, CUcontext context, gs_cuda_origin origin)
+{
+    if (!handle || gs_cuda_origin_of(handle) == origin)
+        return;
+    GS_LOCK_GUARD(&lock);
+    struct derived *derived = origin && derived_count < MAX_DERIVED
+                                  ? GS_ARRAY_PUSH(&derived_by_origin[origin % GROUP_COUNT])
+                                  : NULL;
+    if (derived) {
+        *derived = (struct derived){handle, context, origin};
+        derived_count++;
+    }
+    gs_map_set(&origins, (uintptr_t)handle, derived ? (const void *)origin : NULL);
+}
+
+static void remove_derived(size_t group, gs_cuda_origin origin, CUcontext context)
+{
+    struct derived *handles = derived_by_origin[group].items;
+    for (size_t i = derived_by_origin[group].count; i-- > 0;) {
+        if (origin ? handles[i].origin != origin : handles[i].context != context)
+            continue;
+        if (gs_cuda_origin_of(handles[i].handle) == handles[i].origin)
+            gs_map_remove(&origins, (uintptr_t)handles[i].handle);
+        handles[i] = handles[--derived_by_origin[group].count];
+        derived_count--;
+    }
+    if (derived_by_origin[group].count == 0)
+        GS_ARRAY_FINISH(&derived_by_origin[group]);
+}
+
+void gs_cuda_forget_origin(gs_cuda_origin origin)
+{
+    if (!origin)
+        return;
+    GS_LOCK_GUARD(&lock);
+    remove_derived(origin % GROUP_COUNT, origin, NULL);
+}
 
 static uint64_t key_of(CUcontext context, uint64_t name_hash)
 {
@@ -53,50 +115,23 @@ static uint64_t key_of(CUcontext context, uint64_t name_hash)
 
 static size_t bytes_of(const struct module *module)
 {
-    return sizeof *module + module->functions.count * sizeof(struct function);
+    return sizeof *module + module->functions.capacity * sizeof(struct function);
 }
 
 static void destroy_module(struct module *module)
 {
     if (module)
-        free(module->functions.items);
+        GS_ARRAY_FINISH(&module->functions);
     free(module);
 }
 
-static void count_function(void *user, const struct gs_cubin_function *function)
-{
-    (void)function;
-    ++*(size_t *)user;
-}
-
-static void hash_function(void *user, const struct gs_cubin_function *function)
+static void add_function(void *user, const struct gs_cubin_function *function)
 {
     struct module *module = user;
-    module->functions.items[module->functions.count++] =
-        (struct function){.name_hash = gs_hash(function->name, strlen(function->name)),
-                          .code_hash = gs_hash(function->code, function->size),
-                          .module = module};
-}
-
-static struct module *read_module(const void *cubin, size_t size)
-{
-    size_t count = 0;
-    bool is_readable = gs_cubin_read(cubin, size, count_function, &count);
-    struct module *module = calloc(1, sizeof *module);
-    struct function *functions = calloc(count ? count : 1, sizeof *functions);
-    if (!module || !functions) {
-        free(module);
-        free(functions);
-        return NULL;
-    }
-    module->cubin_size = size;
-    module->functions.items = functions;
-    if (is_readable)
-        gs_cubin_read(cubin, size, hash_function, module);
-    else
-        functions[module->functions.count++] =
-            (struct function){.name_hash = UNREADABLE, .module = module};
-    return module;
+    const struct function added = {.name_hash = gs_hash_text(function->name),
+                                   .code_hash = gs_hash(function->code, function->size),
+                                   .module = module};
+    module->is_partial |= !GS_ARRAY_APPEND(&module->functions, added);
 }
 
 static struct name *name_of(const struct function *function)
@@ -127,18 +162,17 @@ static bool list_module(struct module *module)
         name->has_varied |= function->code_hash != name->first_code_hash;
         LIST_INSERT_HEAD(&name->loaded, function, namesakes);
     }
-    LIST_INSERT_HEAD(&modules[module->id % MODULE_GROUP_COUNT], module, group);
+    LIST_INSERT_HEAD(&modules[module->id % GROUP_COUNT], module, group);
     used_bytes += bytes_of(module);
     return true;
 }
 
 static bool is_listed(CUcontext context, uint32_t id, size_t size)
 {
-    gs_mutex_lock(&lock);
-    const struct module *module = LIST_FIRST(&modules[id % MODULE_GROUP_COUNT]);
+    GS_LOCK_GUARD(&lock);
+    const struct module *module = LIST_FIRST(&modules[id % GROUP_COUNT]);
     while (module && (module->context != context || module->id != id || module->cubin_size != size))
         module = LIST_NEXT(module, group);
-    gs_mutex_unlock(&lock);
     return module != NULL;
 }
 
@@ -147,14 +181,16 @@ bool gs_cuda_index_add(CUcontext context, uint32_t module_id, gs_cuda_origin ori
 {
     if (is_listed(context, module_id, size))
         return false;
-    struct module *module = read_module(cubin, size);
+    struct module *module = malloc(sizeof *module);
     if (module) {
-        module->context = context;
-        module->id = module_id;
-        module->origin = origin;
+        *module = (struct module){
+            .context = context, .id = module_id, .cubin_size = size, .origin = origin};
+        const struct function unreadable = {.name_hash = UNREADABLE, .module = module};
+        if (!gs_cubin_read(cubin, size, add_function, module))
+            module->is_partial = !GS_ARRAY_APPEND(&module->functions, unreadable);
     }
     gs_mutex_lock(&lock);
-    bool has_room = module && list_module(module);
+    bool has_room = module && !module->is_partial && list_module(module);
     has_missed_code |= !has_room;
     gs_mutex_unlock(&lock);
     if (!has_room) {
@@ -164,7 +200,7 @@ bool gs_cuda_index_add(CUcontext context, uint32_t module_id, gs_cuda_origin ori
     return true;
 }
 
-/* All of the context's, if there is no id. */
+/* With no id, it removes all of the context's modules. */
 static void remove_from_group(size_t group, CUcontext context, const uint32_t *id)
 {
     for (struct module *module = LIST_FIRST(&modules[group]), *next; module; module = next) {
@@ -181,17 +217,17 @@ static void remove_from_group(size_t group, CUcontext context, const uint32_t *i
 
 void gs_cuda_index_remove(CUcontext context, uint32_t module_id)
 {
-    gs_mutex_lock(&lock);
-    remove_from_group(module_id % MODULE_GROUP_COUNT, context, &module_id);
-    gs_mutex_unlock(&lock);
+    GS_LOCK_GUARD(&lock);
+    remove_from_group(module_id % GROUP_COUNT, context, &module_id);
 }
 
 void gs_cuda_index_remove_context(CUcontext context)
 {
-    gs_mutex_lock(&lock);
-    for (size_t group = 0; group < MODULE_GROUP_COUNT; group++)
+    GS_LOCK_GUARD(&lock);
+    for (size_t group = 0; group < GROUP_COUNT; group++) {
         remove_from_group(group, context, NULL);
-    gs_mutex_unlock(&lock);
+        remove_derived(group, GS_CUDA_NO_ORIGIN, context);
+    }
 }
 
 struct candidates {
@@ -200,7 +236,7 @@ struct candidates {
     bool differ;
 };
 
-/* The loaded functions of a name: those of one origin, or all. */
+/* Finds the loaded functions of a name. With a NULL origin, those of every origin count. */
 static struct candidates find(CUcontext context, uint64_t name_hash, const gs_cuda_origin *origin)
 {
     struct candidates found = {0};
@@ -234,7 +270,7 @@ bool gs_cuda_index_find_loaded(CUcontext context, uint64_t name_hash, gs_cuda_or
                                uint64_t *code_hash)
 {
     struct candidates found = {0};
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     if (origin)
         found = find_for_origin(context, name_hash, origin);
     else if (!has_missed_code)
@@ -242,17 +278,15 @@ bool gs_cuda_index_find_loaded(CUcontext context, uint64_t name_hash, gs_cuda_or
     bool is_known = found.last && !found.differ;
     if (is_known)
         *code_hash = found.last->code_hash;
-    gs_mutex_unlock(&lock);
     return is_known;
 }
 
 bool gs_cuda_index_find_past(CUcontext context, uint64_t name_hash, uint64_t *code_hash)
 {
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     const struct name *name = gs_map_get(&names, key_of(context, name_hash));
     bool is_known = name && !name->has_varied && !has_missed_code;
     if (is_known)
         *code_hash = name->first_code_hash;
-    gs_mutex_unlock(&lock);
     return is_known;
 }

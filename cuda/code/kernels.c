@@ -1,27 +1,64 @@
 #include "cuda/code/kernels.h"
 
-#include <string.h>
-
 #include "base/array.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/os/library.h"
 #include "base/os/thread.h"
-#include "cuda/code/demangle.h"
 #include "cuda/code/index.h"
 
-/* With more, all are forgotten, and identified again as they are launched. */
-#define MAX_RECALLED (1 << 18)
+#define LIBRARY "libstdc++.so.6"
+/* The demangler takes some 70 bytes of the caller's stack for each byte of a name. Newer ones
+ * refuse a longer name themselves. */
+#define MAX_MANGLED_BYTES 1024
+
+typedef char *demangler(const char *name, char *buffer, size_t *size, int *status);
+
+static _Atomic(demangler *) demangle;
+static void (*release)(void *text);
+
+/* At this size the cache is cleared, and kernels are identified again as they are launched. */
+#define MAX_CACHED (1 << 18)
 
 GS_LOCK_AWAITED_BY_FORK(lock);
-GS_STATIC_MAP(recalled, 14);
-static GS_ARRAY(uint64_t) recalled_keys;
-static _Atomic uint64_t times_forgotten;
+GS_STATIC_MAP(cache, 14);
+static GS_ARRAY(uint64_t) cached_keys;
+static _Atomic uint64_t generation;
 static atomic_bool is_index_stale;
+
+static void load_demangler(void)
+{
+    /* A copy that we loaded beside the program would take the place of a newer one that the
+     * program brings later, as Python's packages do. So ours has a namespace, and a heap, apart. */
+    struct gs_library *library = gs_library_open(LIBRARY, GS_LIBRARY_IF_LOADED);
+    release = free;
+    if (!library) {
+        library = gs_library_open(LIBRARY, GS_LIBRARY_ISOLATED);
+        release = library ? (void (*)(void *))gs_library_symbol(library, "free") : NULL;
+    }
+    if (release)
+        demangle = (demangler *)gs_library_symbol(library, "__cxa_demangle");
+    gs_library_take_error();
+}
 
 void gs_cuda_kernels_start(void)
 {
+    static struct gs_once once = GS_ONCE_INIT;
     GS_KEEP_ERRNO;
-    gs_demangler_load();
+    gs_call_once(&once, load_demangler);
+}
+
+/* A name stays as it is if it is C's, if it is too long, or if there is no demangler. */
+static const char *intern_demangled(const char *name)
+{
+    /* The demangler also reads types: it would turn a kernel "f" into "float". */
+    bool is_mangled = strncmp(name, "_Z", 2) == 0 && strlen(name) <= MAX_MANGLED_BYTES;
+    int status = 0;
+    char *plain = demangle && is_mangled ? demangle(name, NULL, NULL, &status) : NULL;
+    const char *interned = gs_intern_text(plain ? plain : name);
+    if (plain)
+        release(plain);
+    return interned;
 }
 
 void gs_cuda_kernels_lose_sight_of_code(void)
@@ -35,38 +72,36 @@ static uint64_t key_of(CUcontext context, const void *handle)
     return (uintptr_t)handle ^ (uintptr_t)context * UINT64_C(0xff51afd7ed558ccd);
 }
 
-const struct gs_named_shader *gs_cuda_recall_kernel(CUcontext context, const void *handle)
+const struct gs_named_shader *gs_cuda_cached_kernel(CUcontext context, const void *handle)
 {
-    return gs_map_get(&recalled, key_of(context, handle));
+    return gs_map_get(&cache, key_of(context, handle));
 }
 
-static void forget_all(void)
+static void clear_cache(void)
 {
-    GS_ARRAY_FOR_EACH (key, &recalled_keys)
-        gs_map_remove(&recalled, *key);
-    recalled_keys.count = 0;
-    times_forgotten++;
+    GS_ARRAY_FOR_EACH (key, &cached_keys)
+        gs_map_remove(&cache, *key);
+    cached_keys.count = 0;
+    generation++;
 }
 
 void gs_cuda_forget_handles(void)
 {
-    gs_mutex_lock(&lock);
-    forget_all();
-    gs_mutex_unlock(&lock);
+    GS_LOCK_GUARD(&lock);
+    clear_cache();
 }
 
-/* Not if code was unloaded since `forgotten_before`: the handle may be another kernel's by now. */
-static void remember(uint64_t key, const struct gs_named_shader *kernel, uint64_t forgotten_before)
+/* It does nothing if code was unloaded meanwhile: the handle may be another kernel's by now. */
+static void remember(uint64_t key, const struct gs_named_shader *kernel, uint64_t generation_before)
 {
-    gs_mutex_lock(&lock);
-    if (recalled_keys.count == MAX_RECALLED)
-        forget_all();
-    if (times_forgotten == forgotten_before && GS_ARRAY_RESERVE(&recalled_keys, 1)) {
-        if (!gs_map_get(&recalled, key))
-            recalled_keys.items[recalled_keys.count++] = key;
-        gs_map_set(&recalled, key, kernel);
+    GS_LOCK_GUARD(&lock);
+    if (cached_keys.count == MAX_CACHED)
+        clear_cache();
+    if (generation == generation_before && GS_ARRAY_RESERVE(&cached_keys, 1)) {
+        if (!gs_map_get(&cache, key))
+            cached_keys.items[cached_keys.count++] = key;
+        gs_map_set(&cache, key, kernel);
     }
-    gs_mutex_unlock(&lock);
 }
 
 static const struct gs_named_shader *describe(const char *mangled_name, uint64_t name_hash,
@@ -77,7 +112,7 @@ static const struct gs_named_shader *describe(const char *mangled_name, uint64_t
     if (kernel)
         return kernel;
 
-    kernel = gs_intern_kernel(gs_intern_demangled(mangled_name), hash_of, hash, code_hash);
+    kernel = gs_intern_kernel(intern_demangled(mangled_name), hash_of, hash, code_hash);
     gs_intern_cache_put(hash, kernel);
     return kernel;
 }
@@ -88,8 +123,8 @@ const struct gs_named_shader *gs_cuda_identify_kernel(CUcontext context, const v
     if (!mangled_name || !mangled_name[0])
         return NULL;
     GS_KEEP_ERRNO;
-    uint64_t forgotten_before = times_forgotten;
-    uint64_t name_hash = gs_hash(mangled_name, strlen(mangled_name));
+    uint64_t generation_before = generation;
+    uint64_t name_hash = gs_hash_text(mangled_name);
     uint64_t code_hash = name_hash;
     bool has_code = !is_index_stale &&
                     (handle ? gs_cuda_index_find_loaded(context, name_hash,
@@ -98,6 +133,6 @@ const struct gs_named_shader *gs_cuda_identify_kernel(CUcontext context, const v
     const struct gs_named_shader *kernel =
         describe(mangled_name, name_hash, code_hash, has_code ? "machine-code" : "name");
     if (handle && kernel)
-        remember(key_of(context, handle), kernel, forgotten_before);
+        remember(key_of(context, handle), kernel, generation_before);
     return kernel;
 }

@@ -1,5 +1,6 @@
-/* Which kernel a handle stands for: its name and hashes. Nothing here calls CUDA, so all may be
- * called from a CUPTI callback, and from any thread. */
+/* Which kernel a handle stands for: its demangled name and its hashes.
+ * Any thread may call these functions. They don't call CUDA, so all but the first are safe in
+ * CUPTI's callbacks. What they return is interned and never freed. */
 #ifndef GPUSPAN_CUDA_CODE_KERNELS_H
 #define GPUSPAN_CUDA_CODE_KERNELS_H
 
@@ -7,20 +8,19 @@
 
 #include "model/named_shader.h"
 
-/* Loads the demangler, which can't safely be done in a callback. May be called again. */
+/* Loads the system's libstdc++ for its demangler. The first call blocks on the dynamic loader. */
 void gs_cuda_kernels_start(void);
-/* Loads and unloads are no longer seen, so a kernel that is new from now on is hashed by name. */
+/* Says that we no longer see code being loaded, so each new kernel must be hashed by name. */
 void gs_cuda_kernels_lose_sight_of_code(void);
 
-/* For each launch: takes no lock. NULL if gs_cuda_identify_kernel must be asked. */
-const struct gs_named_shader *gs_cuda_recall_kernel(CUcontext context, const void *handle);
-
-/* After the launch, which may be what loads the code. `handle` is a CUfunction, a CUkernel or a
- * host stub, or NULL for a kernel that is known by name alone. NULL if there is no room. */
+/* Looks in the cache, without a lock. NULL means that gs_cuda_identify_kernel must be asked. */
+const struct gs_named_shader *gs_cuda_cached_kernel(CUcontext context, const void *handle);
+/* Call this after the launch, which may be what loads the code. `handle` is a CUfunction, a
+ * CUkernel, a host stub, or NULL for a kernel that is known only by name. Returns NULL if there is
+ * no room. */
 const struct gs_named_shader *gs_cuda_identify_kernel(CUcontext context, const void *handle,
                                                       const char *mangled_name);
-
-/* Code is being unloaded, and handles may be given out again: nothing is recalled any more. */
+/* Clears the cache, because code is being unloaded and its handles may be given out again. */
 void gs_cuda_forget_handles(void);
 
 #endif

@@ -32,7 +32,7 @@ struct gs_cupti_call {
     uint16_t stream_at; /* in its parameters; 0 if it has none */
 };
 
-/* By callback id. */
+/* The table is indexed by callback id. */
 extern const struct gs_cupti_call gs_cupti_calls[];
 extern const size_t gs_cupti_call_count;
 

@@ -2,17 +2,23 @@
 
 #include <stdio.h>
 
+#include "base/array.h"
 #include "base/os/library.h"
-#include "cuda/cupti/search.h"
+#include "base/os/loaded_objects.h"
+#include "cuda/cupti/call_list.h"
+#include "model/options.h"
 
+#define OLDEST_MAJOR 12
+#define NEWEST_MAJOR 13
 /* cuptiGetVersion counts up to 12.9, and gives 130000 for 13.0. 12.0 gives 18. The members
  * that we read have had the same place in every record since; a new major version may move them. */
 #define OLDEST_VERSION 18
-#define FIRST_UNKNOWN_VERSION ((GS_CUPTI_NEWEST_MAJOR + 1) * 10000)
+#define FIRST_UNKNOWN_VERSION ((NEWEST_MAJOR + 1) * 10000)
 
 struct gs_cupti gs_cupti;
 
 static CUpti_CallbackFunc subscribed_callback;
+static int driver_version; /* 13000 for CUDA 13.0 */
 static char failure[512];
 
 #define LOOK_UP(name) \
@@ -26,32 +32,21 @@ const char *gs_cupti_result_name(CUptiResult result)
                                                                                  : "unknown error";
 }
 
-static bool open_driver(void)
+/* A copy of CUPTI that is not loaded yet must not be newer than the driver. */
+static int newest_major(void)
 {
-    struct gs_library *library = gs_library_open("libcuda.so.1", 0);
-    if (!library)
-        return false;
-    bool has_all = true;
-    GS_CUPTI_DRIVER_FUNCTIONS(LOOK_UP)
-    return has_all && gs_cupti.cuDriverGetVersion(&gs_cupti.driver_version) == CUDA_SUCCESS;
-}
-
-static int suitable_major(void)
-{
-    return gs_cupti.driver_version / 1000 > GS_CUPTI_OLDEST_MAJOR ? GS_CUPTI_NEWEST_MAJOR
-                                                                  : GS_CUPTI_OLDEST_MAJOR;
+    return driver_version / 1000 > OLDEST_MAJOR ? NEWEST_MAJOR : OLDEST_MAJOR;
 }
 
 /* The first reason stays, since it is about the best copy. */
-static void note_failure(const char *what, const char *why)
+static void set_failure(const char *what, const char *why)
 {
     if (!*failure)
         (void)snprintf(failure, sizeof failure,
                        "%.250s %.80s. Set CUDA_HOME to a CUDA %d toolkit, or in Python run: pip "
                        "install %s",
-                       what, why, suitable_major(),
-                       suitable_major() == 12 ? "nvidia-cuda-cupti-cu12"
-                                              : "'nvidia-cuda-cupti<14'");
+                       what, why, newest_major(),
+                       newest_major() == 12 ? "nvidia-cuda-cupti-cu12" : "'nvidia-cuda-cupti<14'");
 }
 
 CUptiResult gs_cupti_subscribe_alone(void)
@@ -70,7 +65,7 @@ static bool subscribe_shared(struct gs_library *library)
     struct gs_cupti_subscriber_params params = {sizeof params, "gpuspan", .allows_others = 1};
     CUpti_SubscriberHandle subscriber = NULL;
     gs_cupti.is_shared = has_all && gs_cupti.version >= GS_CUPTI_FIRST_SHARED_VERSION &&
-                         gs_cupti.driver_version >= GS_CUPTI_FIRST_SHARED_DRIVER &&
+                         driver_version >= GS_CUPTI_FIRST_SHARED_DRIVER &&
                          gs_cupti.cuptiSubscribe_v2(&subscriber, subscribed_callback, NULL,
                                                     &params) == CUPTI_SUCCESS;
     if (gs_cupti.is_shared)
@@ -84,7 +79,7 @@ void gs_cupti_unsubscribe(void)
     (void)gs_cupti.cuptiUnsubscribe(atomic_exchange(&gs_cupti.subscriber, NULL));
 }
 
-/* True ends the search. */
+/* Returns true to end the search. */
 static bool try_library(const char *name)
 {
     struct gs_library *library = gs_library_open(name, GS_LIBRARY_NEVER_UNLOAD);
@@ -95,7 +90,7 @@ static bool try_library(const char *name)
     uint32_t version = 0;
     if (!has_all || gs_cupti.cuptiGetVersion(&version) != CUPTI_SUCCESS ||
         version < OLDEST_VERSION || version >= FIRST_UNKNOWN_VERSION) {
-        note_failure(name, "is not CUPTI 12 or 13, whose records gpuspan can read");
+        set_failure(name, "is not CUPTI 12 or 13, whose records gpuspan can read");
         return false;
     }
 
@@ -113,29 +108,205 @@ static bool try_library(const char *name)
     }
     char why[80];
     (void)snprintf(why, sizeof why, "would not start (%s)", gs_cupti_result_name(result));
-    note_failure(name, why);
+    set_failure(name, why);
     return false;
 }
 
-static const char *open_both(void)
+typedef GS_ARRAY(char *) path_set;
+
+struct search {
+    path_set proton;   /* the folder of Triton's profiler */
+    path_set loaded;   /* copies of CUPTI */
+    path_set beside;   /* folders of libraries that come with one */
+    path_set packages; /* Python's site-packages that are in use */
+};
+
+/* These patterns each continue one kind of folder. */
+static const char *const below_library[] = {"", "../../cuda_cupti/lib", "../../nvidia/*/lib",
+                                            "../extras/CUPTI/lib64", NULL};
+static const char *const below_packages[] = {"nvidia/*/lib", NULL};
+static const char *const below_python[] = {"lib*/python3*/site-packages/nvidia/*/lib", NULL};
+static const char *const below_toolkit[] = {"lib64", "lib", "targets/*/lib", "extras/CUPTI/lib64",
+                                            NULL};
+
+static void add_path(path_set *paths, const char *path, size_t length)
 {
-    if (!open_driver())
-        return "there is no CUDA driver";
-    if (gs_cupti.driver_version / 1000 < GS_CUPTI_OLDEST_MAJOR)
-        return "the driver is older than CUDA 12. Update it";
-    *failure = '\0';
-    gs_cupti_search(gs_cupti.driver_version / 1000, try_library);
-    if (gs_cupti.subscriber)
-        return NULL;
-    note_failure("CUPTI", "was not found");
-    return failure;
+    GS_ARRAY_FOR_EACH (known, paths)
+        if (strncmp(*known, path, length) == 0 && !(*known)[length])
+            return;
+    char *copy = GS_ARRAY_RESERVE(paths, 1) ? strndup(path, length) : NULL;
+    if (copy)
+        paths->items[paths->count++] = copy;
+}
+
+static void finish_paths(path_set *paths)
+{
+    GS_ARRAY_FOR_EACH (path, paths)
+        free(*path);
+    GS_ARRAY_FINISH(paths);
+}
+
+/* It only collects paths, since no library can be opened from here. */
+static bool look_at_loaded(const struct gs_loaded_object *object, void *argument)
+{
+    struct search *search = argument;
+    const char *path = gs_loaded_object_path(object);
+    const char *file = strrchr(path, '/');
+    if (!file)
+        return false;
+    /* Wheels that bundle a library add a hash to its name. */
+    if (strstr(file, "/libcupti.") || strstr(file, "/libcupti-"))
+        add_path(&search->loaded, path, strlen(path));
+    if (strcmp(file, "/libproton.so") == 0)
+        add_path(&search->proton, path, (size_t)(file - path));
+    if (strstr(file, "/libcudart") || strstr(file, "/libtorch"))
+        add_path(&search->beside, path, (size_t)(file - path));
+    const char *packages = strstr(path, "-packages/");
+    if (packages)
+        add_path(&search->packages, path, (size_t)(packages - path) + strlen("-packages"));
+    return false;
+}
+
+static bool try_matches(const char *pattern)
+{
+    struct gs_path_list found;
+    gs_path_glob(pattern, &found);
+    bool is_accepted = false;
+    for (size_t i = found.count; i > 0 && !is_accepted; i--)
+        is_accepted = try_library(found.items[i - 1]);
+    gs_path_list_finish(&found);
+    return is_accepted;
+}
+
+/* `folder` is plain text, or NULL; `more` is a pattern that continues it. */
+static bool try_below(const char *folder, const char *more, const char *const *patterns)
+{
+    if (!folder || !*folder || strlen(folder) > GS_PATH_SIZE / 4)
+        return false;
+    char pattern[GS_PATH_SIZE];
+    size_t length = 0;
+    for (; *folder; folder++) {
+        if (strchr("*?[\\", *folder))
+            pattern[length++] = '\\';
+        pattern[length++] = *folder;
+    }
+    for (int major = newest_major(); major >= OLDEST_MAJOR; major--)
+        for (const char *const *below = patterns; *below; below++) {
+            (void)snprintf(pattern + length, sizeof pattern - length, "%s/%s/libcupti.so.%d", more,
+                           *below, major);
+            if (try_matches(pattern))
+                return true;
+        }
+    return false;
+}
+
+/* Proton opens a copy of its own by its path, and throws if it can't subscribe. We can make way for
+ * it only if that copy is the one that we use. */
+static bool try_from_proton(const struct search *search)
+{
+    if (search->proton.count == 0)
+        return false;
+    const char *chosen = gs_trusted_variable("TRITON_CUPTI_LIB_PATH");
+    char path[GS_PATH_SIZE];
+    if (chosen && *chosen)
+        (void)snprintf(path, sizeof path, "%s/libcupti.so", chosen);
+    else
+        (void)snprintf(path, sizeof path, "%s/../backends/nvidia/lib/cupti/libcupti.so",
+                       search->proton.items[0]);
+    return try_library(path);
+}
+
+static bool try_from_loaded(const struct search *search)
+{
+    GS_ARRAY_FOR_EACH (path, &search->loaded)
+        if (try_library(*path))
+            return true;
+    GS_ARRAY_FOR_EACH (folder, &search->beside)
+        if (try_below(*folder, "", below_library))
+            return true;
+    GS_ARRAY_FOR_EACH (folder, &search->packages)
+        if (try_below(*folder, "", below_packages))
+            return true;
+    return false;
+}
+
+/* VENV/bin/python needs no activation. It is a link, which /proc/self/exe would follow. */
+static bool try_from_own_environment(void)
+{
+    const char *program = gs_program_path_as_started();
+    const char *file = program ? strrchr(program, '/') : NULL;
+    char *folder = file ? strndup(program, (size_t)(file - program)) : NULL;
+    bool is_accepted = try_below(folder, "/..", below_python);
+    free(folder);
+    return is_accepted;
+}
+
+static bool try_from_loader(void)
+{
+    for (int major = newest_major(); major >= OLDEST_MAJOR; major--) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "libcupti.so.%d", major);
+        if (try_library(name))
+            return true;
+    }
+    return false;
+}
+
+/* What the program would load itself comes first: a later request for the same soname gets ours. */
+static bool try_all(const struct search *search)
+{
+    return try_from_proton(search) || try_from_loaded(search) || try_from_own_environment() ||
+           try_below(gs_trusted_variable("VIRTUAL_ENV"), "", below_python) ||
+           try_below(gs_trusted_variable("CONDA_PREFIX"), "", below_python) || try_from_loader() ||
+           try_below(gs_trusted_variable("CUDA_HOME"), "", below_toolkit) ||
+           try_below(gs_trusted_variable("CUDA_PATH"), "", below_toolkit) ||
+           try_below(gs_trusted_variable("CONDA_PREFIX"), "", below_toolkit) ||
+           try_below("/usr/local/cuda", "", below_toolkit) ||
+           try_below("/usr/local/cuda", "-*", below_toolkit) ||
+           try_below("/opt/cuda", "", below_toolkit) ||
+           try_below(gs_trusted_variable("HOME"), "/.local", below_python);
 }
 
 const char *gs_cupti_open(CUpti_CallbackFunc callback)
 {
     subscribed_callback = callback;
-    const char *why_not = open_both();
-    /* Our misses are not the program's. */
+    enum gs_cuda_driver_status status = gs_cuda_driver_open();
+    if (status == GS_CUDA_DRIVER_ABSENT ||
+        (status == GS_CUDA_DRIVER_LOADED &&
+         gs_cuda_driver.get_version(&driver_version) != CUDA_SUCCESS))
+        return "there is no CUDA driver";
+    if (driver_version / 1000 < OLDEST_MAJOR)
+        return "the driver is older than CUDA 12. Update it";
+
+    *failure = '\0';
+    struct search search = {0};
+    gs_visit_loaded_objects(look_at_loaded, &search);
+    try_all(&search);
+    finish_paths(&search.proton);
+    finish_paths(&search.loaded);
+    finish_paths(&search.beside);
+    finish_paths(&search.packages);
+    /* The program must not take our failed look-ups for its own. */
     gs_library_take_error();
-    return why_not;
+    if (gs_cupti.subscriber)
+        return NULL;
+    set_failure("CUPTI", "was not found");
+    return failure;
+}
+
+void gs_cupti_watch_calls(bool is_on)
+{
+    /* An older CUPTI refuses the calls that it doesn't know. Others watch the loads too. */
+    for (CUpti_CallbackId id = 0; id < gs_cupti_call_count; id++) {
+        enum gs_cupti_call_kind kind = gs_cupti_calls[id].kind;
+        if (is_on ? kind != GS_CUPTI_CALL_UNWATCHED
+                  : gs_cupti_gives_work(kind) || kind == GS_CUPTI_CALL_QUERY)
+            (void)gs_cupti.cuptiEnableCallback(is_on, gs_cupti.subscriber,
+                                               CUPTI_CB_DOMAIN_DRIVER_API, id);
+    }
+}
+
+CUptiResult gs_cupti_clock_read(uint64_t *cupti_ns)
+{
+    return GS_CUPTI_CALL(cuptiGetTimestamp, cupti_ns);
 }

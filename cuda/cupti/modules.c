@@ -2,36 +2,39 @@
 
 #include <cupti.h>
 
-#include "base/array.h"
-#include "cuda/code/dump.h"
+#include "cuda/code/cubin.h"
 #include "cuda/code/index.h"
 #include "cuda/code/kernels.h"
-#include "cuda/session.h"
+#include "cuda/common/session.h"
 
-#define RESOURCE(name) CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_##name
-#define DRIVER(name) CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name
+/* X(function, the members of its `struct call`). cuModuleEnumerateFunctions and
+ * cuLibraryEnumerateKernels are left out, since they don't say how many handles they gave. */
+#define CALLS(X)                                                    \
+    X(cuModuleLoad, LOADS, NULL, args->module, false)               \
+    X(cuModuleLoadData, LOADS, NULL, args->module, false)           \
+    X(cuModuleLoadDataEx, LOADS, NULL, args->module, false)         \
+    X(cuModuleLoadFatBinary, LOADS, NULL, args->module, false)      \
+    X(cuLibraryLoadData, LOADS, NULL, args->library, true)          \
+    X(cuLibraryLoadFromFile, LOADS, NULL, args->library, true)      \
+    X(cuModuleGetFunction, USES, args->hmod, args->hfunc, false)    \
+    X(cuLibraryGetKernel, USES, args->library, args->pKernel, true) \
+    X(cuLibraryGetModule, USES, args->library, args->pMod, false)   \
+    X(cuKernelGetFunction, USES, args->kernel, args->pFunc, false)  \
+    X(cuLibraryGetGlobal, USES, args->library, NULL, false)         \
+    X(cuKernelGetAttribute, USES, args->kernel, NULL, false)        \
+    X(cuKernelSetAttribute, USES, args->kernel, NULL, false)        \
+    X(cuModuleUnload, UNLOADS, args->hmod, NULL, false)             \
+    X(cuLibraryUnload, UNLOADS, args->library, NULL, false)
 
-/* cuModuleEnumerateFunctions and cuLibraryEnumerateKernels don't say how many handles they gave. */
+#define RESOURCE(name)                                       \
+    {                                                        \
+        CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_##name \
+    }
+#define DRIVER(name, ...) {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name},
+
 const struct gs_cupti_callback gs_cupti_module_callbacks[] = {
-    {RESOURCE(MODULE_LOADED)},
-    {RESOURCE(MODULE_UNLOAD_STARTING)},
-    {RESOURCE(CONTEXT_DESTROY_STARTING)},
-    {DRIVER(cuModuleLoad)},
-    {DRIVER(cuModuleLoadData)},
-    {DRIVER(cuModuleLoadDataEx)},
-    {DRIVER(cuModuleLoadFatBinary)},
-    {DRIVER(cuModuleGetFunction)},
-    {DRIVER(cuModuleUnload)},
-    {DRIVER(cuLibraryLoadData)},
-    {DRIVER(cuLibraryLoadFromFile)},
-    {DRIVER(cuLibraryGetKernel)},
-    {DRIVER(cuLibraryGetModule)},
-    {DRIVER(cuLibraryGetGlobal)},
-    {DRIVER(cuLibraryUnload)},
-    {DRIVER(cuKernelGetFunction)},
-    {DRIVER(cuKernelGetAttribute)},
-    {DRIVER(cuKernelSetAttribute)},
-};
+    RESOURCE(MODULE_LOADED), RESOURCE(MODULE_UNLOAD_STARTING), RESOURCE(CONTEXT_DESTROY_STARTING),
+    CALLS(DRIVER)};
 const size_t gs_cupti_module_callback_count = GS_COUNT_OF(gs_cupti_module_callbacks);
 
 /* CUPTI does not say which CUmodule a cubin is, so it goes to the call that this thread is in. */
@@ -57,7 +60,6 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
         gs_cuda_forget_handles();
     } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         gs_cuda_index_remove_context(resource->context);
-        gs_cuda_untie_context(resource->context);
         gs_cuda_forget_handles();
     }
 }
@@ -85,29 +87,15 @@ struct call {
 
 static struct call describe(CUpti_CallbackId id, const void *parameters)
 {
-    RETURN_IF(cuModuleLoad, LOADS, NULL, args->module, false);
-    RETURN_IF(cuModuleLoadData, LOADS, NULL, args->module, false);
-    RETURN_IF(cuModuleLoadDataEx, LOADS, NULL, args->module, false);
-    RETURN_IF(cuModuleLoadFatBinary, LOADS, NULL, args->module, false);
-    RETURN_IF(cuLibraryLoadData, LOADS, NULL, args->library, true);
-    RETURN_IF(cuLibraryLoadFromFile, LOADS, NULL, args->library, true);
-    RETURN_IF(cuModuleGetFunction, USES, args->hmod, args->hfunc, false);
-    RETURN_IF(cuLibraryGetKernel, USES, args->library, args->pKernel, true);
-    RETURN_IF(cuLibraryGetModule, USES, args->library, args->pMod, false);
-    RETURN_IF(cuKernelGetFunction, USES, args->kernel, args->pFunc, false);
-    RETURN_IF(cuLibraryGetGlobal, USES, args->library, NULL, false);
-    RETURN_IF(cuKernelGetAttribute, USES, args->kernel, NULL, false);
-    RETURN_IF(cuKernelSetAttribute, USES, args->kernel, NULL, false);
-    RETURN_IF(cuModuleUnload, UNLOADS, args->hmod, NULL, false);
-    RETURN_IF(cuLibraryUnload, UNLOADS, args->library, NULL, false);
+    CALLS(RETURN_IF)
     return (struct call){.effect = IGNORED};
 }
 
 static void on_entry(const struct call *call)
 {
     if (call->effect == UNLOADS) {
-        /* Before the driver can give these handles to another thread. */
-        gs_cuda_untie_origin(gs_cuda_origin_of(call->source));
+        /* This must come before the driver can give these handles to another thread. */
+        gs_cuda_forget_origin(gs_cuda_origin_of(call->source));
         gs_cuda_forget_handles();
     } else {
         origin_of_call =
@@ -121,7 +109,7 @@ static void on_return(const struct call *call, const CUpti_CallbackData *data)
     if (call->result && status && *status == CUDA_SUCCESS) {
         const void *handle;
         memcpy(&handle, call->result, sizeof handle);
-        gs_cuda_tie(handle, call->is_context_free ? NULL : data->context, origin_of_call);
+        gs_cuda_set_origin(handle, call->is_context_free ? NULL : data->context, origin_of_call);
     }
     origin_of_call = GS_CUDA_NO_ORIGIN;
 }

@@ -9,11 +9,12 @@ struct gs_cupti_callback {
     CUpti_CallbackId id;
 };
 
-/* To enable. None is a launch. */
+/* These are the callbacks to enable. None is a launch. */
 extern const struct gs_cupti_callback gs_cupti_module_callbacks[];
 extern const size_t gs_cupti_module_callback_count;
 
-/* Ignores callbacks that are not in the list. Calls neither CUDA nor CUPTI. */
+/* Ignores callbacks that are not in the list. Any thread may call it. It calls neither CUDA nor
+ * CUPTI, and blocks only to write a cubin for --dump-shaders. */
 void gs_cupti_on_module_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data);
 

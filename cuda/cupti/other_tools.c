@@ -2,7 +2,7 @@
 
 #include "base/os/loaded_objects.h"
 #include "cuda/code/kernels.h"
-#include "cuda/cupti/clock.h"
+#include "cuda/cupti/callbacks.h"
 #include "cuda/cupti/collect.h"
 #include "cuda/cupti/library.h"
 #include "cuda/cupti/records.h"
@@ -17,9 +17,8 @@ enum need {
 
 static struct gs_mutex lock = GS_MUTEX_INIT;
 static uint32_t subscribed_pid;
-static void (*set_up_subscription)(void);
 
-static void say(bool was_collecting)
+static void report_takeover(bool was_collecting)
 {
     struct gs_trace *trace = was_collecting ? gs_session_trace() : NULL;
     if (!was_collecting)
@@ -41,13 +40,13 @@ static void stand_down(enum need need)
     if (need == SUBSCRIPTION || gs_cupti.is_shared)
         gs_cupti_unsubscribe();
     if (need == RECORDS && !gs_cupti.subscriber && gs_cupti_subscribe_alone() == CUPTI_SUCCESS)
-        set_up_subscription();
+        gs_cupti_enable_callbacks();
     if (!gs_cupti.subscriber) {
         gs_cuda_has_activity_records = false;
         gs_cuda_kernels_lose_sight_of_code();
     }
     if (has_stopped || !gs_cupti.subscriber)
-        say(gs_cupti_is_taken);
+        report_takeover(gs_cupti_is_taken);
 }
 
 static void make_way(enum need need)
@@ -55,10 +54,9 @@ static void make_way(enum need need)
     if (gs_process_id() != subscribed_pid)
         return;
     GS_KEEP_ERRNO;
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     if (gs_cupti.subscriber)
         stand_down(need);
-    gs_mutex_unlock(&lock);
 }
 
 static CUptiResult subscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
@@ -108,19 +106,20 @@ static CUptiResult finalize(void)
     return gs_cupti.cuptiFinalize();
 }
 
-void gs_cupti_watch_other_tools(void (*enable_callbacks)(void))
-{
-#define TO(ours, theirs)                                                                        \
-    {                                                                                           \
-#theirs, (void (*)(void))gs_cupti.theirs, (void (*)(void))(__typeof__(gs_cupti.theirs)) \
-        {                                                                                       \
-            ours                                                                                \
-        }                                                                                       \
+/* The compiler checks that our function has the type of theirs. */
+#define TO(ours, theirs)                                      \
+    (struct gs_redirect)                                      \
+    {                                                         \
+        NAME(theirs), (void (*)(void))gs_cupti.theirs,        \
+            (void (*)(void))(true ? (ours) : gs_cupti.theirs) \
     }
+#define NAME(function) #function
+
+void gs_cupti_watch_other_tools(void)
+{
     if (subscribed_pid)
         return;
     subscribed_pid = gs_process_id();
-    set_up_subscription = enable_callbacks;
     const struct gs_redirect redirects[] = {
         TO(subscribe, cuptiSubscribe),
         TO(subscribe_v2, cuptiSubscribe_v2),

@@ -6,7 +6,7 @@
 #ifndef GPUSPAN_CUDA_CUPTI_OTHER_TOOLS_H
 #define GPUSPAN_CUDA_CUPTI_OTHER_TOOLS_H
 
-/* Once we have subscribed. `enable_callbacks` sets up a subscription that replaces this one. */
-void gs_cupti_watch_other_tools(void (*enable_callbacks)(void));
+/* Call it after subscribing, on one thread at a time. It blocks on the dynamic loader. */
+void gs_cupti_watch_other_tools(void);
 
 #endif

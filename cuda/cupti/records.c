@@ -1,11 +1,9 @@
 #include "cuda/cupti/records.h"
 
-#include <string.h>
-
-#include "cuda/cupti/clock.h"
 #include "cuda/cupti/library.h"
+#include "model/device_clock.h"
 
-/* Small, since one running kernel holds back its whole buffer: about 150 records. */
+/* Buffers hold only about 150 records, since one running kernel holds back its whole buffer. */
 #define BUFFER_BYTES (32 << 10)
 #define BUFFER_COUNT 2048
 /* Queued graphs can fill all of those, and before 12.9 CUPTI crashes if it is refused one. */
@@ -18,12 +16,16 @@
 #define PER_THREAD_BUFFERS ((CUpti_ActivityAttribute)9)
 /* NVIDIA's release notes: before 13.0 Update 1, turning kernels' records off can deadlock. */
 #define FIRST_VERSION_TO_STOP 130001
+#define CLOCK_READINGS 4
+/* An offset that changed with every reading would make neighbours overlap. */
+#define CLOCK_TOLERANCE_NS 1000
 
 static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                            CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                                            CUPTI_ACTIVITY_KIND_MEMSET};
 
 static uint64_t started_ns;
+static _Atomic uint64_t offset_ns; /* from the times in records to the host's, modulo 2^64 */
 static _Atomic uint64_t dropped;
 static atomic_bool is_unwanted;
 
@@ -34,7 +36,32 @@ static _Atomic(uint8_t *) large_buffers[LARGE_BUFFER_COUNT]; /* all lent */
 static atomic_uint lent_count;
 
 static struct gs_mutex delivered_lock = GS_MUTEX_INIT;
-static struct gs_cupti_records delivered;
+static gs_cupti_records delivered;
+
+/* CUPTI keeps its own clock, the wall clock, which may be set at any time. A clock of ours would be
+ * every other tool's too, and from 12.6 to 13.0 can leave kernels with no times. */
+static CUptiResult update_clock(void)
+{
+    static struct gs_device_clock clock;
+    for (int i = 0; i < CLOCK_READINGS; i++) {
+        uint64_t before_ns = gs_now_ns();
+        uint64_t cupti_ns = 0;
+        CUptiResult result = gs_cupti_clock_read(&cupti_ns);
+        if (result != CUPTI_SUCCESS)
+            return result;
+        gs_device_clock_sample(&clock, before_ns, before_ns - cupti_ns, gs_now_ns() - cupti_ns);
+    }
+    uint64_t error_ns = gs_device_clock_error_ns(&clock, clock.sample_ns);
+    if ((uint64_t)llabs((int64_t)(clock.offset - offset_ns)) > error_ns + CLOCK_TOLERANCE_NS)
+        offset_ns = clock.offset;
+    return CUPTI_SUCCESS;
+}
+
+/* 0 means no time, and stays 0. */
+static uint64_t host_ns(uint64_t record_ns)
+{
+    return record_ns ? record_ns + offset_ns : 0;
+}
 
 static uint8_t *take_small_buffer(void)
 {
@@ -85,7 +112,7 @@ static const char *copy_name(uint8_t kind)
 #define COMMON_MEMBERS(from)                                                                     \
     .correlation = (from)->correlationId, .device = (from)->deviceId,                            \
     .context_id = (from)->contextId, .stream_id = (from)->streamId, .graph_id = (from)->graphId, \
-    .start_ns = gs_cupti_host_ns((from)->start), .end_ns = gs_cupti_host_ns((from)->end)
+    .start_ns = host_ns((from)->start), .end_ns = host_ns((from)->end)
 #define COPY_RECORD(from, text)                                                    \
     ((struct gs_cupti_record){GS_CUPTI_COPY, COMMON_MEMBERS(from), .name = (text), \
                               .bytes = (from)->bytes})
@@ -102,7 +129,7 @@ static bool read_record(const CUpti_Activity *activity, struct gs_cupti_record *
         *record = (struct gs_cupti_record){
             GS_CUPTI_KERNEL,
             COMMON_MEMBERS(kernel),
-            /* Whole, however long: it is what finds the code. */
+            /* The name is not cut, however long, since it is what finds the code. */
             .name = kernel->name ? gs_intern(kernel->name, strlen(kernel->name) + 1) : NULL,
             .bytes = (uint32_t)kernel->staticSharedMemory,
             .shape = {{(uint32_t)kernel->gridX, (uint32_t)kernel->gridY, (uint32_t)kernel->gridZ},
@@ -134,19 +161,9 @@ static void deliver(const CUpti_Activity *activity, uint64_t now_ns)
     if (!record.start_ns || record.end_ns < record.start_ns || record.end_ns > now_ns + SLACK_NS ||
         record.start_ns + SLACK_NS < started_ns)
         record.end_ns = 0;
-    gs_mutex_lock(&delivered_lock);
-    if (delivered.list.count < MAX_DELIVERED && GS_ARRAY_RESERVE(&delivered.list, 1))
-        delivered.list.items[delivered.list.count++] = record;
-    else
+    GS_LOCK_GUARD(&delivered_lock);
+    if (delivered.count >= MAX_DELIVERED || !GS_ARRAY_APPEND(&delivered, record))
         dropped++;
-    gs_mutex_unlock(&delivered_lock);
-}
-
-static CUptiResult find_next(uint8_t *buffer, size_t used, CUpti_Activity **activity)
-{
-    return gs_cupti.is_shared
-               ? gs_cupti.cuptiActivityGetNextRecord_v2(gs_cupti.subscriber, buffer, used, activity)
-               : gs_cupti.cuptiActivityGetNextRecord(buffer, used, activity);
 }
 
 static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream_id, uint8_t *buffer,
@@ -163,7 +180,8 @@ static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream_id, uin
         return;
     uint64_t now_ns = gs_now_ns();
     CUpti_Activity *activity = NULL;
-    while (used && !is_unwanted && find_next(buffer, used, &activity) == CUPTI_SUCCESS)
+    while (used && !is_unwanted &&
+           GS_CUPTI_CALL(cuptiActivityGetNextRecord, buffer, used, &activity) == CUPTI_SUCCESS)
         deliver(activity, now_ns);
     if (is_small)
         is_lent[index] = false;
@@ -189,12 +207,9 @@ static CUptiResult offer_buffers(void)
     /* One buffer for all threads keeps a stream's records in order. */
     uint8_t is_per_thread = 0;
     size_t size = sizeof is_per_thread;
-    if (!gs_cupti.is_shared) {
-        (void)gs_cupti.cuptiActivitySetAttribute(PER_THREAD_BUFFERS, &size, &is_per_thread);
+    (void)GS_CUPTI_CALL(cuptiActivitySetAttribute, PER_THREAD_BUFFERS, &size, &is_per_thread);
+    if (!gs_cupti.is_shared)
         return gs_cupti.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer_back);
-    }
-    (void)gs_cupti.cuptiActivitySetAttribute_v2(gs_cupti.subscriber, PER_THREAD_BUFFERS, &size,
-                                                &is_per_thread);
     return gs_cupti.cuptiActivityRegisterCallbacks_v2(gs_cupti.subscriber, lend_buffer_v2,
                                                       take_buffer_back_v2);
 }
@@ -214,22 +229,22 @@ static CUptiResult disable(CUpti_ActivityKind kind)
 CUptiResult gs_cupti_records_start(void)
 {
     buffers = calloc(BUFFER_COUNT, BUFFER_BYTES);
-    if (!buffers || !gs_cupti_notes_start())
+    if (!buffers)
         return CUPTI_ERROR_OUT_OF_MEMORY;
     started_ns = gs_now_ns();
-    CUptiResult result = gs_cupti_clock_update();
+    CUptiResult result = update_clock();
     if (result == CUPTI_SUCCESS)
         result = offer_buffers();
     for (size_t i = 0; i < GS_COUNT_OF(kinds) && result == CUPTI_SUCCESS; i++)
         result = enable(kinds[i]);
     if (result != CUPTI_SUCCESS)
-        gs_cupti_records_stop();
+        gs_cupti_records_stop(false);
     return result;
 }
 
-void gs_cupti_records_stop(void)
+void gs_cupti_records_stop(bool has_launched)
 {
-    bool can_stop_kernels = gs_cupti.version >= FIRST_VERSION_TO_STOP || !gs_cupti_notes_added();
+    bool can_stop_kernels = gs_cupti.version >= FIRST_VERSION_TO_STOP || !has_launched;
     for (size_t i = 0; i < GS_COUNT_OF(kinds); i++)
         if (can_stop_kernels || kinds[i] != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
             (void)disable(kinds[i]);
@@ -237,14 +252,10 @@ void gs_cupti_records_stop(void)
 
 void gs_cupti_records_flush(bool is_forced)
 {
-    (void)gs_cupti_clock_update();
+    (void)update_clock();
     (void)gs_cupti.cuptiActivityFlushAll(is_forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
     size_t count = 0;
-    CUptiResult result =
-        gs_cupti.is_shared
-            ? gs_cupti.cuptiActivityGetNumDroppedRecords_v2(gs_cupti.subscriber, NULL, 0, &count)
-            : gs_cupti.cuptiActivityGetNumDroppedRecords(NULL, 0, &count);
-    if (result == CUPTI_SUCCESS)
+    if (GS_CUPTI_CALL(cuptiActivityGetNumDroppedRecords, NULL, 0, &count) == CUPTI_SUCCESS)
         dropped += count;
 }
 
@@ -260,18 +271,16 @@ bool gs_cupti_records_are_pending(void)
     return lent_count > 0;
 }
 
-uint64_t gs_cupti_records_take(struct gs_cupti_records *records)
+uint64_t gs_cupti_records_take(gs_cupti_records *records)
 {
-    gs_mutex_lock(&delivered_lock);
-    size_t count = delivered.list.count;
-    if (count && records->list.count < MAX_DELIVERED && GS_ARRAY_RESERVE(&records->list, count)) {
-        memcpy(records->list.items + records->list.count, delivered.list.items,
-               count * sizeof *delivered.list.items);
-        records->list.count += count;
+    GS_LOCK_GUARD(&delivered_lock);
+    size_t count = delivered.count;
+    if (count && records->count < MAX_DELIVERED && GS_ARRAY_RESERVE(records, count)) {
+        memcpy(records->items + records->count, delivered.items, count * sizeof *delivered.items);
+        records->count += count;
     } else {
         dropped += count;
     }
-    delivered.list.count = 0;
-    gs_mutex_unlock(&delivered_lock);
+    delivered.count = 0;
     return atomic_exchange(&dropped, 0);
 }

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "base/os/system.h"
 
 /* A clock that drifts by 125 ppm is a microsecond off after this long. */
 #define FRESH_NS (8 * GS_NS_PER_MS)
 #define MAX_WAIT_NS (200 * GS_NS_PER_US)
-/* Nothing can be placed without a first, and the GPU may be another process's for a time slice. */
+/* Nothing can be placed without a first anchor, and another process may have the GPU for now. */
 #define MAX_FIRST_WAIT_NS (10 * GS_NS_PER_MS)
 /* An anchor that took longer was interrupted, and is tried again. */
 #define QUICK_NS (20 * GS_NS_PER_US)
@@ -15,7 +16,15 @@
 /* Up to here a float's steps are 61 ns or less. */
 #define PRECISE_NS ((int64_t)GS_NS_PER_S)
 
-/* 0 is the latest, and -1 the next. */
+CUresult gs_cuda_elapsed_ns(CUevent from, CUevent to, int64_t *elapsed_ns)
+{
+    float ms = 0;
+    CUresult status = gs_cuda_driver.get_elapsed_ms(&ms, from, to);
+    *elapsed_ns = (int64_t)((double)ms * (double)GS_NS_PER_MS + (ms < 0 ? -0.5 : 0.5));
+    return status;
+}
+
+/* Age 0 is the latest anchor, and -1 the next. */
 static struct gs_cuda_anchor *anchor_at(struct gs_cuda_anchors *anchors, int age)
 {
     return &anchors->ring[(anchors->count - 1 - (uint64_t)age) % GS_CUDA_ANCHOR_COUNT];
@@ -98,7 +107,7 @@ CUresult gs_cuda_anchors_refresh(struct gs_cuda_anchors *anchors)
     CUresult status = CUDA_SUCCESS;
     /* Other work can hold the private stream up. A late anchor says less, but it does bound. */
     if (anchors->recorded_ns) {
-        /* Less a margin, since the host learns of an event after it has run. */
+        /* The margin is there because the host learns of an event only after it has run. */
         uint64_t unrun_ns = gs_now_ns() - MAX_WAIT_NS;
         status = gs_cuda_driver.query_event(anchor_at(anchors, -1)->event);
         if (status == CUDA_ERROR_NOT_READY && anchors->recorded_ns < unrun_ns)
@@ -123,7 +132,7 @@ static CUresult place(struct gs_cuda_anchors *anchors, CUevent event, uint64_t *
     CUresult status = gs_cuda_elapsed_ns(latest->event, event, &distance_ns);
     int64_t device_ns = latest->device_ns + distance_ns;
 
-    /* The two around it; or one, twice, if it lies outside them all. */
+    /* Find the two anchors around the event, or the same one twice if it lies outside them all. */
     const struct gs_cuda_anchor *before = latest;
     const struct gs_cuda_anchor *after = latest;
     for (int age = 1; before->device_ns > device_ns; age++) {
@@ -143,9 +152,9 @@ static CUresult place(struct gs_cuda_anchors *anchors, CUevent event, uint64_t *
                                   : (double)(int64_t)(after->host_ns - before->host_ns) /
                                         (double)(after->device_ns - before->device_ns);
     *host_ns = nearer->host_ns + (uint64_t)(int64_t)((double)distance_ns * rate);
-    uint64_t error_ns = before->error_ns > after->error_ns ? before->error_ns : after->error_ns;
-    if (status == CUDA_SUCCESS && anchors->worst_error_ns < error_ns)
-        anchors->worst_error_ns = error_ns;
+    if (status == CUDA_SUCCESS)
+        anchors->worst_error_ns =
+            gs_max(anchors->worst_error_ns, gs_max(before->error_ns, after->error_ns));
     return status;
 }
 

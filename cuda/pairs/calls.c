@@ -1,11 +1,8 @@
 /* What happens before and after each wrapped call. This is the hot path. */
 #include "cuda/code/kernels.h"
-#include "cuda/errors.h"
 #include "cuda/pairs/collect.h"
-#include "cuda/pairs/for_cupti.h"
 #include "cuda/pairs/names.h"
 #include "cuda/pairs/ranges.h"
-#include "cuda/pairs/start.h"
 
 /* What a call keeps in its `state`. */
 struct __attribute__((may_alias)) state {
@@ -18,6 +15,23 @@ struct __attribute__((may_alias)) state {
 };
 
 _Static_assert(sizeof(struct state) <= sizeof((struct gpuspan_cuda_call *)0)->state, "it must fit");
+
+/* A program that never gets as far as a context leaves no trace. */
+static atomic_bool has_had_context;
+
+static struct gs_trace *start_trace(void)
+{
+    struct gs_trace *trace = gs_session_trace();
+    if (!has_had_context && !atomic_exchange(&has_had_context, true) && trace &&
+        gs_cuda_why_code_is_unseen && !gs_cuda_has_activity_records)
+        gs_warn("kernels are hashed by name, not by machine code: %s", gs_cuda_why_code_is_unseen);
+    return trace;
+}
+
+static struct gs_trace *trace_if_started(void)
+{
+    return has_had_context ? gs_session_trace() : NULL;
+}
 
 static const char *static_name(struct gpuspan_cuda_function *function)
 {
@@ -32,27 +46,29 @@ static bool is_blocking(const struct gpuspan_cuda_call *call)
     return call->function->kind == GPUSPAN_CUDA_BLOCKING_COPY;
 }
 
-static enum gs_loss start_pair(struct state *state, const struct gs_cuda_place *place, bool blocks)
+static enum gs_loss start_pair(struct state *state, const struct gs_cuda_target *target,
+                               bool blocks)
 {
-    state->handle = place->stream;
-    state->stream = gs_cuda_stream_lock_at(state->trace, place);
+    state->handle = target->stream;
+    state->stream =
+        gs_cuda_collect_start(state->trace) ? gs_cuda_stream_lock_at(state->trace, target) : NULL;
     if (!state->stream)
         return GS_LOSS_RESOURCES;
     /* The lock is held for the whole call, and no other thread may wait for the GPU behind it. */
     if (blocks && state->stream->is_shared) {
-        gs_cuda_stream_unlock(state->stream);
+        gs_mutex_unlock(&state->stream->lock);
         return GS_LOSS_UNSUPPORTED;
     }
     if (blocks)
         state->stream->is_stuck = true;
     struct gs_cuda_pair *pair = gs_cuda_stream_take_pair(state->stream);
     state->called_ns = gs_now_ns();
-    if (pair && gs_cuda_driver.record_event(pair->start, place->stream) == CUDA_SUCCESS) {
+    if (pair && gs_cuda_driver.record_event(pair->start, target->stream) == CUDA_SUCCESS) {
         state->pair = pair;
         return GS_LOSS_NONE;
     }
     gs_cuda_stream_return_pair(state->stream, pair);
-    gs_cuda_stream_unlock(state->stream);
+    gs_mutex_unlock(&state->stream->lock);
     return pair ? GS_LOSS_UNAVAILABLE : GS_LOSS_RESOURCES;
 }
 
@@ -60,23 +76,23 @@ static void before_work(const struct gpuspan_cuda_call *call, struct state *stat
 {
     if (gs_cuda_has_activity_records || !gs_cuda_driver_load())
         return;
-    struct gs_trace *trace = gs_cuda_trace_if_started();
-    if (gs_cuda_has_had_context && !gs_is_recording(trace))
+    struct gs_trace *trace = trace_if_started();
+    if (has_had_context && !gs_is_recording(trace))
         return;
-    struct gs_cuda_place place;
-    enum gs_cuda_located located = gs_cuda_locate(call, &place);
+    struct gs_cuda_target target;
+    enum gs_cuda_located located = gs_cuda_locate(call, &target);
     /* Making the context may be what has turned the activity records on. */
     if (located == GS_CUDA_CAPTURING || gs_cuda_has_activity_records)
         return;
     if (!trace) {
-        trace = place.context ? gs_cuda_start() : NULL;
+        trace = target.context ? start_trace() : NULL;
         if (!gs_is_recording(trace))
             return;
     }
     state->trace = trace;
     state->pair = NULL;
     state->loss = call->function->kind == GPUSPAN_CUDA_UNTIMED ? GS_LOSS_UNSUPPORTED
-                  : located == GS_CUDA_LOCATED ? start_pair(state, &place, is_blocking(call))
+                  : located == GS_CUDA_LOCATED ? start_pair(state, &target, is_blocking(call))
                                                : GS_LOSS_UNAVAILABLE;
     if (state->loss)
         state->called_ns = gs_now_ns();
@@ -85,14 +101,14 @@ static void before_work(const struct gpuspan_cuda_call *call, struct state *stat
 static void describe_kernel(const struct gpuspan_cuda_call *call, CUcontext context,
                             struct gs_cuda_pair *pair)
 {
-    const struct gs_named_shader *kernel = gs_cuda_recall_kernel(context, call->object);
+    const struct gs_named_shader *kernel = gs_cuda_cached_kernel(context, call->object);
     if (!kernel) {
         kernel = gs_cuda_learn_kernel(context, call);
         pair->is_first_launch = kernel != NULL;
     }
     pair->category = GS_CATEGORY_GPU_DISPATCH;
     pair->name = gs_shader_name_or(kernel, "unnamed kernel");
-    pair->shader = gs_shader_of(kernel);
+    pair->launch.shader = kernel;
     for (size_t i = 0; i < 3; i++) {
         pair->shape.grid[i] = call->grid[i];
         pair->shape.block[i] = call->block[i];
@@ -105,13 +121,13 @@ static void describe(const struct gpuspan_cuda_call *call, const struct state *s
 {
     CUcontext context = state->stream->context->handle;
     pair->role = GS_CUDA_WORK;
-    pair->name = pair->command = static_name(call->function);
-    pair->labels = gs_cuda_open_ranges(context, state->handle);
-    pair->zone = gs_writer->zone_path();
-    pair->shader = NULL;
+    pair->name = static_name(call->function);
     pair->is_first_launch = false;
-    pair->called_ns = state->called_ns;
-    pair->frame = gs_writer->frame(state->trace);
+    pair->launch = (struct gs_launch_info){.call = pair->name,
+                                           .labels = gs_cuda_open_ranges(context, state->handle),
+                                           .zone = gs_writer->zone_path(),
+                                           .frame = gs_writer->frame(state->trace),
+                                           .called_ns = state->called_ns};
     if (call->function->kind == GPUSPAN_CUDA_COPY || is_blocking(call)) {
         pair->category = GS_CATEGORY_GPU_COPY;
         pair->bytes = call->bytes;
@@ -123,26 +139,18 @@ static void describe(const struct gpuspan_cuda_call *call, const struct state *s
     }
 }
 
-static void post_call(const struct gpuspan_cuda_call *call, const struct state *state,
-                      struct gs_event *span)
-{
-    span->name = static_name(call->function);
-    span->start_ns = state->called_ns;
-    gs_write_call_nonblocking(state->trace, span);
-}
-
 static void after_work(const struct gpuspan_cuda_call *call, const struct state *state, int status)
 {
     struct gs_cuda_stream *stream = state->stream;
     struct gs_cuda_pair *pair = state->pair;
-    struct gs_event span = {.category =
-                                is_blocking(call) ? GS_CATEGORY_CPU_WAIT : GS_CATEGORY_CPU_SUBMIT};
+    uint64_t returned_ns = 0;
+    uint64_t flow = 0;
     if (pair && status == 0) {
         pair->lacks_end = gs_cuda_driver.record_event(pair->end, state->handle) != CUDA_SUCCESS;
-        pair->returned_ns = span.end_ns = gs_now_ns();
+        pair->returned_ns = returned_ns = gs_now_ns();
         describe(call, state, pair);
-        gs_cuda_stream_post(stream, pair);
-        span.flow_out = gs_submit_flow_id(stream->track, stream->flow);
+        gs_cuda_stream_push(stream, pair);
+        flow = gs_submit_flow_id(stream->track, stream->flow);
     } else if (pair) {
         gs_cuda_stream_return_pair(stream, pair);
     } else if (status == 0) {
@@ -151,25 +159,28 @@ static void after_work(const struct gpuspan_cuda_call *call, const struct state 
     if (pair && is_blocking(call))
         stream->is_stuck = false;
     if (pair)
-        gs_cuda_stream_unlock(stream);
+        gs_mutex_unlock(&stream->lock);
     if (status == 0)
-        post_call(call, state, &span);
+        gs_write_launch_call(state->trace, static_name(call->function), is_blocking(call),
+                             state->called_ns, returned_ns, flow);
 }
 
 static void mark_range(const struct gpuspan_cuda_call *call)
 {
-    if (!gs_cuda_driver_load() || (gs_cuda_has_had_context && !gs_session_trace()))
+    if (!gs_cuda_driver_load() || (has_had_context && !gs_session_trace()))
         return;
-    struct gs_cuda_place place;
-    enum gs_cuda_located located = gs_cuda_locate(call, &place);
-    struct gs_trace *trace = place.context ? gs_cuda_start() : NULL;
+    struct gs_cuda_target target;
+    enum gs_cuda_located located = gs_cuda_locate(call, &target);
+    struct gs_trace *trace = target.context ? start_trace() : NULL;
+    if (located == GS_CUDA_LOCATED && gs_is_recording(trace) && !gs_cuda_collect_start(trace))
+        located = GS_CUDA_NOWHERE;
     if (trace && call->function->kind == GPUSPAN_CUDA_RANGE_BEGIN)
-        gs_cuda_begin_range(trace, &place, located, call->object);
+        gs_cuda_begin_range(trace, &target, located, call->object);
     else if (trace)
-        gs_cuda_end_range(trace, &place, located);
+        gs_cuda_end_range(trace, &target, located);
 }
 
-/* It may well be the program's first call of CUDA. */
+/* This may well be the program's first call of CUDA. */
 static void mark_profiler_range(const struct gpuspan_cuda_call *call)
 {
     struct gs_trace *trace = gs_cuda_driver_load() ? gs_session_trace() : NULL;
@@ -179,17 +190,16 @@ static void mark_profiler_range(const struct gpuspan_cuda_call *call)
 
 static void before_wait(struct state *state)
 {
-    state->trace = gs_cuda_trace_if_started();
+    state->trace = trace_if_started();
     state->called_ns = gs_cuda_has_activity_records ? 0 : gs_call_start_ns(state->trace);
 }
 
 static void after_wait(const struct gpuspan_cuda_call *call, const struct state *state)
 {
-    if (state->called_ns)
-        post_call(call, state, &(struct gs_event){.category = GS_CATEGORY_CPU_WAIT});
+    gs_write_wait_nonblocking(state->trace, static_name(call->function), state->called_ns);
     gs_cuda_end_submits();
     if (call->function->kind == GPUSPAN_CUDA_DEVICE_WAIT)
-        gs_cuda_hand_over(state->trace);
+        gs_cuda_flush_pairs(state->trace);
     else
         gs_cuda_collect_if_exiting();
 }
@@ -215,7 +225,7 @@ void gpuspan_cuda_before(struct gpuspan_cuda_call *call)
     case GPUSPAN_CUDA_RESET:
     case GPUSPAN_CUDA_RELEASE_CONTEXT:
     case GPUSPAN_CUDA_DESTROY_CONTEXT:
-        state->trace = gs_cuda_trace_if_started();
+        state->trace = trace_if_started();
         if (state->trace)
             gs_cuda_before_context_ends(call);
         break;
@@ -267,6 +277,6 @@ void gpuspan_cuda_after(struct gpuspan_cuda_call *call, int status)
     const struct state *state = (const struct state *)call->state;
     if (state->trace)
         end_call(call, state, status);
-    if (status != 0 && gs_cuda_is_fatal(status) && gs_cuda_trace_if_started())
+    if (status != 0 && gs_cuda_is_fatal(status) && trace_if_started())
         gs_cuda_on_fatal_error(gs_session_trace(), status);
 }

@@ -1,17 +1,20 @@
 #include "cuda/pairs/collect.h"
 
-#include "cuda/pairs/for_cupti.h"
-#include "cuda/pairs/in_flight.h"
-#include "cuda/pairs/ranges.h"
-#include "cuda/pairs/timeline.h"
+#include <inttypes.h>
 
-/* Longer than the writer waits for a stalled output. */
+#include "base/order.h"
+#include "cuda/pairs/ranges.h"
+
+/* A stream runs in order, so an overlap is the clock's error. We remove one that is this small.
+ * Removing any would let a drift add up. */
+#define MAX_SHIFT_NS (2 * GS_NS_PER_US)
+/* This is longer than the writer waits for a stalled output. */
 #define LOCK_NS (3 * GS_NS_PER_S)
 /* How long work may take to finish before its context ends. */
 #define DRAIN_NS (3 * GS_NS_PER_S)
 #define DRAIN_STEP_NS (100 * GS_NS_PER_US)
 /* We don't see streams go. Past this many, those that are idle give up their place. */
-#define KEPT_STREAMS 64
+#define MAX_IDLE_STREAMS 64
 
 #define FOR_EACH_CONTEXT(context)                                                 \
     for (struct gs_cuda_context * (context) = gs_cuda_first_context(); (context); \
@@ -22,22 +25,194 @@
 static struct gs_trace *source_trace;
 static atomic_bool is_exiting;
 static atomic_bool is_fault_reported;
-_Thread_local bool gs_cuda_is_reading_events;
+
+static void count_loss(const struct gs_cuda_stream *stream, const struct gs_cuda_pair *pair,
+                       enum gs_loss loss)
+{
+    if (pair->role != GS_CUDA_OPENER)
+        gs_count_loss(stream->context->trace, pair->role == GS_CUDA_WORK ? loss : GS_LOSS_RANGE, 1);
+}
+
+static void remove_first(struct gs_cuda_stream *stream, struct gs_cuda_pair **spent)
+{
+    struct gs_cuda_pair *pair = stream->pending;
+    stream->pending = pair->next;
+    if (pair->role == GS_CUDA_OPENER)
+        return;
+    pair->next = *spent;
+    *spent = pair;
+    if (pair->role == GS_CUDA_CLOSER) {
+        pair->opener->next = pair;
+        *spent = pair->opener;
+    }
+}
+
+static CUresult place_start(struct gs_cuda_stream *stream, struct gs_cuda_pair *pair)
+{
+    /* An event has no device time of its own. We know only that it follows the earlier ones. */
+    struct gs_device_times work = {.device_start_ns = stream->clock.device_end_ns,
+                                   .submitted_ns = pair->launch.called_ns,
+                                   .max_shift_ns = MAX_SHIFT_NS};
+    CUresult status =
+        gs_cuda_anchors_place(&stream->context->anchors, pair->start, &work.estimate_ns);
+    if (status != CUDA_SUCCESS)
+        return status;
+    work.estimate_ns = gs_max(work.estimate_ns, work.submitted_ns + 1);
+    pair->start_ns = gs_queue_clock_place(&stream->clock, &work);
+    return CUDA_SUCCESS;
+}
+
+/* The span ends where the stream's work has got to. */
+static struct gs_event *add_span(struct gs_span_group *group, const struct gs_cuda_stream *stream,
+                                 const struct gs_cuda_pair *pair)
+{
+    struct gs_event *span = gs_span_group_add(group, stream->track, pair->category, &pair->launch);
+    span->name = pair->name;
+    span->start_ns = pair->start_ns;
+    span->end_ns = stream->clock.host_end_ns;
+    return span;
+}
+
+static CUresult read_work(struct gs_cuda_stream *stream, const struct gs_cuda_pair *pair,
+                          struct gs_span_group *group)
+{
+    int64_t duration_ns;
+    CUresult status = gs_cuda_elapsed_ns(pair->start, pair->end, &duration_ns);
+    if (status != CUDA_SUCCESS || duration_ns < 0)
+        return status ? status : CUDA_ERROR_INVALID_VALUE;
+    stream->clock.host_end_ns = pair->start_ns + (uint64_t)duration_ns;
+    struct gs_event *span = add_span(group, stream, pair);
+    span->flow_in = gs_submit_flow_id(stream->track, pair->flow);
+    span->work.self_ns = (uint64_t)duration_ns;
+    if (gs_category_is_action(pair->category))
+        span->work.ordinal = pair->ordinal;
+    if (pair->category == GS_CATEGORY_GPU_DISPATCH)
+        gs_cuda_add_shape_args(group, &pair->shape);
+    if (pair->category == GS_CATEGORY_GPU_COPY && pair->bytes != GS_NONE)
+        gs_span_group_add_arg(group, GS_UINT_ARG("bytes", pair->bytes));
+    if (pair->start_ns < pair->returned_ns)
+        gs_span_group_add_arg(group, GS_BOOL_ARG("includes_launch", true));
+    if (pair->is_first_launch)
+        gs_span_group_add_arg(group, GS_BOOL_ARG("first_launch", true));
+    return CUDA_SUCCESS;
+}
+
+static CUresult read_range(struct gs_cuda_stream *stream, const struct gs_cuda_pair *closer,
+                           struct gs_span_group *group)
+{
+    const struct gs_cuda_pair *opener = closer->opener;
+    int64_t duration_ns;
+    CUresult status = gs_cuda_elapsed_ns(opener->start, closer->end, &duration_ns);
+    if (status != CUDA_SUCCESS || duration_ns < 0 || !opener->start_ns)
+        return status ? status : CUDA_ERROR_INVALID_VALUE;
+    /* Over a long range, the device's clock has drifted from that of the work inside it. */
+    uint64_t end_ns = opener->start_ns + (uint64_t)duration_ns;
+    uint64_t placed_ns;
+    if (duration_ns > (int64_t)(10 * GS_NS_PER_MS) &&
+        gs_cuda_anchors_place(&stream->context->anchors, closer->end, &placed_ns) == CUDA_SUCCESS &&
+        gs_distance_ns(placed_ns, end_ns) > MAX_SHIFT_NS)
+        end_ns = placed_ns;
+    stream->clock.host_end_ns = gs_max(stream->clock.host_end_ns, end_ns);
+    add_span(group, stream, opener);
+    return CUDA_SUCCESS;
+}
+
+static CUresult read_pair(struct gs_cuda_stream *stream, struct gs_cuda_pair *pair,
+                          struct gs_span_group *group)
+{
+    if (pair->lacks_end) {
+        /* The kernel itself may have failed that soon. */
+        CUresult status =
+            pair->role == GS_CUDA_WORK ? gs_cuda_driver.query_event(pair->start) : CUDA_SUCCESS;
+        return status ? status : CUDA_ERROR_INVALID_VALUE;
+    }
+    if (pair->role == GS_CUDA_CLOSER)
+        return read_range(stream, pair, group);
+    CUresult status = pair->start_ns ? CUDA_SUCCESS : place_start(stream, pair);
+    return status || pair->role == GS_CUDA_OPENER ? status : read_work(stream, pair, group);
+}
+
+/* cuEventElapsedTime need not tell of a failure that is why the work never ends; a query does. */
+static CUresult ask_why_unfinished(const struct gs_cuda_pair *pair)
+{
+    bool has_end = pair->role != GS_CUDA_OPENER && !pair->lacks_end;
+    CUresult status = gs_cuda_driver.query_event(has_end ? pair->end : pair->start);
+    return status == CUDA_ERROR_NOT_READY || gs_cuda_is_transient_error(status) ? CUDA_SUCCESS
+                                                                                : status;
+}
+
+/* The context must be current. An error that it returns is the whole context's. */
+static CUresult read_stream(struct gs_cuda_stream *stream)
+{
+    struct gs_span_group group;
+    gs_span_group_init(&group, stream->context->trace);
+    struct gs_cuda_pair *spent = NULL;
+    CUresult status = CUDA_SUCCESS;
+    while (stream->pending) {
+        status = read_pair(stream, stream->pending, &group);
+        if (gs_cuda_is_transient_error(status))
+            count_loss(stream, stream->pending, GS_LOSS_UNAVAILABLE);
+        else if (status != CUDA_SUCCESS)
+            break;
+        remove_first(stream, &spent);
+        if (group.count == GS_WRITE_GROUP_SIZE) {
+            gs_cuda_context_return_pairs(stream->context, spent);
+            spent = NULL;
+        }
+    }
+    gs_span_group_write(&group);
+    gs_cuda_context_return_pairs(stream->context, spent);
+    if (!stream->pending)
+        return CUDA_SUCCESS;
+    return status == CUDA_ERROR_NOT_READY ? ask_why_unfinished(stream->pending) : status;
+}
+
+/* Counts all that is pending as lost, and calls no driver. */
+static void abandon_stream(struct gs_cuda_stream *stream, enum gs_loss loss)
+{
+    struct gs_cuda_pair *spent = NULL;
+    gs_cuda_stream_receive(stream);
+    while (stream->pending) {
+        count_loss(stream, stream->pending, loss);
+        remove_first(stream, &spent);
+    }
+    gs_cuda_context_return_pairs(stream->context, spent);
+}
+
+/* After a sticky error, nothing more of a context can be read. This says what was pending. */
+static void report_in_flight(struct gs_cuda_context *context, CUresult error)
+{
+    uint64_t count = 0;
+    FOR_EACH_STREAM (stream, context) {
+        struct gs_in_flight_launches launches = {.trace = context->trace};
+        gs_cuda_stream_receive(stream);
+        for (const struct gs_cuda_pair *pair = stream->pending; pair; pair = pair->next) {
+            if (pair->role == GS_CUDA_WORK)
+                gs_in_flight_launches_add(&launches, stream->track, &pair->launch, pair->name);
+            count += pair->role == GS_CUDA_WORK;
+        }
+        gs_in_flight_launches_finish(&launches);
+    }
+    gs_notice(context->trace,
+              "CUDA device %d failed with %s and %" PRIu64 " %s pending; the trace names %s",
+              context->device, gs_cuda_error_name(error), count, count == 1 ? "launch" : "launches",
+              count == 1 ? "it" : "them");
+}
 
 static bool lock(struct gs_cuda_context *context)
 {
     return gs_mutex_lock_within(&context->collect_lock, LOCK_NS);
 }
 
-/* Calls no driver. The context's events go with it. */
+/* Gives up a context that has ended, and its events with it. It calls no driver. */
 static void retire(struct gs_cuda_context *context, enum gs_loss loss)
 {
     FOR_EACH_STREAM (stream, context) {
         bool is_locked = stream->key && gs_cuda_stream_lock(stream);
-        gs_cuda_timeline_abandon(stream, loss);
+        abandon_stream(stream, loss);
         if (is_locked) {
             gs_cuda_stream_vacate(stream);
-            gs_cuda_stream_unlock(stream);
+            gs_mutex_unlock(&stream->lock);
         }
     }
     context->handle = NULL;
@@ -47,19 +222,19 @@ static void vacate_if_idle(struct gs_cuda_stream *stream)
 {
     if (!stream->key || stream->pending || !gs_mutex_try_lock(&stream->lock))
         return;
-    if (!stream->posted && stream->open_ranges == 0)
+    if (!stream->incoming && stream->open_ranges == 0)
         gs_cuda_stream_vacate(stream);
-    gs_cuda_stream_unlock(stream);
+    gs_mutex_unlock(&stream->lock);
 }
 
-/* False if nothing is pending. */
+/* Returns whether any pair is pending. */
 static bool receive(struct gs_cuda_context *context)
 {
     bool is_pending = false;
     FOR_EACH_STREAM (stream, context) {
         gs_cuda_stream_receive(stream);
         is_pending |= stream->pending != NULL;
-        if (context->live_streams > KEPT_STREAMS)
+        if (context->live_streams > MAX_IDLE_STREAMS)
             vacate_if_idle(stream);
     }
     return is_pending;
@@ -68,12 +243,12 @@ static bool receive(struct gs_cuda_context *context)
 static CUresult read_streams(struct gs_cuda_context *context)
 {
     CUresult status = gs_cuda_anchors_refresh(&context->anchors);
-    /* Older anchors will do, or the next try. */
-    if (gs_cuda_is_passing_error(status))
+    /* Older anchors will do, and the next poll tries again. */
+    if (gs_cuda_is_transient_error(status))
         status = CUDA_SUCCESS;
     FOR_EACH_STREAM (stream, context)
         if (status == CUDA_SUCCESS && stream->pending)
-            status = gs_cuda_timeline_read(stream);
+            status = read_stream(stream);
     gs_note_clock_error(context->trace, &context->record, context->anchors.worst_error_ns);
     return status;
 }
@@ -88,7 +263,7 @@ static CUresult read_in_context(struct gs_cuda_context *context)
         status = id == context->id ? gs_cuda_driver.push_context(handle)
                                    : CUDA_ERROR_CONTEXT_IS_DESTROYED;
     if (status != CUDA_SUCCESS)
-        return gs_cuda_is_passing_error(status) ? CUDA_ERROR_INVALID_CONTEXT : status;
+        return gs_cuda_is_transient_error(status) ? CUDA_ERROR_INVALID_CONTEXT : status;
 
     /* In any other mode, asking about an event breaks a capture on another thread. */
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -96,7 +271,7 @@ static CUresult read_in_context(struct gs_cuda_context *context)
     if (status == CUDA_SUCCESS) {
         status = read_streams(context);
         gs_cuda_driver.exchange_capture_mode(&mode);
-    } else if (gs_cuda_is_passing_error(status)) {
+    } else if (gs_cuda_is_transient_error(status)) {
         status = CUDA_SUCCESS;
     }
     gs_cuda_driver.pop_context(&handle);
@@ -105,7 +280,7 @@ static CUresult read_in_context(struct gs_cuda_context *context)
 
 static void collect_locked(struct gs_cuda_context *context)
 {
-    if (!context->handle || context->is_parked || !receive(context))
+    if (!context->handle || context->is_paused || !receive(context))
         return;
     gs_cuda_is_reading_events = true;
     CUresult status = read_in_context(context);
@@ -116,7 +291,7 @@ static void collect_locked(struct gs_cuda_context *context)
                      status == CUDA_ERROR_INVALID_CONTEXT ||
                      status == CUDA_ERROR_CONTEXT_IS_DESTROYED;
     if (!has_ended)
-        gs_cuda_report_in_flight(context, status);
+        report_in_flight(context, status);
     retire(context, has_ended ? GS_LOSS_UNFINISHED : GS_LOSS_DEVICE_LOST);
     if (!has_ended) {
         gs_writer->note_device_loss(context->trace);
@@ -142,7 +317,7 @@ static bool is_awaited(const struct gs_cuda_context *context)
     return false;
 }
 
-/* Not for what other threads go on launching meanwhile, which might never end. */
+/* It does not wait for what other threads launch meanwhile, which might never end. */
 static void drain_locked(struct gs_cuda_context *context, uint64_t deadline_ns)
 {
     receive(context);
@@ -150,7 +325,7 @@ static void drain_locked(struct gs_cuda_context *context, uint64_t deadline_ns)
         stream->drain_flow = stream->pending ? stream->last_pending->flow : 0;
     for (;; gs_sleep(DRAIN_STEP_NS)) {
         collect_locked(context);
-        if (context->is_parked || !is_awaited(context) || gs_now_ns() >= deadline_ns)
+        if (context->is_paused || !is_awaited(context) || gs_now_ns() >= deadline_ns)
             return;
     }
 }
@@ -167,13 +342,13 @@ static bool poll_source(struct gs_work_source *source)
     return true;
 }
 
-/* Its pair has not been posted yet. */
+/* The collector does not know of such a call's pair yet. */
 static bool has_call_under_way(const struct gs_cuda_context *context)
 {
     FOR_EACH_STREAM (stream, context) {
         if (!gs_mutex_try_lock(&stream->lock))
             return true;
-        gs_cuda_stream_unlock(stream);
+        gs_mutex_unlock(&stream->lock);
     }
     return false;
 }
@@ -214,8 +389,8 @@ static void abandon_source(struct gs_work_source *source)
         if (!lock(context))
             continue;
         FOR_EACH_STREAM (stream, context)
-            gs_cuda_timeline_abandon(stream, GS_LOSS_UNFINISHED);
-        context->is_parked = true;
+            abandon_stream(stream, GS_LOSS_UNFINISHED);
+        context->is_paused = true;
         gs_mutex_unlock(&context->collect_lock);
     }
     gs_count_loss(source_trace, GS_LOSS_RANGE, gs_cuda_timed_open_ranges());
@@ -225,15 +400,16 @@ bool gs_cuda_collect_start(struct gs_trace *trace)
 {
     static struct gs_work_source source = {poll_source, drain_source, abandon_source, is_settled,
                                            NULL};
-    static bool is_started;
-    if (!is_started) {
-        source_trace = trace;
-        is_started = gs_writer->add_source(trace, &source);
-    }
-    return is_started;
+    static struct gs_mutex start_lock = GS_MUTEX_INIT;
+    static atomic_bool is_started;
+    if (is_started)
+        return true;
+    GS_LOCK_GUARD(&start_lock);
+    source_trace = trace;
+    return is_started = is_started || gs_writer->add_source(trace, &source);
 }
 
-void gs_cuda_hand_over(struct gs_trace *trace)
+void gs_cuda_flush_pairs(struct gs_trace *trace)
 {
     collect_all();
     gs_writer->flush_blocking(trace);
@@ -278,7 +454,7 @@ void gs_cuda_before_context_ends(struct gpuspan_cuda_call *call)
     FOR_EACH_CONTEXT (context) {
         if (may_end(context, call) && lock(context)) {
             drain_locked(context, deadline_ns);
-            context->is_parked = true;
+            context->is_paused = true;
             gs_mutex_unlock(&context->collect_lock);
         }
     }
@@ -292,9 +468,9 @@ void gs_cuda_after_context_ends(struct gs_trace *trace, const struct gpuspan_cud
                          : status == 0;
     FOR_EACH_CONTEXT (context) {
         if (may_end(context, call) && lock(context)) {
-            if (has_ended && context->is_parked)
+            if (has_ended && context->is_paused)
                 retire(context, GS_LOSS_UNFINISHED);
-            context->is_parked = false;
+            context->is_paused = false;
             gs_mutex_unlock(&context->collect_lock);
         }
     }

@@ -1,26 +1,27 @@
-/* When finished pairs are read: on the writer's thread, at a hand-over, and before a context ends.
- */
+/* Reads finished pairs into the trace: on the writer's thread, when the program has waited, and
+ * before a context ends. Any thread may call these functions. They may block on the output, and for
+ * up to 3 s on each context. */
 #ifndef GPUSPAN_CUDA_PAIRS_COLLECT_H
 #define GPUSPAN_CUDA_PAIRS_COLLECT_H
 
-#include <cuda.h>
+#include "cuda/pairs/streams.h"
 
-#include "cuda/link/call.h"
-#include "cuda/session.h"
-
-/* With each new context, one at a time. False if nothing can be collected, which has been said. */
+/* Call it before timing any work. Returns false, which is already logged, if nothing can poll. */
 bool gs_cuda_collect_start(struct gs_trace *trace);
 
-/* After the program has waited for a device: what has finished is in the file on return. */
-void gs_cuda_hand_over(struct gs_trace *trace);
-/* A call has met it, and the program may well abort next. Reports the work that was pending. */
-void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error);
-/* After any other wait. */
+/* Call it when the program has waited for a device. All finished work is in the file on return. */
+void gs_cuda_flush_pairs(struct gs_trace *trace);
+/* Call it after any other wait. Exit handlers may run when nothing polls any more. */
 void gs_cuda_collect_if_exiting(void);
+/* Writes which work was pending when a call met a sticky error, as the program may abort next. */
+void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error);
 
-/* Around a reset, a release or a destruction. */
+/* Call these around a reset, a release or a destruction. */
 void gs_cuda_before_context_ends(struct gpuspan_cuda_call *call);
 void gs_cuda_after_context_ends(struct gs_trace *trace, const struct gpuspan_cuda_call *call,
                                 int status);
+/* Code that is not linked with us may be destroying the context. This is safe in a CUPTI callback.
+ */
+void gs_cuda_context_is_ending(CUcontext handle);
 
 #endif

@@ -8,10 +8,10 @@
 #include "base/os/thread.h"
 #include "cuda/code/kernels.h"
 
-/* Later ones share a name. */
+/* Later graphs share one name. */
 #define MAX_GRAPHS 4096
 
-/* Copies, since a library that has been unloaded can't be told from one that hasn't. */
+/* Stubs' names are copied, since we can't tell whether their library has been unloaded. */
 GS_STATIC_MAP(stub_names, 16);
 GS_STATIC_MAP(stubs_of_kernels, 10);
 GS_STATIC_MAP(graph_names, 8);
@@ -37,17 +37,14 @@ void gpuspan_cuda_name_stub(const void *stub, const char *mangled_name)
 void gpuspan_cuda_name_kernel(const void *kernel, const void *stub)
 {
     GS_KEEP_ERRNO;
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     gs_map_set(&stubs_of_kernels, (uintptr_t)kernel, stub);
-    gs_mutex_unlock(&lock);
 }
 
 static const char *name_of_stub(const void *stub)
 {
-    gs_mutex_lock(&lock);
-    const char *name = gs_intern_text(gs_map_get(&stub_names, (uintptr_t)stub));
-    gs_mutex_unlock(&lock);
-    return name;
+    GS_LOCK_GUARD(&lock);
+    return gs_intern_text(gs_map_get(&stub_names, (uintptr_t)stub));
 }
 
 static const char *name_of_runtime_kernel(const void *handle)
@@ -90,7 +87,7 @@ const char *gs_cuda_graph_name(const void *graph)
     const char *name = gs_map_get(&graph_names, (uintptr_t)graph);
     if (name)
         return name;
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     name = gs_map_get(&graph_names, (uintptr_t)graph);
     if (!name && count < MAX_GRAPHS) {
         char text[32];
@@ -98,13 +95,11 @@ const char *gs_cuda_graph_name(const void *graph)
         name = gs_intern_text(text);
         gs_map_set(&graph_names, (uintptr_t)graph, name);
     }
-    gs_mutex_unlock(&lock);
     return name ? name : "graph";
 }
 
 void gs_cuda_forget_graph(const void *graph)
 {
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     gs_map_remove(&graph_names, (uintptr_t)graph);
-    gs_mutex_unlock(&lock);
 }

@@ -1,33 +1,32 @@
 #include "cuda/pairs/ranges.h"
 
-#include <stdlib.h>
-
 #include "base/map.h"
-#include "cuda/pairs/for_cupti.h"
 
-/* Streams with a range open at once. */
+/* Deeper ranges on one stream are counted and not recorded. */
+#define MAX_DEPTH 64
+/* This many streams may have a range open at once. */
 #define MAX_STACKS 4096
 
 struct range {
     const char *outer_path;
-    /* NULL if it is not timed. */
+    /* The stream is NULL if the range is not timed. */
     struct gs_cuda_stream *stream;
-    uint64_t stream_life;
+    uint64_t stream_generation;
     struct gs_cuda_pair *opener;
     struct gs_cuda_pair *closer;
 };
 
-/* Keyed by handle, since CUPTI's callbacks can't ask for a stream's id. Never freed. */
+/* A stream's open ranges. The key is its handle, since CUPTI's callbacks can't ask for its id. */
 struct stack {
     struct stack *next_vacant;
     _Atomic(const char *) path;
     size_t depth; /* may exceed the array */
-    struct range ranges[GS_CUDA_MAX_RANGE_DEPTH];
+    struct range ranges[MAX_DEPTH];
 };
 
 GS_STATIC_MAP(stacks, 8);
 
-/* Never held across a call to the driver. */
+/* It is never held across a call of the driver. */
 static struct gs_mutex lock = GS_MUTEX_INIT;
 static struct stack *vacant;
 static size_t stack_count;
@@ -67,26 +66,25 @@ static struct stack *find_or_add(uint64_t key)
     return stack;
 }
 
-/* False if there is no room for it. */
+/* Returns false if there is no room for the range. */
 static bool push(uint64_t key, const struct range *range, const char *path)
 {
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     struct stack *stack = find_or_add(key);
-    bool is_kept = stack && stack->depth++ < GS_CUDA_MAX_RANGE_DEPTH;
-    if (is_kept) {
+    bool has_room = stack && stack->depth++ < MAX_DEPTH;
+    if (has_room) {
         stack->ranges[stack->depth - 1] = *range;
         stack->path = path;
     }
-    gs_mutex_unlock(&lock);
-    return is_kept;
+    return has_room;
 }
 
-/* False if none is open. */
+/* Returns false if no range is open. */
 static bool pop(uint64_t key, struct range *range)
 {
-    gs_mutex_lock(&lock);
+    GS_LOCK_GUARD(&lock);
     struct stack *stack = gs_map_get(&stacks, key);
-    if (stack && --stack->depth < GS_CUDA_MAX_RANGE_DEPTH) {
+    if (stack && --stack->depth < MAX_DEPTH) {
         *range = stack->ranges[stack->depth];
         stack->path = range->outer_path;
     }
@@ -95,37 +93,38 @@ static bool pop(uint64_t key, struct range *range)
         stack->next_vacant = vacant;
         vacant = stack;
     }
-    gs_mutex_unlock(&lock);
     return stack != NULL;
 }
 
-static bool open_timed(struct gs_trace *trace, const struct gs_cuda_place *place,
+static bool open_timed(struct gs_trace *trace, const struct gs_cuda_target *target,
                        struct range *range, const char *name)
 {
-    struct gs_cuda_stream *stream = name ? gs_cuda_stream_lock_at(trace, place) : NULL;
+    struct gs_cuda_stream *stream = name ? gs_cuda_stream_lock_at(trace, target) : NULL;
     if (!stream)
         return false;
     struct gs_cuda_pair *opener = range->opener = gs_cuda_stream_take_pair(stream);
     range->closer = gs_cuda_stream_take_pair(stream);
     uint64_t called_ns = gs_now_ns();
     if (opener && range->closer &&
-        gs_cuda_driver.record_event(opener->start, place->stream) == CUDA_SUCCESS) {
+        gs_cuda_driver.record_event(opener->start, target->stream) == CUDA_SUCCESS) {
         opener->role = GS_CUDA_OPENER;
         opener->name = name;
-        opener->labels = range->outer_path;
-        opener->zone = gs_writer->zone_path();
-        opener->called_ns = called_ns;
-        opener->frame = gs_writer->frame(trace);
-        gs_cuda_stream_post(stream, opener);
+        opener->category = GS_CATEGORY_GPU_LABEL;
+        opener->launch = (struct gs_launch_info){.labels = range->outer_path,
+                                                 .zone = gs_writer->zone_path(),
+                                                 .frame = gs_writer->frame(trace),
+                                                 .submit = GS_NONE,
+                                                 .called_ns = called_ns};
+        gs_cuda_stream_push(stream, opener);
         stream->open_ranges++;
         timed_count++;
         range->stream = stream;
-        range->stream_life = stream->life;
+        range->stream_generation = stream->generation;
     } else {
         gs_cuda_stream_return_pair(stream, range->closer);
         gs_cuda_stream_return_pair(stream, opener);
     }
-    gs_cuda_stream_unlock(stream);
+    gs_mutex_unlock(&stream->lock);
     return range->stream != NULL;
 }
 
@@ -139,44 +138,45 @@ static void close_timed(struct gs_trace *trace, const struct range *range, CUstr
         gs_count_loss(trace, GS_LOSS_RANGE, 1);
         return;
     }
-    if (stream->life == range->stream_life) {
+    if (stream->generation == range->stream_generation) {
         closer->role = GS_CUDA_CLOSER;
         closer->opener = range->opener;
         closer->lacks_end = !handle || gs_cuda_driver.record_event(closer->end, handle);
-        gs_cuda_stream_post(stream, closer);
+        gs_cuda_stream_push(stream, closer);
         stream->open_ranges--;
     } else {
         gs_cuda_stream_return_pair(stream, closer);
         gs_cuda_stream_return_pair(stream, range->opener);
         gs_count_loss(trace, GS_LOSS_RANGE, 1);
     }
-    gs_cuda_stream_unlock(stream);
+    gs_mutex_unlock(&stream->lock);
 }
 
-void gs_cuda_begin_range(struct gs_trace *trace, const struct gs_cuda_place *place,
+void gs_cuda_begin_range(struct gs_trace *trace, const struct gs_cuda_target *target,
                          enum gs_cuda_located located, const char *name)
 {
     name = name && *name ? name : "range";
-    struct range range = {.outer_path = gs_cuda_open_ranges(place->context, place->stream)};
+    struct range range = {.outer_path = gs_cuda_open_ranges(target->context, target->stream)};
     if (located != GS_CUDA_CAPTURING && gs_is_recording(trace) &&
-        (located == GS_CUDA_NOWHERE || !open_timed(trace, place, &range, gs_intern_text(name))))
+        (located == GS_CUDA_NOWHERE || !open_timed(trace, target, &range, gs_intern_text(name))))
         gs_count_loss(trace, GS_LOSS_RANGE, 1);
-    if (!push(key_of(place->context, place->stream), &range,
+    if (!push(key_of(target->context, target->stream), &range,
               gs_intern_path(range.outer_path, name)) &&
         range.stream)
         close_timed(trace, &range, NULL);
 }
 
-void gs_cuda_end_range(struct gs_trace *trace, const struct gs_cuda_place *place,
+void gs_cuda_end_range(struct gs_trace *trace, const struct gs_cuda_target *target,
                        enum gs_cuda_located located)
 {
     struct range range = {0};
-    if (!pop(key_of(place->context, place->stream), &range)) {
+    if (!pop(key_of(target->context, target->stream), &range)) {
         if (gs_is_recording(trace))
             gs_count_loss(trace, GS_LOSS_INVALID, 1);
     } else if (range.stream) {
         /* The handle may be another stream's by now. */
-        bool is_same = located == GS_CUDA_LOCATED && range.stream->key == gs_cuda_stream_key(place);
-        close_timed(trace, &range, is_same ? place->stream : NULL);
+        bool is_same =
+            located == GS_CUDA_LOCATED && range.stream->key == gs_cuda_stream_key(target);
+        close_timed(trace, &range, is_same ? target->stream : NULL);
     }
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "cuda/common/driver.h"
 #include "cuda/cupti/call_list.h"
-#include "cuda/errors.h"
 #include "cuda/link/call.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "cuda/cupti/multi_subscriber.h"
+#include "cuda/cupti/library.h"
 #include "tests/cuda/scenarios/scene.h"
 #include "tests/cuda/simulated/control.h"
 

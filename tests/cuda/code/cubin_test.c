@@ -7,7 +7,6 @@
 
 #include "base/hash.h"
 #include "cuda/code/cubin.h"
-#include "cuda/code/dump.h"
 #include "cuda/code/index.h"
 #include "cuda/code/kernels.h"
 #include "tests/cuda/code/made_cubin.h"

@@ -8,8 +8,8 @@
 #include "base/hash.h"
 #include "cuda/code/index.h"
 #include "cuda/code/kernels.h"
+#include "cuda/common/session.h"
 #include "cuda/cupti/modules.h"
-#include "cuda/session.h"
 #include "tests/cuda/code/made_cubin.h"
 #include "tests/support/test.h"
 
@@ -106,7 +106,7 @@ static CUkernel lazy_kernel(CUlibrary library)
 /* Whether a launch of "k" is given the hash of this code. */
 static bool runs(const void *handle, const char *code)
 {
-    const struct gs_named_shader *kernel = gs_cuda_recall_kernel(context, handle);
+    const struct gs_named_shader *kernel = gs_cuda_cached_kernel(context, handle);
     if (!kernel)
         kernel = gs_cuda_identify_kernel(context, handle, "k");
     const char *hashed = code ? code : "k";
@@ -148,10 +148,10 @@ static void variants_of_one_name_have_their_own_hashes(void **state)
     assert_true(runs(new_handle(), "first"));
     assert_true(runs(NULL, "first"));
     struct module second = load_module(variant("second"));
-    assert_null(gs_cuda_recall_kernel(context, first.function));
+    assert_null(gs_cuda_cached_kernel(context, first.function));
     assert_true(runs(first.function, "first"));
     assert_true(runs(second.function, "second"));
-    assert_non_null(gs_cuda_recall_kernel(context, first.function));
+    assert_non_null(gs_cuda_cached_kernel(context, first.function));
     assert_true(runs(new_handle(), BY_NAME));
     assert_true(runs(NULL, BY_NAME));
 }

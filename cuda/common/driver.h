@@ -1,7 +1,8 @@
-/* The driver's calls that event pairs need. They go to the driver, not the runtime, so that
- * cudaGetLastError stays the program's. */
-#ifndef GPUSPAN_CUDA_PAIRS_DRIVER_H
-#define GPUSPAN_CUDA_PAIRS_DRIVER_H
+/* The driver's functions, and what its errors mean. We call the driver and not the runtime, so that
+ * cudaGetLastError stays the program's. Any thread may use all of this, outside CUPTI's callbacks.
+ */
+#ifndef GPUSPAN_CUDA_COMMON_DRIVER_H
+#define GPUSPAN_CUDA_COMMON_DRIVER_H
 
 #include <cuda.h>
 #include <stdbool.h>
@@ -31,20 +32,57 @@ struct gs_cuda_driver {
 #define GS_CUDA_DRIVER_MEMBER(member, symbol, parameters) CUresult(*member) parameters; // NOLINT
     GS_CUDA_DRIVER_CALLS(GS_CUDA_DRIVER_MEMBER)
 #undef GS_CUDA_DRIVER_MEMBER
-    /* NULL before CUDA 12.3. */
+    /* These two are NULL before CUDA 12.3. */
     CUresult (*get_function_name)(const char **, CUfunction);
     CUresult (*get_kernel_name)(const char **, CUkernel);
 };
 
 extern struct gs_cuda_driver gs_cuda_driver;
 
-/* False if there is no driver, or one that is too old, which has been said. */
+enum gs_cuda_driver_status {
+    GS_CUDA_DRIVER_LOADED,
+    GS_CUDA_DRIVER_ABSENT,
+    GS_CUDA_DRIVER_TOO_OLD,
+};
+
+/* Fills in gs_cuda_driver. It blocks on the dynamic loader, and logs nothing. */
+enum gs_cuda_driver_status gs_cuda_driver_open(void);
+/* Tries that at its first call only, and logs a driver that is too old. */
 bool gs_cuda_driver_load(void);
 
 const char *gs_cuda_error_name(CUresult error);
-bool gs_cuda_is_primary_active(CUdevice device);
 
-/* Negative if `to` came first. */
-CUresult gs_cuda_elapsed_ns(CUevent from, CUevent to, int64_t *elapsed_ns);
+/* Returns whether the error is about one call, and leaves its context as it was. */
+static inline bool gs_cuda_is_transient_error(CUresult status)
+{
+    return status == CUDA_ERROR_INVALID_HANDLE || status == CUDA_ERROR_INVALID_VALUE ||
+           status == CUDA_ERROR_OUT_OF_MEMORY || status == CUDA_ERROR_UNKNOWN;
+}
+
+/* Returns whether a context runs no more work after this error. The runtime numbers them alike.
+ * Older headers lack the names of some that a newer driver gives. */
+static inline bool gs_cuda_is_fatal(int status)
+{
+    switch (status) {
+    case 214: /* ECC_UNCORRECTABLE */
+    case 220: /* NVLINK_UNCORRECTABLE */
+    case 226: /* CONTAINED */
+    case 700: /* ILLEGAL_ADDRESS */
+    case 702: /* LAUNCH_TIMEOUT */
+    case 710: /* ASSERT */
+    case 714: /* HARDWARE_STACK_ERROR */
+    case 715: /* ILLEGAL_INSTRUCTION */
+    case 716: /* MISALIGNED_ADDRESS */
+    case 717: /* INVALID_ADDRESS_SPACE */
+    case 718: /* INVALID_PC */
+    case 719: /* LAUNCH_FAILED */
+    case 721: /* TENSOR_MEMORY_LEAK */
+    case 810: /* MPS_CLIENT_TERMINATED */
+    case 911: /* EXTERNAL_DEVICE */
+        return true;
+    default:
+        return false;
+    }
+}
 
 #endif

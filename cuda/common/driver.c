@@ -1,18 +1,12 @@
-#include "cuda/pairs/driver.h"
+#include "cuda/common/driver.h"
 
 #include "base/log.h"
 #include "base/os/library.h"
 #include "base/os/thread.h"
 
-enum state {
-    UNTRIED,
-    LOADED,
-    ABSENT,
-};
-
 struct gs_cuda_driver gs_cuda_driver;
 
-static _Atomic(enum state) state;
+static atomic_bool is_loaded;
 
 static bool find_calls(struct gs_library *library, struct gs_cuda_driver *driver)
 {
@@ -30,46 +24,31 @@ static bool find_calls(struct gs_library *library, struct gs_cuda_driver *driver
 }
 
 /* No lock is held across the dynamic loader's: a library's constructor may launch a kernel. */
-static void load(void)
+enum gs_cuda_driver_status gs_cuda_driver_open(void)
 {
     static struct gs_mutex lock = GS_MUTEX_INIT;
     struct gs_cuda_driver driver;
     struct gs_library *library = gs_library_open("libcuda.so.1", 0);
-    bool is_loaded = library && find_calls(library, &driver);
-    if (library && !is_loaded)
-        GS_WARN_ONCE("this driver is older than CUDA 12; CUDA is not traced");
+    bool is_whole = library && find_calls(library, &driver);
     gs_library_take_error();
-
-    gs_mutex_lock(&lock);
-    if (state == UNTRIED) {
-        if (is_loaded)
-            gs_cuda_driver = driver;
-        state = is_loaded ? LOADED : ABSENT;
-    }
-    gs_mutex_unlock(&lock);
+    if (!is_whole)
+        return library ? GS_CUDA_DRIVER_TOO_OLD : GS_CUDA_DRIVER_ABSENT;
+    GS_LOCK_GUARD(&lock);
+    if (!is_loaded)
+        gs_cuda_driver = driver;
+    is_loaded = true;
+    return GS_CUDA_DRIVER_LOADED;
 }
 
 bool gs_cuda_driver_load(void)
 {
-    if (state == UNTRIED)
-        load();
-    return state == LOADED;
-}
-
-CUresult gs_cuda_elapsed_ns(CUevent from, CUevent to, int64_t *elapsed_ns)
-{
-    float ms = 0;
-    CUresult status = gs_cuda_driver.get_elapsed_ms(&ms, from, to);
-    *elapsed_ns = (int64_t)((double)ms * (double)GS_NS_PER_MS + (ms < 0 ? -0.5 : 0.5));
-    return status;
-}
-
-bool gs_cuda_is_primary_active(CUdevice device)
-{
-    unsigned flags;
-    int is_active = 0;
-    return gs_cuda_driver.get_primary_state(device, &flags, &is_active) == CUDA_SUCCESS &&
-           is_active;
+    static atomic_bool has_tried;
+    if (!has_tried) {
+        if (gs_cuda_driver_open() == GS_CUDA_DRIVER_TOO_OLD)
+            GS_WARN_ONCE("this driver is older than CUDA 12; CUDA is not traced");
+        has_tried = true;
+    }
+    return is_loaded;
 }
 
 const char *gs_cuda_error_name(CUresult error)
