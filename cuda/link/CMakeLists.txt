@@ -13,21 +13,13 @@ configure_file(../include/gpuspan_cuda.h ${PROJECT_BINARY_DIR}/include/gpuspan_c
 target_include_directories(gpuspan_cuda_wrappers INTERFACE ${PROJECT_BINARY_DIR}/include)
 
 # The wrappers are always linked, so that they may stand before their callers on the command line.
-set(flags --undefined=gpuspan_cuda_begin)
-foreach(calls runtime_calls.def driver_calls.def)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${calls})
-    file(STRINGS ${calls} rows REGEX "^[A-Z_]+\\(")
-    foreach(row IN LISTS rows)
-        string(REGEX MATCH "^([A-Z_]+)\\(([A-Za-z0-9_]+)" _ "${row}")
-        set(symbol ${CMAKE_MATCH_2})
-        string(TOLOWER ${CMAKE_MATCH_1} twin)
-        list(APPEND flags --wrap=${symbol})
-        if(twin MATCHES "^pt")
-            list(APPEND flags --wrap=${symbol}_${twin})
-        endif()
-    endforeach()
-endforeach()
-list(JOIN flags "," flags)
+set(lists ${CMAKE_CURRENT_SOURCE_DIR}/runtime_calls.def ${CMAKE_CURRENT_SOURCE_DIR}/driver_calls.def)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lists} transfers.h)
+execute_process(COMMAND ${CMAKE_C_COMPILER} -E -P -x c -I${PROJECT_SOURCE_DIR} "-DBY_HAND(s)=s"
+                "-DLONE(s,...)=s" "-DPTSZ(s,...)=s s##_ptsz" "-DPTDS(s,...)=s s##_ptds" ${lists}
+                OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX REPLACE "[ \n]*([A-Za-z0-9_]+)[ \n]*" ",--wrap=\\1" flags "${symbols}")
+string(PREPEND flags --undefined=gpuspan_cuda_begin)
 set_target_properties(gpuspan_cuda_wrappers PROPERTIES GPUSPAN_LINKER_FLAGS ${flags})
 target_link_options(gpuspan_cuda_wrappers INTERFACE "LINKER:${flags}")
 

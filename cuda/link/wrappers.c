@@ -9,7 +9,6 @@
 
 #include "base/os/library.h"
 #include "cuda/include/gpuspan_cuda.h"
-#include "cuda/link/arguments.h"
 #include "cuda/link/call.h"
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -30,6 +29,46 @@ struct CUmemcpyAttributes_st;
 /* Each binary must use its own wrappers, since it may have its own runtime. They can't be hidden:
  * GNU ld then refuses to link a program to a shared library that calls the driver. */
 #define WRAPPER __attribute__((visibility("protected")))
+
+/* The lists use the following to turn a call's parameters into the members of a gpuspan_cuda_call.
+ */
+
+/* CUDA refuses a NULL structure, and so must get to see it. */
+#define OR_ZEROS(pointer) ((pointer) ? (pointer) : &(__typeof__(*(pointer))){0})
+
+#define SHAPE(grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, on_stream) \
+    .grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z},               \
+    .bytes = (shared_bytes), .stream = (on_stream)
+
+#define RUNTIME_SHAPE \
+    SHAPE(gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y, blockDim.z, sharedMem, stream)
+#define RUNTIME_SHAPE_OF(c)                                                                 \
+    SHAPE((c)->gridDim.x, (c)->gridDim.y, (c)->gridDim.z, (c)->blockDim.x, (c)->blockDim.y, \
+          (c)->blockDim.z, (c)->dynamicSmemBytes, (c)->stream)
+#define DRIVER_SHAPE \
+    SHAPE(gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream)
+#define DRIVER_SHAPE_OF(c)                                                             \
+    SHAPE((c)->gridDimX, (c)->gridDimY, (c)->gridDimZ, (c)->blockDimX, (c)->blockDimY, \
+          (c)->blockDimZ, (c)->sharedMemBytes, (c)->hStream)
+
+/* With an array on either side, the extent counts elements, whose size we don't know. */
+#define RUNTIME_3D_BYTES(copy) \
+    ((copy) && !(copy)->srcArray && !(copy)->dstArray ? volume((copy)->extent) : UINT64_MAX)
+#define DRIVER_2D_BYTES(copy) ((copy)->WidthInBytes * (copy)->Height)
+#define DRIVER_3D_BYTES(copy) (DRIVER_2D_BYTES(copy) * (copy)->Depth)
+
+static uint64_t volume(struct cudaExtent extent)
+{
+    return extent.width * extent.height * extent.depth;
+}
+
+static uint64_t sum(const size_t *sizes, size_t count)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; sizes && i < count; i++)
+        total += sizes[i];
+    return total;
+}
 
 static bool is_on(void)
 {

@@ -1,0 +1,20 @@
+/* Most copies and memsets come as one call on the default stream, and an Async twin that takes a
+ * stream. These macros make the rows of both. `suffix` is the version in a driver's symbol. */
+#ifndef GPUSPAN_CUDA_LINK_TRANSFERS_H
+#define GPUSPAN_CUDA_LINK_TRANSFERS_H
+
+// clang-format off
+#define COPIES(name, suffix, parameters, arguments, size) \
+    PTDS(name##suffix, #name, BLOCKING_COPY, CHECKED, parameters, arguments, .bytes = (size)) \
+    PTSZ(name##Async##suffix, #name "Async", COPY, CHECKED, \
+         (UNWRAP parameters, cudaStream_t stream), (UNWRAP arguments, stream), \
+         .stream = stream, .bytes = (size))
+#define MEMSETS(name, suffix, parameters, arguments, size) \
+    PTDS(name##suffix, #name, COPY, CHECKED, parameters, arguments, .bytes = (size)) \
+    PTSZ(name##Async, #name "Async", COPY, CHECKED, \
+         (UNWRAP parameters, cudaStream_t stream), (UNWRAP arguments, stream), \
+         .stream = stream, .bytes = (size))
+#define UNWRAP(...) __VA_ARGS__
+// clang-format on
+
+#endif
