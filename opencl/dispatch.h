@@ -9,8 +9,11 @@
 
 enum gs_cl_extension {
 #define GS_CL_ENUMERATOR(name, ...) GS_CL_EXTENSION_##name,
+    // clang-format off
     GS_CL_EXTENSIONS(GS_CL_ENUMERATOR)
-    GS_CL_EXTENSION_TRANSFERS(GS_CL_ENUMERATOR) GS_CL_EXTENSION_COUNT,
+    GS_CL_EXTENSION_TRANSFERS(GS_CL_ENUMERATOR)
+    GS_CL_EXTENSION_COUNT,
+    // clang-format on
 };
 
 /* It tells one platform's function from another's. At most one member is set. */

@@ -1,7 +1,10 @@
 /* The hooks that give a queue work. This is the hot path. Each calls begin_enqueue, the driver and
  * is_recorded, and then describes the command for end_enqueue. It reads the program's arguments
  * only after the driver has accepted them. */
-#include "opencl/command_buffer.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
 #include "opencl/program.h"
 #include "opencl/queue.h"
 
@@ -104,8 +107,8 @@ static void describe_range(struct gs_cl_command *command, const struct gs_cl_ran
     }
 }
 
-static cl_int end_kernel(struct enqueue *enqueue, cl_int status, cl_command_queue handle,
-                         cl_kernel kernel, const struct gs_cl_range *range)
+static void end_kernel(struct enqueue *enqueue, cl_int status, cl_command_queue handle,
+                       cl_kernel kernel, const struct gs_cl_range *range)
 {
     if (is_recorded(enqueue, status)) {
         struct gs_cl_command *command = &enqueue->command;
@@ -117,64 +120,6 @@ static cl_int end_kernel(struct enqueue *enqueue, cl_int status, cl_command_queu
         /* The first call inside the window may not be the process's first. */
         mark_launched(gs_cl_queue_find(handle), gs_cl_kernel_of(kernel), range);
     }
-    return status;
-}
-
-cl_int CL_API_CALL gs_cl_hook_EnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
-                                                   cl_uint dimensions, const size_t *offset,
-                                                   const size_t *global, const size_t *local,
-                                                   GS_CL_WAIT_LIST)
-{
-    struct enqueue enqueue;
-    event = begin_enqueue(&enqueue, queue, "clEnqueueNDRangeKernel", GS_CATEGORY_GPU_DISPATCH,
-                          CL_FALSE, event);
-    cl_int status = gs_cl_next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
-                                                      local, wait_count, wait_list, event);
-    return end_kernel(&enqueue, status, queue, kernel,
-                      &(struct gs_cl_range){dimensions, offset, global, local});
-}
-
-cl_int CL_API_CALL gs_cl_hook_EnqueueTask(cl_command_queue queue, cl_kernel kernel, GS_CL_WAIT_LIST)
-{
-    const size_t one = 1;
-    struct enqueue enqueue;
-    event =
-        begin_enqueue(&enqueue, queue, "clEnqueueTask", GS_CATEGORY_GPU_DISPATCH, CL_FALSE, event);
-    cl_int status = gs_cl_next.clEnqueueTask(queue, kernel, wait_count, wait_list, event);
-    return end_kernel(&enqueue, status, queue, kernel, &(struct gs_cl_range){1, NULL, &one, &one});
-}
-
-cl_int CL_API_CALL gs_cl_hook_EnqueueNativeKernel(cl_command_queue queue,
-                                                  void(CL_CALLBACK *function)(void *), void *args,
-                                                  size_t args_size, cl_uint object_count,
-                                                  const cl_mem *objects, const void **object_places,
-                                                  GS_CL_WAIT_LIST)
-{
-    struct enqueue enqueue;
-    event = begin_enqueue(&enqueue, queue, "clEnqueueNativeKernel", GS_CATEGORY_GPU_DISPATCH,
-                          CL_FALSE, event);
-    cl_int status =
-        gs_cl_next.clEnqueueNativeKernel(queue, function, args, args_size, object_count, objects,
-                                         object_places, wait_count, wait_list, event);
-    return end_kernel(&enqueue, status, queue, NULL, &(struct gs_cl_range){0});
-}
-
-cl_int CL_API_CALL gs_cl_hook_EnqueueCommandBufferKHR(cl_uint queue_count, cl_command_queue *queues,
-                                                      void *handle, GS_CL_WAIT_LIST)
-{
-    const struct gs_cl_command_buffer *buffer = gs_cl_command_buffer_of(handle);
-    cl_command_queue queue = queue_count && queues ? queues[0] : buffer ? buffer->queue : NULL;
-    struct enqueue enqueue;
-    event = begin_enqueue(&enqueue, queue, "clEnqueueCommandBufferKHR", GS_CATEGORY_GPU_SUBMIT,
-                          CL_FALSE, event);
-    cl_int status = GS_CL_EXTENSION(EnqueueCommandBufferKHR, .queue = queue)(
-        queue_count, queues, handle, wait_count, wait_list, event);
-    if (is_recorded(&enqueue, status)) {
-        enqueue.command.launch.shader = buffer ? buffer->summary : NULL;
-        enqueue.command.kernel_count = buffer ? buffer->kernel_count : 0;
-        end_enqueue(&enqueue);
-    }
-    return status;
 }
 
 static void end_transfer(struct enqueue *enqueue, uint64_t bytes)
@@ -198,18 +143,37 @@ static uint64_t image_bytes(cl_mem image, const size_t region[3])
 }
 
 /* Defines a hook whose first parameter is its queue, and whose last ones are its wait list. */
-#define DEFINE_TRANSFER(name, below, is_blocking, size, parameters, arguments)                    \
-    cl_int CL_API_CALL gs_cl_hook_##name(cl_command_queue queue, GS_CL_UNWRAP parameters,         \
-                                         GS_CL_WAIT_LIST)                                         \
-    {                                                                                             \
-        struct enqueue enqueue;                                                                   \
-        event =                                                                                   \
-            begin_enqueue(&enqueue, queue, "cl" #name, GS_CATEGORY_GPU_COPY, is_blocking, event); \
-        cl_int status = (below)(queue, GS_CL_UNWRAP arguments, wait_count, wait_list, event);     \
-        if (is_recorded(&enqueue, status))                                                        \
-            end_transfer(&enqueue, size);                                                         \
-        return status;                                                                            \
+#define DEFINE_HOOK(name, below, category, is_blocking, parameters, arguments, end, ...)      \
+    cl_int CL_API_CALL gs_cl_hook_##name(cl_command_queue queue, GS_CL_UNWRAP parameters,     \
+                                         GS_CL_WAIT_LIST)                                     \
+    {                                                                                         \
+        struct enqueue enqueue;                                                               \
+        event = begin_enqueue(&enqueue, queue, "cl" #name, category, is_blocking, event);     \
+        cl_int status = (below)(queue, GS_CL_UNWRAP arguments, wait_count, wait_list, event); \
+        end(&enqueue, status, __VA_ARGS__);                                                   \
+        return status;                                                                        \
     }
+/* It is a macro so that `size` is evaluated only for a command that the driver has accepted. */
+#define END_TRANSFER(enqueue, status, size) \
+    (is_recorded(enqueue, status) ? end_transfer(enqueue, size) : (void)0)
+#define DEFINE_TRANSFER(name, below, is_blocking, size, parameters, arguments)         \
+    DEFINE_HOOK(name, below, GS_CATEGORY_GPU_COPY, is_blocking, parameters, arguments, \
+                END_TRANSFER, size)
+#define LAUNCH(name, parameters, arguments, kernel, ...)                                   \
+    DEFINE_HOOK(name, gs_cl_next.cl##name, GS_CATEGORY_GPU_DISPATCH, CL_FALSE, parameters, \
+                arguments, end_kernel, queue, kernel, &(struct gs_cl_range){__VA_ARGS__})
+
+// clang-format off
+LAUNCH(EnqueueNDRangeKernel,
+       (cl_kernel kernel, cl_uint dimensions, const size_t *offset, const size_t *global,
+        const size_t *local),
+       (kernel, dimensions, offset, global, local), kernel, dimensions, offset, global, local)
+LAUNCH(EnqueueTask, (cl_kernel kernel), (kernel), kernel, 1, NULL, &(size_t){1}, &(size_t){1})
+LAUNCH(EnqueueNativeKernel,
+       (void(CL_CALLBACK *function)(void *), void *args, size_t size, cl_uint count,
+        const cl_mem *objects, const void **places),
+       (function, args, size, count, objects, places), NULL, 0)
+// clang-format on
 
 #define UNDISPATCHED(name, ...) \
     DEFINE_TRANSFER(name, GS_CL_EXTENSION(name, .queue = queue), __VA_ARGS__)
@@ -299,8 +263,7 @@ TRANSFER(EnqueueSVMMigrateMem, CL_FALSE, GS_NONE,
                                            wait_count, wait_list, event, &status);               \
         if (status_out)                                                                          \
             *status_out = status;                                                                \
-        if (is_recorded(&enqueue, status))                                                       \
-            end_transfer(&enqueue, size);                                                        \
+        END_TRANSFER(&enqueue, status, size);                                                    \
         return mapped;                                                                           \
     }
 
@@ -310,3 +273,152 @@ DEFINE_MAP(EnqueueMapImage, image_bytes(object, region),
            (const size_t *origin, const size_t *region, size_t *row, size_t *slice),
            (origin, region, row, slice))
 // clang-format on
+
+/* A buffer of cl_khr_command_buffer has one event, so we list its kernels and invent no durations
+ * for them. This is never freed, and is reset when the driver gives its handle out again. */
+struct command_buffer {
+    cl_platform_id platform;
+    cl_command_queue queue;
+    struct gs_mutex lock;             /* for recording into it */
+    struct gs_in_flight_work kernels; /* each kernel with its number of calls */
+    uint64_t kernel_count;
+    const struct gs_named_shader *summary; /* once it is finalised */
+};
+
+GS_STATIC_MAP(buffers, 8);
+
+static struct command_buffer *buffer_of(const void *handle)
+{
+    return gs_map_get(&buffers, (uintptr_t)handle);
+}
+
+/* Returns NULL if memory ran out. */
+static struct command_buffer *add_buffer(void *handle, cl_command_queue queue)
+{
+    GS_KEEP_ERRNO;
+    struct command_buffer *buffer = buffer_of(handle);
+    if (buffer)
+        GS_ARRAY_FINISH(&buffer->kernels.list);
+    else
+        buffer = malloc(sizeof *buffer);
+    if (buffer) {
+        *buffer = (struct command_buffer){
+            .platform = gs_cl_platform_of((struct gs_cl_owner){.queue = queue}), .queue = queue};
+        gs_mutex_init(&buffer->lock);
+    }
+    if (gs_cl_put(&buffers, (uintptr_t)handle, buffer))
+        return buffer;
+    free(buffer);
+    GS_WARN_ONCE("out of memory; the kernels of a command buffer are not counted");
+    return NULL;
+}
+
+void *CL_API_CALL gs_cl_hook_CreateCommandBufferKHR(cl_uint queue_count,
+                                                    const cl_command_queue *queues,
+                                                    const void *properties, cl_int *status_out)
+{
+    cl_command_queue queue = queue_count && queues ? queues[0] : NULL;
+    void *handle = GS_CL_EXTENSION(CreateCommandBufferKHR, .queue = queue)(queue_count, queues,
+                                                                           properties, status_out);
+    if (handle)
+        add_buffer(handle, queue);
+    return handle;
+}
+
+/* The copy has the commands of the original, and is finalised if that is. */
+void *CL_API_CALL gs_cl_hook_RemapCommandBufferKHR(void *original, cl_bool is_automatic,
+                                                   cl_uint queue_count,
+                                                   const cl_command_queue *queues,
+                                                   cl_uint command_count, const void *commands,
+                                                   void *commands_out, cl_int *status_out)
+{
+    cl_command_queue queue = queue_count && queues ? queues[0] : NULL;
+    void *handle = GS_CL_EXTENSION(RemapCommandBufferKHR, .queue = queue)(
+        original, is_automatic, queue_count, queues, command_count, commands, commands_out,
+        status_out);
+    struct command_buffer *from = buffer_of(original);
+    struct command_buffer *to = handle ? add_buffer(handle, queue) : NULL;
+    if (!from || !to)
+        return handle;
+
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&from->lock);
+    to->kernel_count = from->kernel_count;
+    to->summary = from->summary;
+    GS_ARRAY_FOR_EACH (listed, &from->kernels.list)
+        (void)GS_ARRAY_APPEND(&to->kernels.list, *listed);
+    return handle;
+}
+
+cl_int CL_API_CALL gs_cl_hook_CommandNDRangeKernelKHR(void *handle, cl_command_queue queue,
+                                                      const void *properties, cl_kernel kernel,
+                                                      cl_uint dimensions, const size_t *offset,
+                                                      const size_t *global, const size_t *local,
+                                                      cl_uint wait_count, const void *wait_list,
+                                                      void *sync_point, void *mutable_command)
+{
+    struct command_buffer *buffer = buffer_of(handle);
+    cl_int status =
+        GS_CL_EXTENSION(CommandNDRangeKernelKHR, .platform = buffer ? buffer->platform : NULL)(
+            handle, queue, properties, kernel, dimensions, offset, global, local, wait_count,
+            wait_list, sync_point, mutable_command);
+    if (status != CL_SUCCESS || !buffer)
+        return status;
+    const struct gs_named_shader *named = gs_cl_kernel_of(kernel);
+    /* The kernel's first call will be in the buffer, where it has no span. */
+    mark_launched(gs_cl_queue_find(queue ? queue : buffer->queue), named,
+                  &(struct gs_cl_range){dimensions, offset, global, local});
+    GS_LOCK_GUARD(&buffer->lock);
+    buffer->kernel_count++;
+    if (named && named->name)
+        gs_in_flight_add(&buffer->kernels, named->name, &named->shader);
+    return status;
+}
+
+/* Makes a name such as "blur x2, sum". */
+static const struct gs_named_shader *summarise(const struct command_buffer *buffer)
+{
+    struct gs_bytes text = {0};
+    GS_ARRAY_FOR_EACH (listed, &buffer->kernels.list) {
+        char calls[32] = "";
+        if (listed->calls > 1)
+            (void)snprintf(calls, sizeof calls, " x%" PRIu64, listed->calls);
+        gs_bytes_append_text(&text, text.count ? ", " : "");
+        gs_bytes_append_text(&text, listed->name);
+        gs_bytes_append_text(&text, calls);
+    }
+    gs_bytes_append(&text, "", 1);
+    const char *name = text.failed ? NULL : gs_intern_text((const char *)text.items);
+    gs_bytes_finish(&text);
+    return gs_intern_kernel(name, NULL, 0, 0);
+}
+
+cl_int CL_API_CALL gs_cl_hook_FinalizeCommandBufferKHR(void *handle)
+{
+    struct command_buffer *buffer = buffer_of(handle);
+    cl_int status = GS_CL_EXTENSION(FinalizeCommandBufferKHR,
+                                    .platform = buffer ? buffer->platform : NULL)(handle);
+    if (status == CL_SUCCESS && buffer) {
+        buffer->summary = summarise(buffer);
+        GS_ARRAY_FINISH(&buffer->kernels.list);
+    }
+    return status;
+}
+
+cl_int CL_API_CALL gs_cl_hook_EnqueueCommandBufferKHR(cl_uint queue_count, cl_command_queue *queues,
+                                                      void *handle, GS_CL_WAIT_LIST)
+{
+    const struct command_buffer *buffer = buffer_of(handle);
+    cl_command_queue queue = queue_count && queues ? queues[0] : buffer ? buffer->queue : NULL;
+    struct enqueue enqueue;
+    event = begin_enqueue(&enqueue, queue, "clEnqueueCommandBufferKHR", GS_CATEGORY_GPU_SUBMIT,
+                          CL_FALSE, event);
+    cl_int status = GS_CL_EXTENSION(EnqueueCommandBufferKHR, .queue = queue)(
+        queue_count, queues, handle, wait_count, wait_list, event);
+    if (is_recorded(&enqueue, status)) {
+        enqueue.command.launch.shader = buffer ? buffer->summary : NULL;
+        enqueue.command.kernel_count = buffer ? buffer->kernel_count : 0;
+        end_enqueue(&enqueue);
+    }
+    return status;
+}

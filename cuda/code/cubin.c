@@ -1,14 +1,9 @@
 #include "cuda/code/cubin.h"
 
 #include <elf.h>
-#include <stdio.h>
+#include <stdint.h>
+#include <string.h>
 
-#include "base/hash.h"
-#include "base/os/file.h"
-#include "model/output_path.h"
-#include "writer/front_end/front_end.h"
-
-#define DRAFT_ENDING ".draft"
 #define CODE_PREFIX ".text."
 #define CODE_PREFIX_LENGTH (sizeof CODE_PREFIX - 1)
 
@@ -95,40 +90,4 @@ bool gs_cubin_read(const void *cubin, size_t size, gs_cubin_visitor *visit, void
 {
     struct elf elf = {.bytes = cubin, .size = size};
     return cubin && find_tables(&elf) && walk(&elf, NULL, NULL) && walk(&elf, visit, user);
-}
-
-struct dump {
-    const struct gs_options *options;
-    const void *cubin;
-    size_t size;
-    /* We link to a file of our own, since one that is there may be of another cubin. */
-    char draft[GS_DUMP_PATH_SIZE];
-};
-
-static void link_function(void *user, const struct gs_cubin_function *function)
-{
-    struct dump *dump = user;
-    char path[GS_DUMP_PATH_SIZE];
-    gs_dump_path(dump->options, gs_hash(function->code, function->size), ".cubin", path);
-    if (gs_path_exists(path))
-        return;
-    if (!dump->draft[0]) {
-        uint64_t number = gs_random();
-        gs_dump_path(dump->options, number, DRAFT_ENDING, dump->draft);
-        gs_dump_shader(dump->options, number, DRAFT_ENDING, dump->cubin, dump->size);
-    }
-    /* A failure to write the draft is already logged. */
-    int error = gs_path_link(dump->draft, path);
-    if (error && error != EEXIST && gs_path_exists(dump->draft))
-        GS_WARN_ONCE("can't make the hard link %s: %s", path, gs_output_error_text(error));
-}
-
-void gs_cuda_dump_cubin(const struct gs_options *options, const void *cubin, size_t size)
-{
-    if (!options->dump_shaders[0])
-        return;
-    struct dump dump = {.options = options, .cubin = cubin, .size = size};
-    gs_cubin_read(cubin, size, link_function, &dump);
-    if (dump.draft[0])
-        (void)remove(dump.draft);
 }

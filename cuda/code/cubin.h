@@ -1,9 +1,10 @@
 /* Reads the machine code of the functions in a cubin, which is a 64-bit ELF file.
- * Any thread may call these functions. They keep no pointer into the cubin. */
+ * Any thread may call it. It never blocks, and keeps no pointer into the cubin. */
 #ifndef GPUSPAN_CUDA_CODE_CUBIN_H
 #define GPUSPAN_CUDA_CODE_CUBIN_H
 
-#include "model/options.h"
+#include <stdbool.h>
+#include <stddef.h>
 
 /* A section .text.NAME. Both pointers are into the cubin. */
 struct gs_cubin_function {
@@ -17,9 +18,5 @@ typedef void gs_cubin_visitor(void *user, const struct gs_cubin_function *functi
 /* Takes any bytes, at any alignment, and visits each function. For a damaged cubin it visits none
  * and returns false. The names and code are together no longer than twice the cubin. */
 bool gs_cubin_read(const void *cubin, size_t size, gs_cubin_visitor *visit, void *user);
-
-/* For --dump-shaders, writes the cubin once, with a hard link CS_HASH.cubin for each function that
- * has none yet. It blocks on the disk. */
-void gs_cuda_dump_cubin(const struct gs_options *options, const void *cubin, size_t size);
 
 #endif

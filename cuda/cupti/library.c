@@ -112,14 +112,20 @@ static bool try_library(const char *name)
     return false;
 }
 
-typedef GS_ARRAY(char *) path_set;
-
-struct search {
-    path_set proton;   /* the folder of Triton's profiler */
-    path_set loaded;   /* copies of CUPTI */
-    path_set beside;   /* folders of libraries that come with one */
-    path_set packages; /* Python's site-packages that are in use */
+/* What a loaded library tells us of where CUPTI is, the best first. */
+enum hint_kind {
+    PROTON,   /* the folder of Triton's profiler */
+    LOADED,   /* a copy of CUPTI */
+    BESIDE,   /* the folder of a library that comes with one */
+    PACKAGES, /* Python's site-packages */
 };
+
+struct hint {
+    enum hint_kind kind;
+    char *path;
+};
+
+typedef GS_ARRAY(struct hint) hint_list;
 
 /* These patterns each continue one kind of folder. */
 static const char *const below_library[] = {"", "../../cuda_cupti/lib", "../../nvidia/*/lib",
@@ -129,41 +135,35 @@ static const char *const below_python[] = {"lib*/python3*/site-packages/nvidia/*
 static const char *const below_toolkit[] = {"lib64", "lib", "targets/*/lib", "extras/CUPTI/lib64",
                                             NULL};
 
-static void add_path(path_set *paths, const char *path, size_t length)
+/* Keeps the list in the order of kinds, and without repeats. */
+static void add_hint(hint_list *hints, enum hint_kind kind, const char *path, const char *end)
 {
-    GS_ARRAY_FOR_EACH (known, paths)
-        if (strncmp(*known, path, length) == 0 && !(*known)[length])
-            return;
-    char *copy = GS_ARRAY_RESERVE(paths, 1) ? strndup(path, length) : NULL;
-    if (copy)
-        paths->items[paths->count++] = copy;
-}
-
-static void finish_paths(path_set *paths)
-{
-    GS_ARRAY_FOR_EACH (path, paths)
-        free(*path);
-    GS_ARRAY_FINISH(paths);
+    struct hint hint = {kind, strndup(path, (size_t)(end - path))};
+    size_t at = 0;
+    bool is_new = hint.path != NULL;
+    for (; is_new && at < hints->count && hints->items[at].kind <= kind; at++)
+        is_new = hints->items[at].kind != kind || strcmp(hints->items[at].path, hint.path) != 0;
+    if (!is_new || !GS_ARRAY_INSERT(hints, at, hint))
+        free(hint.path);
 }
 
 /* It only collects paths, since no library can be opened from here. */
-static bool look_at_loaded(const struct gs_loaded_object *object, void *argument)
+static bool look_at_loaded(const struct gs_loaded_object *object, void *hints)
 {
-    struct search *search = argument;
     const char *path = gs_loaded_object_path(object);
     const char *file = strrchr(path, '/');
     if (!file)
         return false;
     /* Wheels that bundle a library add a hash to its name. */
     if (strstr(file, "/libcupti.") || strstr(file, "/libcupti-"))
-        add_path(&search->loaded, path, strlen(path));
+        add_hint(hints, LOADED, path, strchr(path, 0));
     if (strcmp(file, "/libproton.so") == 0)
-        add_path(&search->proton, path, (size_t)(file - path));
+        add_hint(hints, PROTON, path, file);
     if (strstr(file, "/libcudart") || strstr(file, "/libtorch"))
-        add_path(&search->beside, path, (size_t)(file - path));
+        add_hint(hints, BESIDE, path, file);
     const char *packages = strstr(path, "-packages/");
     if (packages)
-        add_path(&search->packages, path, (size_t)(packages - path) + strlen("-packages"));
+        add_hint(hints, PACKAGES, path, packages + strlen("-packages"));
     return false;
 }
 
@@ -202,32 +202,32 @@ static bool try_below(const char *folder, const char *more, const char *const *p
 
 /* Proton opens a copy of its own by its path, and throws if it can't subscribe. We can make way for
  * it only if that copy is the one that we use. */
-static bool try_from_proton(const struct search *search)
+static bool try_from_proton(const char *folder)
 {
-    if (search->proton.count == 0)
-        return false;
     const char *chosen = gs_trusted_variable("TRITON_CUPTI_LIB_PATH");
     char path[GS_PATH_SIZE];
     if (chosen && *chosen)
         (void)snprintf(path, sizeof path, "%s/libcupti.so", chosen);
     else
-        (void)snprintf(path, sizeof path, "%s/../backends/nvidia/lib/cupti/libcupti.so",
-                       search->proton.items[0]);
+        (void)snprintf(path, sizeof path, "%s/../backends/nvidia/lib/cupti/libcupti.so", folder);
     return try_library(path);
 }
 
-static bool try_from_loaded(const struct search *search)
+static bool try_from_loaded(void)
 {
-    GS_ARRAY_FOR_EACH (path, &search->loaded)
-        if (try_library(*path))
-            return true;
-    GS_ARRAY_FOR_EACH (folder, &search->beside)
-        if (try_below(*folder, "", below_library))
-            return true;
-    GS_ARRAY_FOR_EACH (folder, &search->packages)
-        if (try_below(*folder, "", below_packages))
-            return true;
-    return false;
+    hint_list hints = {0};
+    gs_visit_loaded_objects(look_at_loaded, &hints);
+    bool is_done = false;
+    GS_ARRAY_FOR_EACH (hint, &hints) {
+        if (!is_done && hint->kind <= LOADED)
+            is_done = hint->kind == PROTON ? try_from_proton(hint->path) : try_library(hint->path);
+        else if (!is_done)
+            is_done =
+                try_below(hint->path, "", hint->kind == BESIDE ? below_library : below_packages);
+        free(hint->path);
+    }
+    GS_ARRAY_FINISH(&hints);
+    return is_done;
 }
 
 /* VENV/bin/python needs no activation. It is a link, which /proc/self/exe would follow. */
@@ -253,9 +253,9 @@ static bool try_from_loader(void)
 }
 
 /* What the program would load itself comes first: a later request for the same soname gets ours. */
-static bool try_all(const struct search *search)
+static bool try_all(void)
 {
-    return try_from_proton(search) || try_from_loaded(search) || try_from_own_environment() ||
+    return try_from_loaded() || try_from_own_environment() ||
            try_below(gs_trusted_variable("VIRTUAL_ENV"), "", below_python) ||
            try_below(gs_trusted_variable("CONDA_PREFIX"), "", below_python) || try_from_loader() ||
            try_below(gs_trusted_variable("CUDA_HOME"), "", below_toolkit) ||
@@ -279,13 +279,7 @@ const char *gs_cupti_open(CUpti_CallbackFunc callback)
         return "the driver is older than CUDA 12. Update it";
 
     *failure = '\0';
-    struct search search = {0};
-    gs_visit_loaded_objects(look_at_loaded, &search);
-    try_all(&search);
-    finish_paths(&search.proton);
-    finish_paths(&search.loaded);
-    finish_paths(&search.beside);
-    finish_paths(&search.packages);
+    try_all();
     /* The program must not take our failed look-ups for its own. */
     gs_library_take_error();
     if (gs_cupti.subscriber)

@@ -1,11 +1,17 @@
 #include "cuda/cupti/modules.h"
 
 #include <cupti.h>
+#include <stdio.h>
 
+#include "base/hash.h"
+#include "base/os/file.h"
 #include "cuda/code/cubin.h"
 #include "cuda/code/index.h"
 #include "cuda/code/kernels.h"
 #include "cuda/common/session.h"
+#include "model/output_path.h"
+
+#define DRAFT_ENDING ".draft"
 
 /* X(function, the members of its `struct call`). cuModuleEnumerateFunctions and
  * cuLibraryEnumerateKernels are left out, since they don't say how many handles they gave. */
@@ -39,6 +45,42 @@ const size_t gs_cupti_module_callback_count = GS_COUNT_OF(gs_cupti_module_callba
 
 /* CUPTI does not say which CUmodule a cubin is, so it goes to the call that this thread is in. */
 static _Thread_local gs_cuda_origin origin_of_call;
+
+struct dump {
+    const struct gs_options *options;
+    const void *cubin;
+    size_t size;
+    /* We link to a file of our own, since one that is there may be of another cubin. */
+    char draft[GS_DUMP_PATH_SIZE];
+};
+
+static void link_function(void *user, const struct gs_cubin_function *function)
+{
+    struct dump *dump = user;
+    char path[GS_DUMP_PATH_SIZE];
+    gs_dump_path(dump->options, gs_hash(function->code, function->size), ".cubin", path);
+    if (gs_path_exists(path))
+        return;
+    if (!dump->draft[0]) {
+        uint64_t number = gs_random();
+        gs_dump_path(dump->options, number, DRAFT_ENDING, dump->draft);
+        gs_dump_shader(dump->options, number, DRAFT_ENDING, dump->cubin, dump->size);
+    }
+    /* A failure to write the draft is already logged. */
+    int error = gs_path_link(dump->draft, path);
+    if (error && error != EEXIST && gs_path_exists(dump->draft))
+        GS_WARN_ONCE("can't make the hard link %s: %s", path, gs_output_error_text(error));
+}
+
+void gs_cuda_dump_cubin(const struct gs_options *options, const void *cubin, size_t size)
+{
+    if (!options->dump_shaders[0])
+        return;
+    struct dump dump = {.options = options, .cubin = cubin, .size = size};
+    gs_cubin_read(cubin, size, link_function, &dump);
+    if (dump.draft[0])
+        (void)remove(dump.draft);
+}
 
 static void add_module(CUcontext context, const CUpti_ModuleResourceData *module)
 {

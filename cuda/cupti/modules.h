@@ -4,6 +4,8 @@
 
 #include <cupti_callbacks.h>
 
+#include "model/options.h"
+
 struct gs_cupti_callback {
     CUpti_CallbackDomain domain;
     CUpti_CallbackId id;
@@ -17,5 +19,9 @@ extern const size_t gs_cupti_module_callback_count;
  * CUPTI, and blocks only to write a cubin for --dump-shaders. */
 void gs_cupti_on_module_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data);
+
+/* For --dump-shaders, writes the cubin once, with a hard link CS_HASH.cubin for each function that
+ * has none yet. It blocks on the disk. */
+void gs_cuda_dump_cubin(const struct gs_options *options, const void *cubin, size_t size);
 
 #endif

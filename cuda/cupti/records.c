@@ -31,8 +31,8 @@ static atomic_bool is_unwanted;
 
 /* Only the buffers that get used take memory. */
 static uint8_t (*buffers)[BUFFER_BYTES];
-static atomic_bool is_lent[BUFFER_COUNT];
-static _Atomic(uint8_t *) large_buffers[LARGE_BUFFER_COUNT]; /* all lent */
+/* The small buffers have the first places, and the large ones are allocated as they are lent. */
+static _Atomic(uint8_t *) lent[BUFFER_COUNT + LARGE_BUFFER_COUNT];
 static atomic_uint lent_count;
 
 static struct gs_mutex delivered_lock = GS_MUTEX_INIT;
@@ -63,41 +63,25 @@ static uint64_t host_ns(uint64_t record_ns)
     return record_ns ? record_ns + offset_ns : 0;
 }
 
-static uint8_t *take_small_buffer(void)
-{
-    for (size_t i = 0; i < BUFFER_COUNT; i++)
-        if (!is_lent[i] && !atomic_exchange(&is_lent[i], true))
-            return buffers[i];
-    return NULL;
-}
-
-static bool replace_large_buffer(uint8_t *from, uint8_t *to)
-{
-    for (size_t i = 0; i < LARGE_BUFFER_COUNT; i++) {
-        uint8_t *expected = from;
-        if (atomic_compare_exchange_strong(&large_buffers[i], &expected, to))
-            return true;
-    }
-    return false;
-}
-
-static uint8_t *make_large_buffer(void)
-{
-    GS_KEEP_ERRNO;
-    uint8_t *buffer = malloc(LARGE_BUFFER_BYTES);
-    if (buffer && replace_large_buffer(NULL, buffer))
-        return buffer;
-    free(buffer);
-    return NULL;
-}
-
 static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
 {
-    uint8_t *small = take_small_buffer();
-    *buffer = small ? small : make_large_buffer();
-    *size = small ? BUFFER_BYTES : *buffer ? LARGE_BUFFER_BYTES : 0;
-    *max_records = 0;
-    lent_count += *buffer != NULL;
+    GS_KEEP_ERRNO;
+    *buffer = NULL;
+    *size = *max_records = 0;
+    for (size_t i = 0; i < GS_COUNT_OF(lent) && !*buffer; i++) {
+        if (lent[i])
+            continue;
+        uint8_t *offered = i < BUFFER_COUNT ? buffers[i] : malloc(LARGE_BUFFER_BYTES);
+        if (!offered)
+            return;
+        if (atomic_compare_exchange_strong(&lent[i], &(uint8_t *){NULL}, offered)) {
+            *buffer = offered;
+            *size = i < BUFFER_COUNT ? BUFFER_BYTES : LARGE_BUFFER_BYTES;
+            lent_count++;
+        } else if (i >= BUFFER_COUNT) {
+            free(offered);
+        }
+    }
 }
 
 static const char *copy_name(uint8_t kind)
@@ -171,21 +155,19 @@ static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream_id, uin
 {
     (void)context, (void)stream_id, (void)size;
     GS_KEEP_ERRNO;
-    if (!buffer || !gs_session_trace())
-        return;
+    size_t index = 0;
+    while (index < GS_COUNT_OF(lent) && lent[index] != buffer)
+        index++;
     /* It may have been lent by a tool that did not subscribe. */
-    size_t index = ((uintptr_t)buffer - (uintptr_t)buffers) / BUFFER_BYTES;
-    bool is_small = index < BUFFER_COUNT;
-    if (!is_small && !replace_large_buffer(buffer, NULL))
+    if (!buffer || !gs_session_trace() || index == GS_COUNT_OF(lent))
         return;
     uint64_t now_ns = gs_now_ns();
     CUpti_Activity *activity = NULL;
     while (used && !is_unwanted &&
            GS_CUPTI_CALL(cuptiActivityGetNextRecord, buffer, used, &activity) == CUPTI_SUCCESS)
         deliver(activity, now_ns);
-    if (is_small)
-        is_lent[index] = false;
-    else
+    lent[index] = NULL;
+    if (index >= BUFFER_COUNT)
         free(buffer);
     lent_count--;
 }
@@ -214,16 +196,12 @@ static CUptiResult offer_buffers(void)
                                                       take_buffer_back_v2);
 }
 
-static CUptiResult enable(CUpti_ActivityKind kind)
+static CUptiResult set_enabled(CUpti_ActivityKind kind, bool is_on)
 {
-    return gs_cupti.is_shared ? gs_cupti.cuptiActivityEnable_v2(gs_cupti.subscriber, kind, NULL)
-                              : gs_cupti.cuptiActivityEnable(kind);
-}
-
-static CUptiResult disable(CUpti_ActivityKind kind)
-{
-    return gs_cupti.is_shared ? gs_cupti.cuptiActivityDisable_v2(gs_cupti.subscriber, kind, NULL)
-                              : gs_cupti.cuptiActivityDisable(kind);
+    if (gs_cupti.is_shared)
+        return (is_on ? gs_cupti.cuptiActivityEnable_v2
+                      : gs_cupti.cuptiActivityDisable_v2)(gs_cupti.subscriber, kind, NULL);
+    return (is_on ? gs_cupti.cuptiActivityEnable : gs_cupti.cuptiActivityDisable)(kind);
 }
 
 CUptiResult gs_cupti_records_start(void)
@@ -236,7 +214,7 @@ CUptiResult gs_cupti_records_start(void)
     if (result == CUPTI_SUCCESS)
         result = offer_buffers();
     for (size_t i = 0; i < GS_COUNT_OF(kinds) && result == CUPTI_SUCCESS; i++)
-        result = enable(kinds[i]);
+        result = set_enabled(kinds[i], true);
     if (result != CUPTI_SUCCESS)
         gs_cupti_records_stop(false);
     return result;
@@ -247,7 +225,7 @@ void gs_cupti_records_stop(bool has_launched)
     bool can_stop_kernels = gs_cupti.version >= FIRST_VERSION_TO_STOP || !has_launched;
     for (size_t i = 0; i < GS_COUNT_OF(kinds); i++)
         if (can_stop_kernels || kinds[i] != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-            (void)disable(kinds[i]);
+            (void)set_enabled(kinds[i], false);
 }
 
 void gs_cupti_records_flush(bool is_forced)

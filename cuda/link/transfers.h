@@ -1,5 +1,6 @@
 /* Most copies and memsets come as one call on the default stream, and an Async twin that takes a
- * stream. These macros make the rows of both. `suffix` is the version in a driver's symbol. */
+ * stream. COPIES and MEMSETS make the rows of both, and ASYNC that of a call with no twin. `suffix`
+ * is the version in a driver's symbol. */
 #ifndef GPUSPAN_CUDA_LINK_TRANSFERS_H
 #define GPUSPAN_CUDA_LINK_TRANSFERS_H
 
@@ -14,6 +15,9 @@
     PTSZ(name##Async, #name "Async", COPY, CHECKED, \
          (UNWRAP parameters, cudaStream_t stream), (UNWRAP arguments, stream), \
          .stream = stream, .bytes = (size))
+#define ASYNC(name, suffix, check, parameters, arguments, size) \
+    PTSZ(name##suffix, #name, COPY, check, (UNWRAP parameters, cudaStream_t stream), \
+         (UNWRAP arguments, stream), .stream = stream, .bytes = (size))
 #define UNWRAP(...) __VA_ARGS__
 // clang-format on
 

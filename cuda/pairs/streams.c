@@ -30,8 +30,7 @@ static bool has_own_context(CUstream stream)
     return stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD;
 }
 
-/* This asks two questions in place of five: an id is never reused, and such a stream keeps its
- * context. */
+/* This is two calls in place of five: ids are never reused, and a stream keeps its context. */
 static bool is_still_there(const struct gs_cuda_target *target)
 {
     CUstreamCaptureStatus capture;

@@ -85,8 +85,7 @@ struct gs_cuda_stream {
     _Atomic(const struct gs_track *) track;
     _Atomic(struct gs_cuda_pair *) incoming; /* newest first */
 
-    /* It is held from a pair's start to its end, or the pair would take in another thread's work.
-     */
+    /* It is held for the whole call, or a pair would take in another thread's work. */
     struct gs_mutex lock;
     atomic_bool is_stuck;   /* the lock's holder is waiting in the driver */
     _Atomic uintptr_t user; /* the last thread that asked for the lock */

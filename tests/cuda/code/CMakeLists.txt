@@ -14,15 +14,15 @@ add_cubin(edited ${source} -DFACTOR=9)
 add_cubin(new_neighbour ${source} -DHAS_EDITED_NEIGHBOUR)
 add_custom_target(test_cubins DEPENDS ${cubins})
 
-set(code_sources cubin.c index.c kernels.c)
-list(TRANSFORM code_sources PREPEND ${PROJECT_SOURCE_DIR}/cuda/code/)
-add_library(gpuspan_test_cuda_code STATIC ${code_sources} made_cubin.c)
+set(code_sources code/cubin.c code/index.c code/kernels.c common/driver.c common/session.c
+    cupti/modules.c)
+list(TRANSFORM code_sources PREPEND ${PROJECT_SOURCE_DIR}/cuda/)
+add_library(gpuspan_test_cuda_code OBJECT ${code_sources} made_cubin.c)
 target_link_libraries(gpuspan_test_cuda_code PUBLIC gpuspan_front_end gpuspan_cuda_headers
-                      gpuspan_test_support ${CMAKE_DL_LIBS})
+                      gpuspan_test_support gpuspan ${CMAKE_DL_LIBS})
 
 gpuspan_add_test(cuda_cubins SOURCES cubin_test.c LIBRARIES gpuspan_test_cuda_code
                  DEPENDS test_cubins)
 target_compile_definitions(test_cuda_cubins PRIVATE GS_CUBIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
-gpuspan_add_test(cuda_kernels SOURCES kernels_test.c ${PROJECT_SOURCE_DIR}/cuda/cupti/modules.c
-                 ${PROJECT_SOURCE_DIR}/cuda/common/session.c ${PROJECT_SOURCE_DIR}/cuda/common/driver.c
-                 LIBRARIES gpuspan_test_cuda_code gpuspan_front_end gpuspan LABELS threads)
+gpuspan_add_test(cuda_kernels SOURCES kernels_test.c LIBRARIES gpuspan_test_cuda_code
+                 LABELS threads)

@@ -9,6 +9,7 @@
 #include "cuda/code/cubin.h"
 #include "cuda/code/index.h"
 #include "cuda/code/kernels.h"
+#include "cuda/cupti/modules.h"
 #include "tests/cuda/code/made_cubin.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
