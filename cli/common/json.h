@@ -42,7 +42,9 @@ void gs_json_put_cells(struct gs_json *json, const struct gs_cell *cells);
 /* GS_JSON_MEMBERS(json, {"pid", GS_AS_NUMBER(42)}, {"name", GS_AS_TEXT("game")}) */
 #define GS_JSON_MEMBERS(json, ...) \
     gs_json_put_cells(json, (const struct gs_cell[]){__VA_ARGS__, {0}})
-#define GS_JSON_OBJECT(json, key, ...) \
-    (gs_json_open_object(json, key), GS_JSON_MEMBERS(json, __VA_ARGS__), gs_json_close(json))
+/* Both open an object with these members, and the second closes it too. */
+#define GS_JSON_OPEN(json, key, ...) \
+    (gs_json_open_object(json, key), GS_JSON_MEMBERS(json, __VA_ARGS__))
+#define GS_JSON_OBJECT(json, key, ...) (GS_JSON_OPEN(json, key, __VA_ARGS__), gs_json_close(json))
 
 #endif

@@ -6,9 +6,7 @@
 
 void gs_kernel_names_add(gs_kernel_names *names, const char *full)
 {
-    struct gs_short_name *name = GS_ARRAY_PUSH(names);
-    if (name)
-        *name = (struct gs_short_name){.full = full};
+    (void)GS_ARRAY_APPEND(names, (struct gs_short_name){.full = full});
 }
 
 static int compare_full_names(const void *left, const void *right)
@@ -26,11 +24,11 @@ static int compare_short_names(const void *left, const void *right)
 /* A text has no more columns than bytes, but for escapes. */
 static bool differ_before_cut(gs_kernel_names *names, size_t width)
 {
-    qsort(names->items, names->count, sizeof *names->items, compare_short_names);
+    GS_ARRAY_SORT(names, compare_short_names);
     bool differ = true;
     for (size_t i = 1; i < names->count; i++)
         differ &= strncmp(names->items[i - 1].text, names->items[i].text, width - 1) != 0;
-    qsort(names->items, names->count, sizeof *names->items, compare_full_names);
+    GS_ARRAY_SORT(names, compare_full_names);
     return differ;
 }
 
@@ -39,7 +37,7 @@ bool gs_kernel_names_shorten(gs_kernel_names *names, size_t width)
     size_t added = names->count;
     if (added == 0)
         return true;
-    qsort(names->items, added, sizeof *names->items, compare_full_names);
+    GS_ARRAY_SORT(names, compare_full_names);
     names->count = 0;
     for (size_t i = 0; i < added; i++) {
         free(names->items[i].text);

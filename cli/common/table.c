@@ -76,11 +76,6 @@ static const char *text_for_people(const struct gs_table *table, const struct gs
     return gs_datum_readable(&cell->datum, buffer);
 }
 
-static void widen(size_t *width, size_t needed)
-{
-    *width = needed > *width ? needed : *width;
-}
-
 static void measure_row(struct gs_table *table, const struct gs_cell *cells)
 {
     GS_ARRAY_FOR_EACH (column, &table->columns) {
@@ -93,14 +88,16 @@ static void measure_row(struct gs_table *table, const struct gs_cell *cells)
         char buffer[GS_DATUM_TEXT_SIZE];
         if (cell->datum.kind == GS_DATUM_KERNEL) {
             gs_kernel_names_add(&table->kernels, cell->datum.text);
-            widen(&table->kernel_indent, cell->indent);
+            table->kernel_indent = gs_max(table->kernel_indent, cell->indent);
         } else if (is_foreign(cell) && is_last(table, column)) {
-            widen(&table->widest_name, cell->indent ? 0 : gs_safe_width(cell->datum.text));
+            table->widest_name =
+                gs_max(table->widest_name, cell->indent ? 0 : gs_safe_width(cell->datum.text));
         } else if (cell->width) {
             column->width = cell->width;
         } else {
-            widen(&column->width, gs_safe_width(cell->heading));
-            widen(&column->width, gs_safe_width(text_for_people(table, cell, buffer)));
+            column->width = gs_max(column->width, gs_safe_width(cell->heading));
+            column->width =
+                gs_max(column->width, gs_safe_width(text_for_people(table, cell, buffer)));
         }
         if (cell->max_width && column->width > cell->max_width)
             column->width = cell->max_width;
@@ -125,8 +122,8 @@ static void lay_out(struct gs_table *table, gs_row_source *source, const void *s
         return;
 
     GS_ARRAY_FOR_EACH (name, &table->kernels)
-        widen(&table->widest_name, gs_safe_width(name->text));
-    size_t wanted = gs_at_most(table->widest_name, WANTED_NAME_WIDTH);
+        table->widest_name = gs_max(table->widest_name, gs_safe_width(name->text));
+    size_t wanted = gs_min(table->widest_name, WANTED_NAME_WIDTH);
     for (unsigned order = 1; order <= table->columns.count; order++)
         GS_ARRAY_FOR_EACH (column, &table->columns)
             if (column->cell.drop_order == order &&
@@ -146,10 +143,10 @@ static void lay_out(struct gs_table *table, gs_row_source *source, const void *s
 static void print_padded(const struct gs_table *table, const struct gs_column *column,
                          const struct gs_cell *cell, enum gs_style style, const char *text)
 {
-    size_t used = gs_safe_width(text);
-    int padding = (int)(used < column->width ? column->width - used : 0);
+    int padding = (int)gs_saturating_sub(column->width, gs_safe_width(text));
     bool aligns_right = cell->aligns_right || is_figure(cell);
-    fprintf(table->out, "%*s%s", aligns_right ? padding : 0, "", gs_style_code(&table->terminal, style));
+    fprintf(table->out, "%*s%s", aligns_right ? padding : 0, "",
+            gs_style_code(&table->terminal, style));
     if (is_foreign(cell) && !is_last(table, column))
         gs_print_safe(table->out, text, column->width);
     else
@@ -172,7 +169,7 @@ static void print_name(struct gs_table *table, const struct gs_cell *cell, const
     size_t width = cell->width ? cell->width : gs_width_left(&table->terminal, used);
     fprintf(table->out, "%*s", (int)cell->indent, "");
     gs_print_safe(table->out, text, width);
-    table->room = width - gs_at_most(gs_safe_width(text), width);
+    table->room = gs_saturating_sub(width, gs_safe_width(text));
 }
 
 static void print_text_headings(const struct gs_table *table, const struct gs_cell *cells)
@@ -180,7 +177,8 @@ static void print_text_headings(const struct gs_table *table, const struct gs_ce
     fputs(gs_style_code(&table->terminal, table->heading_style), table->out);
     GS_ARRAY_FOR_EACH (column, &table->columns)
         if (shows(table, column, &cells[column->index]))
-            print_padded(table, column, &cells[column->index], GS_STYLE_NONE, cells[column->index].heading);
+            print_padded(table, column, &cells[column->index], GS_STYLE_NONE,
+                         cells[column->index].heading);
     fprintf(table->out, "%s\n", table->terminal.plain);
 }
 

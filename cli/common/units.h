@@ -4,8 +4,8 @@
 #define GPUSPAN_CLI_COMMON_UNITS_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "base/order.h"
 
 #define GS_UNIT_TEXT_SIZE 32
 
@@ -34,11 +34,6 @@ gs_append(char *text, size_t size, const char *separator, const char *format, ..
 /* GS_COUNTED(1200, "call") is "1,200 calls". */
 #define GS_COUNTED(count, noun) \
     GS_SHORT_TEXT("%s %s%s", GS_COUNT_TEXT(count), noun, gs_plural(count))
-
-static inline size_t gs_at_most(size_t count, size_t limit)
-{
-    return count < limit ? count : limit;
-}
 
 /* Rounds a mean of a trace's numbers. It saturates, since as a double the mean may no longer fit.
  */

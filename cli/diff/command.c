@@ -52,10 +52,9 @@ static bool load_side(struct gs_diff *diff, enum gs_side side, const struct gs_f
     for (size_t i = 0; i < runs.count && succeeded; i++)
         succeeded = load_run(diff, side, frames, runs.items[i], !is_named_as_trace(runs.items[i]));
     gs_path_list_finish(&runs);
-    if (succeeded && diff->comparison.sides[side].run_count == 0) {
-        gs_say("%s: %s", path, error ? strerror(error) : "the folder holds no trace");
-        return false;
-    }
+    if (succeeded && diff->comparison.sides[side].run_count == 0)
+        return gs_say_failure("%s: %s", path,
+                              error ? strerror(error) : "the folder holds no trace");
     return succeeded;
 }
 
@@ -63,10 +62,9 @@ static bool check_pairs(const struct gs_comparison *comparison)
 {
     size_t base = comparison->sides[GS_SIDE_BASE].run_count;
     size_t changed = comparison->sides[GS_SIDE_NEW].run_count;
-    if (!comparison->is_paired || base == changed)
-        return true;
-    gs_say("--paired needs as many runs on each side, not %zu and %zu", base, changed);
-    return false;
+    return !comparison->is_paired || base == changed ||
+           gs_say_failure("--paired needs as many runs on each side, not %zu and %zu", base,
+                          changed);
 }
 
 static int diff_main(const struct gs_arguments *arguments)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/order.h"
 #include "cli/common/messages.h"
 
 #define MAX_TICK_NS 1e9
@@ -42,7 +43,7 @@ static void note_devices(struct gs_diff_side *side, const struct gs_record_list 
 {
     GS_ARRAY_FOR_EACH (device, &list->kept) {
         const char *driver = gs_arg_text(*device, "driver");
-        *tick_ns = tick_of(*device) > *tick_ns ? tick_of(*device) : *tick_ns;
+        *tick_ns = gs_max(*tick_ns, tick_of(*device));
         gs_texts_add(&side->devices, "%s%s%s", gs_arg_text(*device, "name"), *driver ? ", " : "",
                      driver);
         if (gs_queue_api_from_name(gs_arg_text(*device, "api")) == GS_QUEUE_API_VULKAN &&

@@ -28,19 +28,19 @@ bool gs_diff_request_read(struct gs_diff_request *request, const struct gs_argum
 }
 
 /* The gate sorts the rows that matter into groups, and names the worst of one. */
-struct group {
+struct gate_group {
     size_t count;
     const struct gs_change *worst;
 };
 
 /* The total comes last, and is named only if no shader is. */
-static void add_to_group(struct group *group, const struct gs_change *row, bool is_total)
+static void add_to_group(struct gate_group *group, const struct gs_change *row, bool is_total)
 {
     if (group->count++ == 0 || (!is_total && row->change > group->worst->change))
         group->worst = row;
 }
 
-static bool say_group(const struct gs_diff *diff, const struct group *group, double limit,
+static bool say_group(const struct gs_diff *diff, const struct gate_group *group, double limit,
                       const char *words)
 {
     if (group->count == 0)
@@ -82,9 +82,9 @@ static int cannot_decide(double limit, const char *why)
 static int apply_limit(const struct gs_diff *diff, double limit)
 {
     const struct gs_comparison *comparison = &diff->comparison;
-    struct group slower = {0};
-    struct group noisy = {0};
-    struct group unknown = {0};
+    struct gate_group slower = {0};
+    struct gate_group noisy = {0};
+    struct gate_group unknown = {0};
     for (size_t i = 0; i <= comparison->rows.count; i++) {
         const struct gs_change *row =
             i < comparison->rows.count ? &comparison->rows.items[i] : &comparison->total;

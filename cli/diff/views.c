@@ -249,11 +249,11 @@ static void allot_places(const struct gs_comparison *comparison, bool is_page,
 {
     size_t runs =
         comparison->sides[GS_SIDE_BASE].run_count + comparison->sides[GS_SIDE_NEW].run_count;
-    size_t room = is_page ? gs_at_most(1 + MAX_RUN_VALUES / runs, GS_PAGE_MAX_ROWS) : SIZE_MAX;
+    size_t room = is_page ? gs_min(1 + MAX_RUN_VALUES / runs, GS_PAGE_MAX_ROWS) : SIZE_MAX;
     GS_ARRAY_FOR_EACH (row, &comparison->rows)
         places[priority_of(row)]++;
     for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++) {
-        places[priority] = gs_at_most(places[priority], room);
+        places[priority] = gs_min(places[priority], room);
         room -= places[priority];
     }
 }

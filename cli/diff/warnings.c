@@ -18,8 +18,8 @@ static bool differ(const struct gs_texts *a, const struct gs_texts *b)
 
 static void warn_of_runs(const struct gs_diff *diff, struct gs_texts *warnings)
 {
-    size_t runs = gs_at_most(diff->comparison.sides[GS_SIDE_BASE].run_count,
-                             diff->comparison.sides[GS_SIDE_NEW].run_count);
+    size_t runs = gs_min(diff->comparison.sides[GS_SIDE_BASE].run_count,
+                         diff->comparison.sides[GS_SIDE_NEW].run_count);
     if (runs < diff->planned_runs)
         gs_texts_add(warnings, "interrupted after %zu of %zu pairs of runs.", runs,
                      diff->planned_runs);

@@ -35,16 +35,14 @@ static void write_level(struct gs_json *json, const struct gs_frame_checkup *fra
                         enum gs_detail detail)
 {
     const struct gs_level_checkup *level = &frame->levels[detail];
-    gs_json_open_object(json, NULL);
-    gs_json_put(json, "detail", GS_AS_WORDS(gs_detail_name(detail)));
+    GS_JSON_OPEN(json, NULL, {"detail", GS_AS_WORDS(gs_detail_name(detail))});
     write_median(json, "slowdown", level->slowdown);
     gs_json_put(json, "decided", GS_AS_FLAG(gs_slowdown_is_decided(level->slowdown)));
     gs_json_open_list(json, "shares");
     for (enum gs_frame_part part = 0; part < GS_PART_COUNT; part++) {
         if (level->agreements[part] == GS_AGREEMENT_NOT_CHECKED)
             continue;
-        gs_json_open_object(json, NULL);
-        gs_json_put(json, "name", GS_AS_WORDS(gs_frame_parts[part].name));
+        GS_JSON_OPEN(json, NULL, {"name", GS_AS_WORDS(gs_frame_parts[part].name)});
         write_median(json, "share", level->shares[part]);
         write_median(json, "saved", frame->saved[part]);
         gs_json_put(json, "verdict", GS_AS_WORDS(gs_agreement_name(level->agreements[part])));
@@ -88,9 +86,8 @@ static void write_timing(struct gs_json *json, const struct gs_timing *timing)
 static void write_device(struct gs_json *json, const struct gs_device_checkup *device)
 {
     bool is_measured = device->is_measured;
-    gs_json_open_object(json, NULL);
-    GS_JSON_MEMBERS(json, {"name", GS_AS_TEXT(device->name)},
-                    {"driver", GS_AS_TEXT(device->driver)}, {"cpu", GS_AS_FLAG(device->is_cpu)});
+    GS_JSON_OPEN(json, NULL, {"name", GS_AS_TEXT(device->name)},
+                 {"driver", GS_AS_TEXT(device->driver)}, {"cpu", GS_AS_FLAG(device->is_cpu)});
     write_finding(json, &device->finding);
     GS_JSON_MEMBERS(
         json,
@@ -107,10 +104,9 @@ static void write_device(struct gs_json *json, const struct gs_device_checkup *d
 
 static void write_api(struct gs_json *json, const struct gs_api_checkup *checkup)
 {
-    gs_json_open_object(json, NULL);
-    GS_JSON_MEMBERS(json, {"api", GS_AS_WORDS(checkup->api->id)},
-                    {"loader", GS_AS_TEXT(checkup->loader)},
-                    {"loader_version", GS_AS_TEXT(checkup->loader_version)});
+    GS_JSON_OPEN(json, NULL, {"api", GS_AS_WORDS(checkup->api->id)},
+                 {"loader", GS_AS_TEXT(checkup->loader)},
+                 {"loader_version", GS_AS_TEXT(checkup->loader_version)});
     write_finding(json, &checkup->finding);
     gs_json_open_list(json, "devices");
     for (size_t i = 0; i < checkup->device_count; i++)
@@ -119,9 +115,8 @@ static void write_api(struct gs_json *json, const struct gs_api_checkup *checkup
     gs_json_open_list(json, "ways");
     for (size_t i = 0; i < checkup->way_count; i++) {
         const struct gs_way_checkup *way = &checkup->ways[i];
-        gs_json_open_object(json, NULL);
-        GS_JSON_MEMBERS(json, {"way", GS_AS_WORDS(way->way->id)},
-                        {"works", GS_AS_FLAG(way->works)});
+        GS_JSON_OPEN(json, NULL, {"way", GS_AS_WORDS(way->way->id)},
+                     {"works", GS_AS_FLAG(way->works)});
         write_finding(json, &way->finding);
         gs_json_close(json);
     }

@@ -20,7 +20,7 @@ enum {
     LIST_COUNT,
 };
 
-struct listing {
+struct action_listing {
     struct gs_joined_shader *rows;
     size_t count;
     size_t top;
@@ -140,7 +140,7 @@ static void add_row(struct gs_table *table, const struct gs_joined_shader *row)
 /* Only text is limited by --top. */
 static void add_rows(struct gs_table *table, const void *subject)
 {
-    const struct listing *listing = subject;
+    const struct action_listing *listing = subject;
     size_t top = table->format == GS_FOR_TEXT ? listing->top : SIZE_MAX;
     GS_TABLE_ORDER(table, GS_FOR_TEXT, "*", "hash", "name");
     table->heading_style = GS_STYLE_DIM;
@@ -149,7 +149,7 @@ static void add_rows(struct gs_table *table, const void *subject)
         add_row(table, &(struct gs_joined_shader){
                            &(struct gs_joined_action){.identity = &(struct gs_action_identity){0}},
                            listing->has_calls});
-    for (size_t i = 0; i < gs_at_most(listing->count, top); i++)
+    for (size_t i = 0; i < gs_min(listing->count, top); i++)
         add_row(table, &listing->rows[i]);
     if (table->text && listing->count > top)
         gs_print_styled(table->text, GS_STYLE_DIM, "... and %s more; --top 0 shows all\n",
@@ -160,9 +160,7 @@ static int slowest_first(const void *first, const void *second)
 {
     const struct gs_joined_shader *a = first;
     const struct gs_joined_shader *b = second;
-    if (a->traced_ns != b->traced_ns)
-        return a->traced_ns > b->traced_ns ? -1 : 1;
-    return (a->slowest > b->slowest) - (a->slowest < b->slowest);
+    return GS_COMPARE(b->traced_ns, a->traced_ns) ?: GS_COMPARE(a->slowest, b->slowest);
 }
 
 static void print_sources(FILE *out, const struct gs_cross_check *check)
@@ -211,7 +209,7 @@ static void print_totals(FILE *out, const struct gs_cross_check *check)
 }
 
 static bool print_text(FILE *out, const struct gs_cross_check *check,
-                       const struct listing lists[LIST_COUNT])
+                       const struct action_listing lists[LIST_COUNT])
 {
     static const char *const titles[LIST_COUNT] = {
         "Shaders, each with the event of its slowest action", "Actions, slowest first",
@@ -228,7 +226,7 @@ static bool print_text(FILE *out, const struct gs_cross_check *check,
 }
 
 static bool print_json(FILE *out, const struct gs_cross_check *check,
-                       const struct listing lists[LIST_COUNT])
+                       const struct action_listing lists[LIST_COUNT])
 {
     const struct gs_capture_join *join = &check->join;
     struct gs_json json;
@@ -258,14 +256,14 @@ bool gs_cross_check_print(FILE *out, const struct gs_cross_check *check, enum gs
     struct gs_joined_shader *rows = calloc(join->actions.count + 1, sizeof *rows);
     if (!rows)
         return false;
-    struct listing lists[LIST_COUNT] = {
+    struct action_listing lists[LIST_COUNT] = {
         [SHADERS] = {join->shaders.items, join->shaders.count, check->top, .has_calls = true},
         [MATCHED] = {rows, 0, check->top},
         [UNMATCHED] = {rows + join->matched, 0, check->top},
     };
     GS_ARRAY_FOR_EACH (action, &join->actions) {
         /* CSV has all actions in one list. */
-        struct listing *list =
+        struct action_listing *list =
             &lists[action->match == GS_MATCHED || format == GS_FOR_CSV ? MATCHED : UNMATCHED];
         list->rows[list->count++] =
             (struct gs_joined_shader){action, 0, action->captured_ns, action->traced_ns};

@@ -2,6 +2,7 @@
  */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "cli/report/views.h"
 
 enum {
@@ -177,7 +178,7 @@ static size_t print_in_flight(FILE *out, const struct gs_record_list *list, size
     const char *queue = gs_arg_text(record, "queue");
     uint64_t calls = gs_arg_number(record, "calls");
     uint64_t frame = gs_arg_number(record, "frame");
-    bool is_cuda = strncmp(queue, "CUDA ", strlen("CUDA ")) == 0;
+    bool is_cuda = gs_text_starts_with(queue, "CUDA ");
     if (is_cuda && calls != GS_NONE)
         return print_launches(out, list, next);
     if (is_cuda)

@@ -144,31 +144,22 @@ static bool has_frames(const struct gs_report *report)
         return true;
     /* They may say why. */
     gs_report_print_caveats(stderr, report, false);
-    if (report->frames) {
-        gs_say("no frame within --frames has both its start and its end in the trace");
-        return false;
-    }
+    if (report->frames)
+        return gs_say_failure(
+            "no frame within --frames has both its start and its end in the trace");
     gs_say("the trace has no frames. A frame ends at a present or a frame mark of the program, or "
            "is a zone that 'gpuspan run --frame-zone NAME' names");
-    gs_say("'gpuspan report' and 'gpuspan report --tree' show the run as a whole");
-    return false;
-}
-
-static bool has_ranks(const struct gs_report *report)
-{
-    if (report->rank_table.ranks.count > 0)
-        return true;
-    gs_say("the trace has no ranks. A process has one if RANK, OMPI_COMM_WORLD_RANK or "
-           "SLURM_PROCID is set while it is traced, as under torchrun, mpirun or srun");
-    return false;
+    return gs_say_failure("'gpuspan report' and 'gpuspan report --tree' show the run as a whole");
 }
 
 static bool has_subject(const struct gs_report *report)
 {
     if (report->subject == GS_SUBJECT_EVENTS)
         return gs_event_choice_check(report->event_choice, report->frames != NULL);
-    if (report->subject == GS_SUBJECT_RANKS)
-        return has_ranks(report);
+    if (report->subject == GS_SUBJECT_RANKS && report->rank_table.ranks.count == 0)
+        return gs_say_failure(
+            "the trace has no ranks. A process has one if RANK, OMPI_COMM_WORLD_RANK or "
+            "SLURM_PROCID is set while it is traced, as under torchrun, mpirun or srun");
     return report->subject != GS_SUBJECT_FRAMES || has_frames(report);
 }
 

@@ -2,7 +2,8 @@
 
 #include <fnmatch.h>
 
-#include "base/array.h"
+#include "base/order.h"
+#include "base/text.h"
 #include "cli/common/messages.h"
 #include "model/event.h"
 
@@ -29,7 +30,7 @@ static bool describe(const char *name, struct candidate *candidate)
         return false;
     *candidate = (struct candidate){.name = name, .rank = GS_NONE, .modified_ns = file.modified_ns};
     char *dot = strchr(name, '.');
-    if (strncmp(name, RANK_PREFIX, strlen(RANK_PREFIX)) == 0)
+    if (gs_text_starts_with(name, RANK_PREFIX))
         candidate->rank = strtoull(name + strlen(RANK_PREFIX), &dot, 10);
     candidate->run = strtoull(dot + 1, NULL, 10);
     return true;
@@ -45,9 +46,7 @@ static int by_rank_newest_first(const void *left, const void *right)
 {
     const struct candidate *a = left;
     const struct candidate *b = right;
-    if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
-    return is_newer(b, a) - is_newer(a, b);
+    return GS_COMPARE(a->rank, b->rank) ?: is_newer(b, a) - is_newer(a, b);
 }
 
 static bool add_path(struct gs_path_list *paths, const char *name)
@@ -62,15 +61,13 @@ static bool add_path(struct gs_path_list *paths, const char *name)
 static bool add_each_rank(struct gs_path_list *paths, candidates *found,
                           const struct candidate newest)
 {
-    qsort(found->items, found->count, sizeof *found->items, by_rank_newest_first);
+    GS_ARRAY_SORT(found, by_rank_newest_first);
     GS_ARRAY_FOR_EACH (next, found) {
         if (next->rank == GS_NONE || (next != found->items && next->rank == next[-1].rank))
             continue;
-        if (next->run != newest.run) {
-            gs_say("%s and %s may be from different jobs: name the traces to read", newest.name,
-                   next->name);
-            return false;
-        }
+        if (next->run != newest.run)
+            return gs_say_failure("%s and %s may be from different jobs: name the traces to read",
+                                  newest.name, next->name);
         if (!add_path(paths, next->name))
             return false;
     }
@@ -83,12 +80,11 @@ static bool choose(struct gs_path_list *paths, candidates *found)
     GS_ARRAY_FOR_EACH (next, found)
         if (!newest || is_newer(next, newest))
             newest = next;
-    if (newest)
-        return newest->rank == GS_NONE ? add_path(paths, newest->name)
-                                       : add_each_rank(paths, found, *newest);
-    gs_say("no gpuspan.pftrace in this folder: name a trace, or make one with "
-           "'gpuspan run -- PROGRAM'");
-    return false;
+    if (!newest)
+        return gs_say_failure("no gpuspan.pftrace in this folder: name a trace, or make one with "
+                              "'gpuspan run -- PROGRAM'");
+    return newest->rank == GS_NONE ? add_path(paths, newest->name)
+                                   : add_each_rank(paths, found, *newest);
 }
 
 bool gs_find_default_traces(struct gs_path_list *paths)

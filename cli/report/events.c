@@ -81,7 +81,7 @@ static bool print_text(FILE *out, const struct gs_report *report)
         fprintf(out, "%s%s", wanted->items[i], i + 1 < wanted->count ? ", " : "\n\n");
 
     size_t count = report->event_rates.processes.count;
-    for (size_t i = 0; i < gs_at_most(count, MAX_PROCESSES); i++) {
+    for (size_t i = 0; i < gs_min(count, MAX_PROCESSES); i++) {
         const struct gs_event_process *process = report->event_rates.processes.items[i];
         if (count > 1)
             gs_report_print_process(out, process->name, process->pid);
@@ -101,9 +101,8 @@ static void write_json(struct gs_json *json, const struct gs_report *report)
     gs_json_put_texts(json, "events", wanted->items, wanted->count);
     gs_json_open_list(json, "fps");
     GS_ARRAY_FOR_EACH (process, &report->event_rates.processes) {
-        gs_json_open_object(json, NULL);
-        GS_JSON_MEMBERS(json, {"process", GS_AS_TEXT((*process)->name)},
-                        {"pid", GS_AS_NUMBER((*process)->pid)});
+        GS_JSON_OPEN(json, NULL, {"process", GS_AS_TEXT((*process)->name)},
+                     {"pid", GS_AS_NUMBER((*process)->pid)});
         gs_table_write(json, NULL, add_middle, *process);
         gs_table_write(json, "frames", add_frames, *process);
         gs_json_close(json);

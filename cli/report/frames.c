@@ -207,8 +207,8 @@ static void print_difference(const struct slow_lines *lines, const struct gs_dif
     struct gs_terminal terminal = gs_terminal_of(lines->out);
     const char *excess = GS_SHORT_TEXT("+%s", GS_TIME_TEXT(one->time_ns - one->typical_ns));
     fprintf(lines->out, "%*s%s  %s%-*s%s  ",
-            (int)(EXCESS_WIDTH - gs_at_most(gs_safe_width(excess), EXCESS_WIDTH)), "", excess,
-            terminal.dim, (int)lines->kind_width, gs_difference_kind(one), terminal.plain);
+            (int)gs_saturating_sub(EXCESS_WIDTH, gs_safe_width(excess)), "", excess, terminal.dim,
+            (int)lines->kind_width, gs_difference_kind(one), terminal.plain);
     char comparison[COMPARISON_SIZE] = "";
     compare(comparison, one, frame);
     size_t used = EXCESS_WIDTH + lines->kind_width + 4 + gs_safe_width(comparison);
@@ -223,8 +223,7 @@ static void print_slowest(FILE *out, const struct gs_process_frames *process)
         GS_ARRAY_FOR_EACH (one, &slow->differences) {
             if (one->is_cxx_kernel)
                 gs_kernel_names_add(&lines.kernels, one->name);
-            if (strlen(gs_difference_kind(one)) > lines.kind_width)
-                lines.kind_width = strlen(gs_difference_kind(one));
+            lines.kind_width = gs_max(lines.kind_width, strlen(gs_difference_kind(one)));
         }
     }
     gs_kernel_names_shorten(&lines.kernels, GS_ANY_WIDTH);
@@ -252,7 +251,7 @@ static void print_slowest(FILE *out, const struct gs_process_frames *process)
 static bool print_text(FILE *out, const struct gs_report *report)
 {
     size_t count = report->frame_table.processes.count;
-    for (size_t i = 0; i < gs_at_most(count, MAX_PROCESSES); i++) {
+    for (size_t i = 0; i < gs_min(count, MAX_PROCESSES); i++) {
         const struct gs_process_frames *process = report->frame_table.processes.items[i];
         if (report->summary.records[GS_RECORD_KIND_PROCESS].kept.count > 1) {
             fputc('\n', out);

@@ -25,13 +25,12 @@ static bool choose_tree_lines(struct gs_report *shown)
 static struct gs_report shorten(const struct gs_report *whole)
 {
     struct gs_report shown = *whole;
-    shown.top = gs_at_most(gs_report_top_of(whole, whole->table.rows.count), GS_PAGE_MAX_ROWS);
-    shown.path_count = gs_at_most(whole->path_count, MAX_RECORDS);
-    shown.frame_table.processes.count =
-        gs_at_most(whole->frame_table.processes.count, MAX_PROCESSES);
+    shown.top = gs_min(gs_report_top_of(whole, whole->table.rows.count), GS_PAGE_MAX_ROWS);
+    shown.path_count = gs_min(whole->path_count, MAX_RECORDS);
+    shown.frame_table.processes.count = gs_min(whole->frame_table.processes.count, MAX_PROCESSES);
     for (size_t kind = 0; kind < GS_COUNT_OF(shown.summary.records); kind++) {
         size_t *count = &shown.summary.records[kind].kept.count;
-        *count = gs_at_most(*count, MAX_RECORDS);
+        *count = gs_min(*count, MAX_RECORDS);
     }
     return shown;
 }

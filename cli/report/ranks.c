@@ -9,7 +9,7 @@ enum {
     RATIO_FOR_TIMES = 10,
 };
 
-struct listing {
+struct rank_listing {
     const struct gs_report *report;
     size_t rank_width;
     struct gs_rank **ranks; /* Text has the slowest first. */
@@ -27,7 +27,7 @@ static const char *format_excess(uint64_t time_ns, uint64_t median_ns, char text
     return text;
 }
 
-static void add_rank(struct gs_table *table, const struct listing *listing,
+static void add_rank(struct gs_table *table, const struct rank_listing *listing,
                      const struct gs_rank *rank)
 {
     char excess[GS_UNIT_TEXT_SIZE];
@@ -58,7 +58,7 @@ static void add_rank(struct gs_table *table, const struct listing *listing,
 /* Of many ranks, text has the slowest and the fastest. */
 static void add_ranks(struct gs_table *table, const void *subject)
 {
-    const struct listing *listing = subject;
+    const struct rank_listing *listing = subject;
     size_t count = listing->report->rank_table.ranks.count;
     GS_TABLE_ORDER(table, GS_FOR_TEXT, "rank", "self_ns", "vs median", "*", "host");
     for (size_t i = 0; i < count; i++) {
@@ -87,7 +87,7 @@ static void list_missing(struct gs_bytes *text, const struct gs_rank_table *rank
     gs_bytes_append(text, "", 1);
 }
 
-static void begin_spread(struct gs_table *table, const struct listing *listing,
+static void begin_spread(struct gs_table *table, const struct rank_listing *listing,
                          const struct gs_row *row, const struct gs_rank_spread *spread,
                          size_t rank_count, const char *missing)
 {
@@ -140,7 +140,7 @@ static void write_kernel(struct gs_json *json, const struct gs_rank_table *ranks
 
 static void add_kernels(struct gs_table *table, const void *subject)
 {
-    const struct listing *listing = subject;
+    const struct rank_listing *listing = subject;
     const struct gs_rank_table *ranks = &listing->report->rank_table;
     size_t shown = gs_report_top_of(listing->report, ranks->kernels.count);
     GS_TABLE_ORDER(table, GS_FOR_TEXT, "rank", "self_ns", "vs median", "*", "fastest_rank", "hash",
@@ -172,7 +172,7 @@ static void add_kernels(struct gs_table *table, const void *subject)
 /* After the kernels, each rank's total has a row in which it stands as the slowest. */
 static void add_csv_rows(struct gs_table *table, const void *report)
 {
-    const struct listing listing = {report};
+    const struct rank_listing listing = {report};
     const struct gs_rank_table *ranks = &listing.report->rank_table;
     add_kernels(table, &listing);
     GS_ARRAY_FOR_EACH (rank, &ranks->ranks) {
@@ -187,7 +187,7 @@ static void add_csv_rows(struct gs_table *table, const void *report)
 static void write_json(struct gs_json *json, const struct gs_report *report)
 {
     const struct gs_rank_table *ranks = &report->rank_table;
-    const struct listing listing = {report, .ranks = ranks->ranks.items};
+    const struct rank_listing listing = {report, .ranks = ranks->ranks.items};
     gs_table_write(json, "ranks", add_ranks, &listing);
     gs_json_put(json, "absent_ranks", GS_AS_COUNT(ranks->absent_ranks));
     GS_JSON_OBJECT(json, "unranked", {"processes", GS_AS_COUNT(ranks->unranked.processes)},
@@ -200,22 +200,20 @@ static int slower_first(const void *left, const void *right)
 {
     const struct gs_rank *a = *(struct gs_rank *const *)left;
     const struct gs_rank *b = *(struct gs_rank *const *)right;
-    if (a->self_ns != b->self_ns)
-        return a->self_ns < b->self_ns ? 1 : -1;
-    return a->place < b->place ? -1 : 1;
+    return GS_COMPARE(b->self_ns, a->self_ns) ?: GS_COMPARE(a->place, b->place);
 }
 
 static bool print_text(FILE *out, const struct gs_report *report)
 {
     const struct gs_rank_table *ranks = &report->rank_table;
-    struct listing listing = {report, strlen("rank"),
-                              calloc(ranks->ranks.count, sizeof(struct gs_rank *))};
+    struct rank_listing listing = {report, strlen("rank"),
+                                   calloc(ranks->ranks.count, sizeof(struct gs_rank *))};
     if (!listing.ranks)
         return false;
     for (size_t i = 0; i < ranks->ranks.count; i++) {
         listing.ranks[i] = ranks->ranks.items[i];
-        size_t width = gs_at_most(gs_safe_width(listing.ranks[i]->name), GS_MAX_RANK_WIDTH);
-        listing.rank_width = width > listing.rank_width ? width : listing.rank_width;
+        size_t width = gs_min(gs_safe_width(listing.ranks[i]->name), GS_MAX_RANK_WIDTH);
+        listing.rank_width = gs_max(listing.rank_width, width);
     }
     qsort(listing.ranks, ranks->ranks.count, sizeof(struct gs_rank *), slower_first);
 

@@ -39,8 +39,8 @@ void gs_recorded_add(struct gs_recorded *recorded, const struct gs_summary *summ
         uint64_t time_ns = gs_arg_number(process, "realtime_ns");
         if (time_ns != GS_NONE && (!recorded->first_ns || time_ns < recorded->first_ns))
             recorded->first_ns = time_ns;
-        if (time_ns != GS_NONE && time_ns > recorded->last_ns)
-            recorded->last_ns = time_ns;
+        if (time_ns != GS_NONE)
+            recorded->last_ns = gs_max(recorded->last_ns, time_ns);
         const char *window = gs_arg_text(process, "window");
         if (gs_event_find_arg(process, "window"))
             add_window(recorded, *window ? window : WHOLE_RUN);

@@ -1,9 +1,9 @@
 #include "cli/report/report.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "analysis/first_calls.h"
+#include "base/order.h"
 #include "cli/common/messages.h"
 
 struct loading {
@@ -20,10 +20,8 @@ static bool is_in_frames(struct loading *loading, const struct gs_event *event)
     uint64_t frame = gs_frame_of(event);
     if (frame == GS_NONE)
         return false;
-    if (frame < loading->frames_seen.first)
-        loading->frames_seen.first = frame;
-    if (frame > loading->frames_seen.last)
-        loading->frames_seen.last = frame;
+    loading->frames_seen.first = gs_min(loading->frames_seen.first, frame);
+    loading->frames_seen.last = gs_max(loading->frames_seen.last, frame);
     const struct gs_frame_range *wanted = loading->report->frames;
     bool matches = frame >= wanted->first && frame <= wanted->last;
     loading->matched_a_frame |= matches;
@@ -35,11 +33,10 @@ static bool add_to_rates(struct gs_report *report, const struct gs_event *event,
     const char *name = gs_utrace_event_name(event);
     if (!name)
         return true;
-    const char *timing = event->track->timing;
     struct gs_event_role role = {
         .is_in_frames = is_wanted,
         .is_chosen = is_wanted && gs_event_choice_match(report->event_choice, event, name),
-        .counts_whole = timing && strcmp(timing, GS_UTRACE_TIMING) == 0,
+        .counts_whole = gs_timing_method_from_name(event->track->timing) == GS_TIMING_U_TRACE,
     };
     return gs_event_rates_add(&report->event_rates, event, role);
 }
@@ -84,7 +81,7 @@ static bool add_event(void *context, const struct gs_event *event)
     if (!gs_first_calls_add(&loading->costs, event) ||
         (loading->tree && !gs_tree_add_event(loading->tree, event)))
         return false;
-    /* Nearly all events are calls, of which the cost has said all. */
+    /* Nearly all events are calls, and their cost is all that most views need of them. */
     bool is_call = gs_event_has_work(event) && event->work.self_ns != GS_NONE;
     return (is_call && loading->report->subject != GS_SUBJECT_EVENTS) ||
            add_beyond_cost(loading, event);

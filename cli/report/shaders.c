@@ -15,7 +15,7 @@ enum {
 };
 
 /* These rows are listed together. */
-struct listing {
+struct shader_listing {
     const struct gs_report *report;
     struct gs_row *const *rows;
     size_t count;
@@ -28,7 +28,7 @@ struct listing {
 
 /* The bins have equal ratios in 1 + time, so that an outlier leaves the rest its shape, and a time
  * of 0 has a bin. */
-struct histogram {
+struct time_bins {
     double min_ns;
     double log_range;
     uint64_t counts[BINS];
@@ -46,14 +46,14 @@ static const char *format_bar(double share, char text[BAR_WIDTH * sizeof "█"])
     static const char *const eighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     size_t left = gs_rounded(share * BAR_WIDTH * 8);
     char *end = text;
-    for (size_t i = 0; i < BAR_WIDTH; i++, left -= gs_at_most(left, 8))
-        end = stpcpy(end, eighths[gs_at_most(left, 8)]);
+    for (size_t i = 0; i < BAR_WIDTH; i++, left -= gs_min(left, 8))
+        end = stpcpy(end, eighths[gs_min(left, 8)]);
     return text;
 }
 
 /* A narrow terminal loses min and p95 only for a column that says more, and never if the rows are
  * in their order. */
-static unsigned drop_order_of(const struct gs_table *table, const struct listing *listing,
+static unsigned drop_order_of(const struct gs_table *table, const struct shader_listing *listing,
                               enum gs_measure measure)
 {
     bool has_better = listing->has_compile_time || listing->has_bytes ||
@@ -64,7 +64,7 @@ static unsigned drop_order_of(const struct gs_table *table, const struct listing
 }
 
 /* `pass` is NULL, unless the row is listed as its member with `calls` in it. */
-static void begin_row(struct gs_table *table, const struct listing *listing,
+static void begin_row(struct gs_table *table, const struct shader_listing *listing,
                       const struct gs_row *row, uint64_t calls, const struct gs_row *pass)
 {
     const struct gs_report *report = listing->report;
@@ -137,19 +137,19 @@ static void begin_row(struct gs_table *table, const struct listing *listing,
 
 static void add_to_bin(void *context, uint64_t value_ns, uint64_t count)
 {
-    struct histogram *histogram = context;
-    double above_min = log1p(((double)value_ns - histogram->min_ns) / (histogram->min_ns + 1));
-    size_t bin = above_min > 0 ? (size_t)(above_min / histogram->log_range * BINS) : 0;
-    histogram->counts[gs_at_most(bin, BINS - 1)] += count;
+    struct time_bins *bins = context;
+    double above_min = log1p(((double)value_ns - bins->min_ns) / (bins->min_ns + 1));
+    size_t bin = above_min > 0 ? (size_t)(above_min / bins->log_range * BINS) : 0;
+    bins->counts[gs_min(bin, BINS - 1)] += count;
 }
 
 static void write_bins(struct gs_json *json, const struct gs_row *row)
 {
     double min_ns = (double)row->measures[GS_MEASURE_MIN];
     double max_ns = (double)row->measures[GS_MEASURE_MAX];
-    struct histogram histogram = {min_ns, .log_range = log1p((max_ns - min_ns) / (min_ns + 1))};
-    gs_distribution_each(&row->self_times, add_to_bin, &histogram);
-    gs_json_put_numbers(json, "bins", histogram.counts, BINS);
+    struct time_bins bins = {min_ns, .log_range = log1p((max_ns - min_ns) / (min_ns + 1))};
+    gs_distribution_each(&row->self_times, add_to_bin, &bins);
+    gs_json_put_numbers(json, "bins", bins.counts, BINS);
 }
 
 static void write_members(struct gs_json *json, const struct gs_row *pass, size_t limit)
@@ -157,7 +157,7 @@ static void write_members(struct gs_json *json, const struct gs_row *pass, size_
     gs_json_put(json, "has_other_shaders",
                 GS_AS_FLAG(pass->has_unlisted_members || pass->members.count > limit));
     gs_json_open_list(json, "shaders");
-    for (size_t i = 0; i < gs_at_most(pass->members.count, limit); i++) {
+    for (size_t i = 0; i < gs_min(pass->members.count, limit); i++) {
         const struct gs_row *row = pass->members.items[i]->row;
         GS_JSON_OBJECT(json, NULL, {"api", GS_AS_TEXT(row->api)}, {"kind", GS_AS_TEXT(row->kind)},
                        {"name", GS_AS_TEXT(row->name)},
@@ -168,7 +168,7 @@ static void write_members(struct gs_json *json, const struct gs_row *pass, size_
     gs_json_close(json);
 }
 
-static void add_members(struct gs_table *table, const struct listing *listing,
+static void add_members(struct gs_table *table, const struct shader_listing *listing,
                         const struct gs_row *pass)
 {
     size_t count = pass->members.count;
@@ -185,7 +185,7 @@ static void add_members(struct gs_table *table, const struct listing *listing,
                         pass->has_unlisted_members ? "some" : GS_COUNT_TEXT(count - shown));
 }
 
-static void print_rest(const struct gs_table *table, const struct listing *listing)
+static void print_rest(const struct gs_table *table, const struct shader_listing *listing)
 {
     const struct gs_shader_table *all = &listing->report->table;
     uint64_t self_ns = all->self_ns;
@@ -206,7 +206,7 @@ static void print_rest(const struct gs_table *table, const struct listing *listi
 
 static void add_listing(struct gs_table *table, const void *subject)
 {
-    const struct listing *listing = subject;
+    const struct shader_listing *listing = subject;
     /* The name comes last, so that no name can push a number out of line. */
     GS_TABLE_ORDER(table, GS_FOR_TEXT | GS_FOR_MARKDOWN, "share", "bar", "self_ns", "total_ns",
                    "calls", "median_ns", "p95_ns", "min_ns", "max_ns", "compile_ns", "*", "api",
@@ -235,9 +235,9 @@ static void add_listing(struct gs_table *table, const void *subject)
         print_rest(table, listing);
 }
 
-static struct listing listing_of(const struct gs_report *report, const gs_rows *rows)
+static struct shader_listing listing_of(const struct gs_report *report, const gs_rows *rows)
 {
-    struct listing listing = {report, rows->items, gs_report_top_of(report, rows->count)};
+    struct shader_listing listing = {report, rows->items, gs_report_top_of(report, rows->count)};
     for (size_t i = 0; i < rows->count; i++) {
         const struct gs_row *row = rows->items[i];
         listing.has_several_apis |= strcmp(row->api, rows->items[0]->api) != 0;
@@ -250,7 +250,7 @@ static struct listing listing_of(const struct gs_report *report, const gs_rows *
 static void add_ranking(struct gs_table *table, const void *subject)
 {
     const struct gs_report *report = subject;
-    struct listing listing = listing_of(report, &report->table.rows);
+    struct shader_listing listing = listing_of(report, &report->table.rows);
     listing.max_members = MAX_PAGE_MEMBERS / (listing.count ? listing.count : 1);
     add_listing(table, &listing);
 }
@@ -261,8 +261,8 @@ static void write_json(struct gs_json *json, const struct gs_report *report)
         gs_table_write(json, "rows", add_ranking, report);
         return;
     }
-    struct listing measured = listing_of(report, &report->table.measured);
-    struct listing passes = listing_of(report, &report->table.rows);
+    struct shader_listing measured = listing_of(report, &report->table.measured);
+    struct shader_listing passes = listing_of(report, &report->table.rows);
     passes.has_only_passes = true;
     passes.max_members = SIZE_MAX;
     gs_table_write(json, "rows", add_listing, &measured);

@@ -80,9 +80,8 @@ static void warn_of_frames(const struct gs_report *report, struct gs_texts *warn
         gs_texts_add(warnings, "the tree is too deep or has too many different names, so some are "
                                "summed as " GS_TREE_OVERFLOW_NAME ".");
 
-    uint64_t late = report->slow_frames > 0 ? report->frame_table.late_spans : 0;
-    if (report->tree && report->tree->left_out > late)
-        late = report->tree->left_out;
+    uint64_t late = gs_max(report->slow_frames > 0 ? report->frame_table.late_spans : 0,
+                           report->tree ? report->tree->left_out : 0);
     if (late > 0)
         gs_texts_add(warnings,
                      "%s %s left out, for standing in the trace too long after their frame%s.",

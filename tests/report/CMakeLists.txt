@@ -19,3 +19,4 @@ gpuspan_add_test(report_programs SOURCES programs_test.c LIBRARIES gpuspan_test_
                  DEPENDS gpuspan_cli VkLayer_gpuspan)
 gpuspan_add_test(short_names SOURCES names_test.c LIBRARIES gpuspan_analysis)
 gpuspan_add_test(store SOURCES store_test.c LIBRARIES gpuspan_core)
+gpuspan_add_test(table_model SOURCES table_test.c LIBRARIES gpuspan_cli_parts)

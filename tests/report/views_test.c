@@ -1,4 +1,4 @@
-/* The text, CSV and JSON views, to the letter. */
+/* The text, CSV, Markdown and JSON views, to the letter. */
 #include "tests/report/scene.h"
 #include "tests/support/report.h"
 
@@ -39,6 +39,19 @@ static void csv_view_of_both_formats(void **state)
             "\n");
         assert_string_equal(result.err, "0 dropped, 0 untimed\n");
     }
+}
+
+static void markdown_view(void **state)
+{
+    gs_scene_write("a.pftrace");
+    struct gs_result result = GS_REPORT_RUN("--format=markdown", "--top=1", "a.pftrace");
+    assert_string_equal(result.out,
+                        "| share | self | calls | median | p95 | min | max | kind | hash | name |\n"
+                        "|--:|--:|--:|--:|--:|--:|--:|---|---|---|\n"
+                        "| 90.3% | 650 µs | 3 | 150 µs | 400 µs | 100 µs | 400 µs | `draw` | "
+                        "`01234567` | `terrain` |\n");
+    assert_string_equal(result.err, "0 dropped, 0 untimed\n");
+    assert_int_equal(GS_REPORT_RUN("--format=markdown", "--tree", "a.pftrace").status, 2);
 }
 
 static void json_view(void **state)
@@ -117,6 +130,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(text_view),
         GS_TEST(csv_view_of_both_formats),
+        GS_TEST(markdown_view),
         GS_TEST(json_view),
         GS_TEST(hostile_names_stay_text),
         GS_TEST(only_a_terminal_gets_cut_names_and_colour),
