@@ -1,3 +1,5 @@
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+
 file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "^(main.c|manual/|doctor/probes/)")
 
@@ -9,7 +11,7 @@ add_custom_command(OUTPUT page.c DEPENDS ${page_sources} VERBATIM
 # All but main(), for the tests to link too.
 add_library(gpuspan_cli_parts STATIC ${sources} page.c)
 target_link_libraries(gpuspan_cli_parts PUBLIC gpuspan_reader gpuspan_analysis gpuspan_core m
-                      PRIVATE yajl)
+                      PRIVATE yajl PkgConfig::LIBELF)
 # A table's cell gives only its first members: see common/cell.h.
 target_compile_options(gpuspan_cli_parts PUBLIC -Wno-missing-field-initializers)
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/launch/options.h"
+#include "cli/launch/environment.h"
 
 static int start(const struct gs_subcommand *subcommand, int argc, char **argv)
 {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/event.h"
+#include "model/losses.h"
 
 static inline bool gs_is_record(const struct gs_event *event, const char *name)
 {
@@ -40,6 +41,15 @@ static inline int64_t gs_arg_integer(const struct gs_event *event, const char *n
 {
     const struct gs_arg *arg = gs_event_find_arg(event, name);
     return arg && (arg->type == GS_ARG_INT || arg->type == GS_ARG_UINT) ? arg->as_int : 0;
+}
+
+/* Gives the first reason that a record counts, or GS_LOSS_NONE. */
+static inline enum gs_loss gs_first_loss(const struct gs_event *record)
+{
+    enum gs_loss loss = GS_LOSS_NONE;
+    for (size_t i = 0; i < record->arg_count && loss == GS_LOSS_NONE; i++)
+        loss = gs_loss_from_name(record->args[i].name);
+    return loss;
 }
 
 #endif

@@ -1,10 +1,12 @@
 #include "base/os/system.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -74,6 +76,11 @@ const char *gs_trusted_variable(const char *name)
     return secure_getenv(name);
 }
 
+bool gs_set_variable(const char *name, const char *value)
+{
+    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0;
+}
+
 uint64_t gs_random(void)
 {
     GS_KEEP_ERRNO;
@@ -99,6 +106,13 @@ void gs_host_name(char *name, size_t size)
     name[0] = '\0';
     gethostname(name, size);
     name[size - 1] = '\0';
+}
+
+void gs_system_name(char *name, size_t size)
+{
+    struct utsname system = {0};
+    uname(&system);
+    (void)snprintf(name, size, "%s %s %s", system.sysname, system.release, system.machine);
 }
 
 void gs_boot_id(char *id, size_t size)

@@ -47,6 +47,13 @@ struct gs_folder_watch {
     int folder;
 };
 
+struct gs_native_child {
+    int pid;
+    int channel;
+    int on_stop;
+    uint64_t timeout_ns;
+};
+
 // clang-format off
 #define GS_MUTEX_INIT {PTHREAD_MUTEX_INITIALIZER}
 #define GS_RECURSIVE_MUTEX_INIT {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP}

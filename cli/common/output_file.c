@@ -1,18 +1,25 @@
 #include "cli/common/output_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/os/system.h"
 #include "cli/common/messages.h"
 #include "cli/common/paths.h"
 #include "model/output_path.h"
+
+struct gs_output_format gs_output_format_of(const char *path)
+{
+    struct gs_output_format format = {.is_gzipped = gs_path_ends_with(path, ".gz")};
+    char name[GS_PATH_SIZE];
+    size_t length = strlen(path) - (format.is_gzipped ? strlen(".gz") : 0);
+    snprintf(name, sizeof name, "%.*s", (int)length, path);
+    format.is_utrace = gs_path_names_utrace(name);
+    if (format.is_utrace)
+        format.utrace = gs_path_ends_with(name, ".csv") ? GS_UTRACE_CSV : GS_UTRACE_JSON;
+    else
+        format.encoding = gs_format_for_path(name);
+    return format;
+}
 
 bool gs_output_file_check_error(const struct gs_output_file *file, int error)
 {
@@ -24,21 +31,18 @@ bool gs_output_file_check_error(const struct gs_output_file *file, int error)
 /* The file is put in place by renaming, which must never replace a device, a pipe or a link. */
 bool gs_output_file_check(struct gs_output_file *file)
 {
-    struct stat status;
+    struct gs_path_info info;
     if (!gs_path_is_taken(file->path))
         return true;
-    if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode)) {
-        gs_say("can't write %s: it exists and is not a regular file", file->path);
-        return false;
-    }
-    if (!file->replaces) {
-        gs_say("%s exists: choose another name, or replace it with --force", file->path);
-        return false;
-    }
+    if (!gs_path_get_info(file->path, &info) || !info.is_file)
+        return gs_say_failure("can't write %s: it exists and is not a regular file", file->path);
+    if (!file->replaces)
+        return gs_say_failure("%s exists: choose another name, or replace it with --force",
+                              file->path);
     char target[GS_PATH_SIZE];
-    if (lstat(file->path, &status) != 0 || !S_ISLNK(status.st_mode))
+    if (!gs_path_is_link(file->path))
         return true;
-    if (!realpath(file->path, target))
+    if (!gs_path_resolve(file->path, target))
         return gs_output_file_check_error(file, errno);
     memcpy(file->path, target, sizeof target);
     return true;
@@ -46,37 +50,36 @@ bool gs_output_file_check(struct gs_output_file *file)
 
 bool gs_output_file_publish(const struct gs_output_file *file, const char *finished)
 {
-    if (!file->replaces && gs_path_is_taken(file->path)) {
-        gs_say("can't write %s: something else created it during the run", file->path);
-        return false;
-    }
+    if (!file->replaces && gs_path_is_taken(file->path))
+        return gs_say_failure("can't write %s: something else created it during the run",
+                              file->path);
     return gs_output_file_check_error(file, rename(finished, file->path) == 0 ? 0 : errno);
+}
+
+const char *gs_output_file_folder(const struct gs_output_file *file, char folder[GS_PATH_SIZE])
+{
+    snprintf(folder, GS_PATH_SIZE, "%.*s.", (int)(basename(file->path) - file->path), file->path);
+    return folder;
 }
 
 bool gs_output_draft_open(struct gs_output_draft *draft, const struct gs_output_file *file,
                           const char *folder)
 {
-    const char *slash = strrchr(file->path, '/');
-    size_t length = folder ? strlen(folder) : slash ? (size_t)(slash + 1 - file->path) : 0;
-    snprintf(draft->path, sizeof draft->path, "%.*s%sgpuspan-%016" PRIx64 ".tmp", (int)length,
-             folder ? folder : file->path, folder ? "/" : "", gs_random());
-    /* What replaces a private file is private too. */
-    struct stat old;
-    mode_t mode = stat(file->path, &old) == 0 ? old.st_mode & 0666 : 0666;
-    draft->descriptor = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    return gs_output_file_check_error(file, draft->descriptor < 0 ? errno : 0);
+    snprintf(draft->path, sizeof draft->path, "%s/gpuspan-%016" PRIx64 ".tmp", folder, gs_random());
+    draft->stream = gs_stream_create_like(draft->path, file->path);
+    return gs_output_file_check_error(file, draft->stream ? 0 : errno);
 }
 
 bool gs_output_draft_close(struct gs_output_draft *draft, const struct gs_output_file *file,
                            bool is_whole)
 {
     /* The old file may be the only other copy. */
-    if (is_whole && gs_path_is_taken(file->path) && fsync(draft->descriptor) != 0)
+    if (is_whole && gs_path_is_taken(file->path) && !gs_stream_sync(draft->stream))
         is_whole = gs_output_file_check_error(file, errno);
-    if (close(draft->descriptor) != 0 && is_whole)
+    if (fclose(draft->stream) != 0 && is_whole)
         is_whole = gs_output_file_check_error(file, errno);
     if (is_whole && gs_output_file_publish(file, draft->path))
         return true;
-    unlink(draft->path);
+    remove(draft->path);
     return false;
 }

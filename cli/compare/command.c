@@ -1,126 +1,183 @@
 /* gpuspan compare */
-#include <errno.h>
 #include <string.h>
-#include <sys/random.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "cli/common/messages.h"
-#include "cli/common/paths.h"
-#include "cli/compare/runner.h"
+#include "base/os/child.h"
+#include "cli/common/terminal.h"
 #include "cli/diff/diff.h"
-#include "cli/launch/options.h"
-#include "cli/syntax/syntax.h"
+#include "cli/diff/request.h"
+#include "cli/launch/environment.h"
+
+/* The shell gets the command's stderr as this descriptor, which keeps the launcher's apart. */
+#define COMMAND_ERRORS 9
+#define SHELL_PREFIX "exec 2>&9 9>&-; "
 
 enum {
-    /* Leaves room in a path for the names below a folder. */
-    FOLDER_SIZE = GS_PATH_SIZE - 128,
     MAX_RUNS = 10000,
+    SHOWN_BYTES = 4096,
 };
 
 struct session {
-    struct gs_compare_options options;
-    struct gs_runner runner;
+    struct gs_diff_request request;
+    size_t runs;
+    size_t warmups;
+    const char *keep; /* This is a folder, or NULL. */
+    bool shows_output;
+    bool preload;
+    char **commands; /* There is one for each side. */
+
     struct gs_diff diff;
-    char scratch[FOLDER_SIZE]; /* holds the pair being made; beside the kept runs, if any */
-    char traces[GS_SIDE_COUNT][GS_PATH_SIZE];
+    char scratch[GS_PATH_SIZE]; /* It holds the pair being made, beside any kept runs. */
 };
 
-static const char *kept_folder(const struct session *session, enum gs_side side,
-                               char path[GS_PATH_SIZE])
+static const char *side_path(const char *folder, enum gs_side side, const char *rest)
 {
-    snprintf(path, GS_PATH_SIZE, "%s/%s", session->options.keep, gs_side_name(side));
-    return path;
+    return gs_intern_format("%s/%s%s", folder, gs_side_name(side), rest);
+}
+
+static const char *trace_of(const struct session *session, enum gs_side side)
+{
+    return side_path(session->scratch, side, ".pftrace");
+}
+
+/* Prints the end of what a run wrote, and returns whether it wrote anything. */
+static bool show_end(FILE *log)
+{
+    char text[SHOWN_BYTES + 1];
+    size_t count = gs_read_tail(log, text, sizeof text);
+    for (size_t i = 0; i < count; i++)
+        text[i] = text[i] ? text[i] : '\n';
+    char *rest = text;
+    bool is_cut = ftell(log) > SHOWN_BYTES;
+    for (const char *line; (line = strsep(&rest, "\n")) && (rest || *line); is_cut = false) {
+        fputs(is_cut ? "  ..." : "  ", stderr);
+        gs_print_safe(stderr, line, GS_ANY_WIDTH);
+        fputc('\n', stderr);
+    }
+    return count > 0;
+}
+
+static bool names_data(const char *command)
+{
+    struct gs_path_info info;
+    return gs_path_get_info(command, &info) &&
+           (info.is_folder || !gs_path_allows(command, GS_ACCESS_RUN));
+}
+
+/* Runs one command under `gpuspan run`. It prints why it fails, unless it was interrupted. */
+static bool run_with_logs(const struct session *session, enum gs_side side, FILE *command_errors,
+                          FILE *launcher_errors)
+{
+    const char *name = gs_side_name(side);
+    const char *command = session->commands[side];
+    struct gs_child_exit outcome = gs_child_run(&(struct gs_child_plan){
+        .argv = GS_WORDS(gs_own_program(), "run", "-o", gs_pattern_of_path(trace_of(session, side)),
+                         session->preload ? "--preload" : "--", "/bin/sh", "-c",
+                         gs_intern_format(SHELL_PREFIX "%s", command)),
+        .streams =
+            {gs_null_stream(), session->shows_output ? stderr : gs_null_stream(),
+             launcher_errors, [COMMAND_ERRORS] = session->shows_output ? stderr : command_errors},
+        .role = GS_CHILD_LAUNCHER,
+        .on_stop = GS_ON_STOP_FORWARD_THEN_KILL});
+    if (outcome.start_error)
+        return gs_say_failure("can't start a run: %s", strerror(outcome.start_error));
+    if (gs_stop_signal_has_come())
+        return false;
+    bool has_trace = gs_path_exists(trace_of(session, side));
+    if (outcome.status == 0 && has_trace)
+        return true;
+    if (outcome.signal)
+        gs_say("the %s command died of a signal (%s): %s", name, strsignal(outcome.signal),
+               command);
+    else if (outcome.status != 0)
+        gs_say("the %s command failed with status %d: %s", name, outcome.status, command);
+    else
+        gs_say("the %s command left no GPU work to compare: %s", name, command);
+    bool was_silent = !show_end(command_errors);
+    if (!has_trace && (outcome.status == 0 || was_silent))
+        show_end(launcher_errors);
+    if (names_data(command))
+        gs_say("compare runs two commands; for traces that you have: gpuspan diff BASE NEW");
+    return false;
+}
+
+static bool run_side(const struct session *session, enum gs_side side)
+{
+    if (gs_stop_signal_has_come())
+        return false;
+    if (session->shows_output)
+        gs_progress_clear();
+    remove(trace_of(session, side));
+    FILE *logs[] = {gs_stream_create_temporary(), gs_stream_create_temporary()};
+    bool succeeded = logs[0] && logs[1] ? run_with_logs(session, side, logs[0], logs[1])
+                                        : gs_say_failure("can't start a run: %s", strerror(errno));
+    for (size_t i = 0; i < GS_COUNT_OF(logs); i++)
+        if (logs[i])
+            fclose(logs[i]);
+    return succeeded;
 }
 
 static bool check_created(bool succeeded, const char *path)
 {
-    if (!succeeded)
-        gs_say("can't create %s: %s", path, strerror(errno));
-    return succeeded;
-}
-
-static bool check_keep(const struct session *session)
-{
-    const char *keep = session->options.keep;
-    char path[GS_PATH_SIZE];
-    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++) {
-        if (access(kept_folder(session, side, path), F_OK) == 0) {
-            gs_say("%s exists: remove it, or choose another folder for --keep", path);
-            return false;
-        }
-    }
-    return check_created(mkdir(keep, 0777) == 0 || errno == EEXIST, keep);
+    return succeeded || gs_say_failure("can't create %s: %s", path, strerror(errno));
 }
 
 static bool create_scratch(struct session *session)
 {
-    const char *parent = session->options.keep ? session->options.keep : getenv("TMPDIR");
-    if (session->options.keep && !check_keep(session))
-        return false;
-    /* If this is cut, mkdtemp() refuses it. */
-    snprintf(session->scratch, FOLDER_SIZE, "%s/gpuspan-compare-XXXXXX",
-             parent && *parent ? parent : "/tmp");
-    if (!check_created(mkdtemp(session->scratch) != NULL, session->scratch))
-        return false;
-    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
-        snprintf(session->traces[side], GS_PATH_SIZE, "%s/%s.pftrace", session->scratch,
-                 gs_side_name(side));
-    return true;
+    const char *keep = session->keep;
+    for (enum gs_side side = 0; keep && side < GS_SIDE_COUNT; side++)
+        if (gs_path_exists(side_path(keep, side, "")))
+            return gs_say_failure("%s exists: remove it, or choose another folder for --keep",
+                                  side_path(keep, side, ""));
+    const char *parent = keep ? keep : gs_temporary_folder();
+    const char *name = gs_intern_format("%s/gpuspan-compare-XXXXXX", parent);
+    return (!keep || check_created(gs_folder_create(keep) || errno == EEXIST, keep)) &&
+           check_created(gs_folder_create_unique(parent, "gpuspan-compare", session->scratch),
+                         name);
 }
 
 static bool keep_run(const struct session *session, enum gs_side side, size_t number)
 {
-    char path[GS_PATH_SIZE];
-    if (number == 1 && !check_created(mkdir(kept_folder(session, side, path), 0777) == 0, path))
-        return false;
-    snprintf(path, sizeof path, "%s/%s/%02zu.pftrace", session->options.keep, gs_side_name(side),
-             number);
-    return check_created(rename(session->traces[side], path) == 0, path);
+    const char *folder = side_path(session->keep, side, "");
+    const char *path = gs_intern_format("%s/%02zu.pftrace", folder, number);
+    return (number > 1 || check_created(gs_folder_create(folder), folder)) &&
+           check_created(rename(trace_of(session, side), path) == 0, path);
 }
 
 static bool count_run(struct session *session, enum gs_side side)
 {
     struct gs_diff *diff = &session->diff;
     enum gs_load_result result =
-        gs_diff_load_run(diff, side, &(struct gs_run_source){.path = session->traces[side]});
+        gs_diff_load_run(diff, side, &(struct gs_run_source){.path = trace_of(session, side)});
     if (result == GS_LOAD_NO_WORK)
         gs_say("the %s command left no timed GPU work to compare; 'gpuspan run' says more: %s",
                gs_side_name(side), diff->sides[side].source);
     return result == GS_LOAD_DONE &&
-           (!session->options.keep ||
-            keep_run(session, side, diff->comparison.sides[side].run_count));
+           (!session->keep || keep_run(session, side, diff->comparison.sides[side].run_count));
 }
 
 /* A fixed order would let whatever favours a pair's second run pass for a change. */
 static bool run_pair(struct session *session, size_t pair, size_t pairs, const char *label)
 {
-    uint8_t coin;
-    if (getrandom(&coin, sizeof coin, 0) != sizeof coin) {
-        gs_say("can't get a random number: %s", strerror(errno));
-        return false;
-    }
+    uint8_t coin = (uint8_t)gs_random();
     for (unsigned turn = 0; turn < GS_SIDE_COUNT; turn++) {
         enum gs_side side = (turn + coin) % GS_SIDE_COUNT;
-        unlink(session->traces[side]);
         gs_progress_count(label, GS_SIDE_COUNT * pair + turn, GS_SIDE_COUNT * pairs);
-        if (!gs_runner_run(&session->runner, side, session->traces[side]))
+        if (!run_side(session, side))
             return false;
     }
     return true;
 }
 
-/* False after a message, but not for an interruption. */
+/* An interruption is no failure: the pairs so far count. */
 static bool run_all(struct session *session)
 {
-    const struct gs_compare_options *options = &session->options;
-    for (size_t pair = 0; pair < options->warmups; pair++)
-        if (!run_pair(session, pair, options->warmups, "Warming up"))
-            return session->runner.signals.interruption != 0;
+    for (size_t pair = 0; pair < session->warmups; pair++)
+        if (!run_pair(session, pair, session->warmups, "Warming up"))
+            return gs_stop_signal_has_come();
     gs_progress_end();
-    for (size_t pair = 0; pair < options->runs; pair++) {
-        if (!run_pair(session, pair, options->runs, "Comparing"))
-            return session->runner.signals.interruption != 0;
+    for (size_t pair = 0; pair < session->runs; pair++) {
+        if (!run_pair(session, pair, session->runs, "Comparing"))
+            return gs_stop_signal_has_come();
         if (!count_run(session, GS_SIDE_BASE) || !count_run(session, GS_SIDE_NEW))
             return false;
     }
@@ -131,51 +188,49 @@ static int compare(struct session *session)
 {
     if (!create_scratch(session))
         return GS_EXIT_BAD_INPUT;
-    session->diff.planned_runs = session->options.runs;
+    session->diff.planned_runs = session->runs;
     bool succeeded = run_all(session);
-    gs_remove_tree(session->scratch);
+    gs_folder_remove_tree(session->scratch);
     if (!succeeded)
         return GS_EXIT_BAD_INPUT;
     if (session->diff.comparison.sides[GS_SIDE_BASE].run_count == 0) {
         gs_say("interrupted before the first pair of runs had ended");
         return GS_EXIT_BAD_INPUT;
     }
-    return gs_diff_answer(&session->diff, &session->options.request);
+    return gs_diff_answer(&session->diff, &session->request);
 }
 
 /* `gpuspan run` inherits the tracing options, as variables. */
-static bool read_options(struct gs_compare_options *options, const struct gs_arguments *arguments)
+static bool read_options(struct session *session, const struct gs_arguments *arguments)
 {
-    *options = (struct gs_compare_options){.runs = gs_value_of(arguments, "runs")->number,
-                                           .warmups = gs_value_of(arguments, "warmup")->number,
-                                           .keep = gs_value_of(arguments, "keep")->text,
-                                           .shows_output = gs_is_given(arguments, "show-output"),
-                                           .preload = gs_is_given(arguments, "preload"),
-                                           .commands = arguments->operands};
-    if (!gs_diff_request_read(&options->request, arguments))
+    *session = (struct session){.runs = gs_value_of(arguments, "runs")->number,
+                                .warmups = gs_value_of(arguments, "warmup")->number,
+                                .keep = gs_value_of(arguments, "keep")->text,
+                                .shows_output = gs_is_given(arguments, "show-output"),
+                                .preload = gs_is_given(arguments, "preload"),
+                                .commands = arguments->operands};
+    if (!gs_diff_request_read(&session->request, arguments))
         return false;
     if (gs_is_given(arguments, "output"))
         return gs_refuse(arguments, "the result goes to stdout; for the traces, use --keep FOLDER");
     if (arguments->operand_count != GS_SIDE_COUNT)
         return gs_refuse(arguments, "expected two commands, each in quotes: gpuspan compare "
                                     "'./old --demo' './new --demo'");
-    if (options->request.has_limit && options->runs < 2)
+    if (session->request.has_limit && session->runs < 2)
         return gs_refuse(arguments, "--fail-above needs a verdict, and so --runs 2 or more");
     return true;
 }
 
 static int compare_main(const struct gs_arguments *arguments)
 {
-    struct session session = {.runner.options = &session.options};
-    if (!read_options(&session.options, arguments))
+    struct session session;
+    if (!read_options(&session, arguments))
         return GS_EXIT_BAD_INPUT;
-    gs_held_signals_init(&session.runner.signals);
-    gs_diff_init(&session.diff, true, session.options.commands);
+    gs_signals_hold(GS_HOLD_STOPS_WITH_CLOSED_PIPE);
+    gs_diff_init(&session.diff, true, session.commands);
     int status = compare(&session);
     gs_diff_finish(&session.diff);
-    /* So that a script's loop stops too. */
-    if (gs_is_interrupted(&session.runner.signals))
-        gs_die_of(session.runner.signals.interruption);
+    gs_signals_release();
     return status;
 }
 

@@ -1,26 +1,18 @@
 #include "cli/convert/capture.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/hash.h"
-#include "cli/common/messages.h"
-#include "cli/renderdoc/replay.h"
+#include "base/intern.h"
 #include "model/losses.h"
 
-struct capture_source {
-    struct gs_event_source source;
-    struct gs_replay replay;
+struct pass {
+    const struct gs_replay *replay;
     const char *path;
-    struct gs_process process;
     struct gs_track own_track;
     struct gs_track queue;
     struct gs_track frames;
-};
-
-struct pass {
-    const struct capture_source *capture;
     gs_event_callback *callback;
     void *context;
     uint64_t frame;
@@ -34,7 +26,7 @@ static bool emit_record(const struct pass *pass, const char *name, const struct 
     return pass->callback(pass->context, &(struct gs_event){
                                              .kind = GS_EVENT_RECORD,
                                              .category_name = GS_RECORD_CATEGORY,
-                                             .track = &pass->capture->own_track,
+                                             .track = &pass->own_track,
                                              .name = name,
                                              .start_ns = pass->now_ns,
                                              .work = GS_NO_WORK,
@@ -50,16 +42,14 @@ static bool emit_notice(const struct pass *pass, const char *text)
 
 static bool emit_header(const struct pass *pass)
 {
-    const struct gs_replay *replay = &pass->capture->replay;
+    const struct gs_replay *replay = pass->replay;
     const struct gs_arg args[] = {
         GS_UINT_ARG("format", GS_FORMAT_VERSION),
         GS_TEXT_ARG("version", GPUSPAN_VERSION),
-        GS_TEXT_ARG("command_line", pass->capture->path),
+        GS_TEXT_ARG("command_line", pass->path),
         GS_TEXT_ARG("detail", "draw"),
     };
-    char notice[256];
-    snprintf(
-        notice, sizeof notice,
+    const char *notice = gs_intern_format(
         "the times are RenderDoc's (%.32s), each the median of %u replays, and are laid end to "
         "end: gaps, overlap and the frame's length are not the program's",
         replay->renderdoc_version, replay->replays);
@@ -74,7 +64,7 @@ static bool emit_action(struct pass *pass, const struct gs_replayed_action *acti
     const struct gs_event span = {
         .kind = GS_EVENT_SPAN,
         .category = action->category,
-        .track = &pass->capture->queue,
+        .track = &pass->queue,
         .name = action->name,
         .start_ns = pass->now_ns,
         .end_ns = pass->now_ns + action->duration_ns,
@@ -88,11 +78,11 @@ static bool emit_action(struct pass *pass, const struct gs_replayed_action *acti
     return pass->callback(pass->context, &span);
 }
 
-/* Each reason for having no time is told once. Equal texts are kept once, so addresses compare. */
+/* Each reason for having no time gets one notice. They are interned, so addresses compare. */
 static bool emit_actions(struct pass *pass)
 {
-    const struct gs_replay *replay = &pass->capture->replay;
-    const char *told[4] = {0};
+    const struct gs_replay *replay = pass->replay;
+    const char *noticed[4] = {0};
     for (size_t i = 0; i < replay->action_count; i++) {
         const struct gs_replayed_action *action = &replay->actions[i];
         if (action->duration_ns != GS_NONE) {
@@ -102,11 +92,12 @@ static bool emit_actions(struct pass *pass)
         }
         pass->losses[GS_LOSS_UNAVAILABLE]++;
         size_t slot = 0;
-        while (slot + 1 < GS_COUNT_OF(told) && told[slot] && told[slot] != action->why_untimed)
+        while (slot + 1 < GS_COUNT_OF(noticed) && noticed[slot] &&
+               noticed[slot] != action->why_untimed)
             slot++;
-        if (!told[slot] && !emit_notice(pass, action->why_untimed))
+        if (!noticed[slot] && !emit_notice(pass, action->why_untimed))
             return false;
-        told[slot] = action->why_untimed;
+        noticed[slot] = action->why_untimed;
     }
     return true;
 }
@@ -116,7 +107,7 @@ static bool emit_end(const struct pass *pass)
     const struct gs_event frame = {
         .kind = GS_EVENT_SPAN,
         .category = GS_CATEGORY_FRAME,
-        .track = &pass->capture->frames,
+        .track = &pass->frames,
         .name = "frame",
         .end_ns = pass->now_ns,
         .work = GS_NO_WORK,
@@ -128,26 +119,6 @@ static bool emit_end(const struct pass *pass)
            emit_record(pass, GS_RECORD_END, args, gs_loss_args(pass->losses, args));
 }
 
-static enum gs_read_status read_capture(struct gs_event_source *source, size_t input,
-                                        gs_event_callback *callback, void *context)
-{
-    (void)input;
-    const struct capture_source *capture = (const struct capture_source *)source;
-    struct pass pass = {
-        .capture = capture,
-        .callback = callback,
-        .context = context,
-        .frame = capture->replay.frame == GS_NONE ? 0 : capture->replay.frame,
-    };
-    bool is_done = emit_header(&pass) && emit_actions(&pass) && emit_end(&pass);
-    return is_done ? GS_READ_COMPLETE : GS_READ_STOPPED;
-}
-
-static void rewind_capture(struct gs_event_source *source)
-{
-    (void)source;
-}
-
 /* Two replays differ in their times, and so stay two processes when they are joined. */
 static uint64_t process_id(const struct gs_replay *replay)
 {
@@ -157,35 +128,21 @@ static uint64_t process_id(const struct gs_replay *replay)
     return id >> 2;
 }
 
-struct gs_event_source *gs_capture_source_create(const char *path)
+enum gs_read_status gs_read_replay(const struct gs_replay *replay, const char *path,
+                                   gs_event_callback *callback, void *context)
 {
-    struct capture_source *capture = calloc(1, sizeof *capture);
-    if (!capture) {
-        gs_say("out of memory");
-        return NULL;
-    }
-    if (!gs_replay_capture(path, GS_DEFAULT_REPLAYS, &capture->replay)) {
-        free(capture);
-        return NULL;
-    }
-    const struct gs_process *process = &capture->process;
-    capture->source = (struct gs_event_source){1, true, read_capture, rewind_capture, NULL};
-    capture->path = path;
-    capture->process = (struct gs_process){process_id(&capture->replay), 1, basename(path)};
-    capture->own_track = (struct gs_track){0, GS_TRACK_PROCESS, process, .name = process->name};
-    capture->queue = (struct gs_track){1,
-                                       GS_TRACK_QUEUE,
-                                       process,
-                                       .name = "RenderDoc replay",
-                                       .api = "vulkan",
-                                       .timing = "renderdoc"};
-    capture->frames = (struct gs_track){2, GS_TRACK_OTHER, process, .name = "Frames"};
-    return &capture->source;
-}
-
-void gs_capture_source_destroy(struct gs_event_source *source)
-{
-    struct capture_source *capture = (struct capture_source *)source;
-    gs_replay_finish(&capture->replay);
-    free(capture);
+    const struct gs_process process = {process_id(replay), 1, basename(path)};
+    struct pass pass = {
+        .replay = replay,
+        .path = path,
+        .own_track = {0, GS_TRACK_PROCESS, &process, .name = process.name},
+        .queue = {1, GS_TRACK_QUEUE, &process, .name = "RenderDoc replay", .api = "vulkan",
+                  .timing = "renderdoc"},
+        .frames = {2, GS_TRACK_OTHER, &process, .name = "Frames"},
+        .callback = callback,
+        .context = context,
+        .frame = replay->frame == GS_NONE ? 0 : replay->frame,
+    };
+    bool is_done = emit_header(&pass) && emit_actions(&pass) && emit_end(&pass);
+    return is_done ? GS_READ_COMPLETE : GS_READ_STOPPED;
 }

@@ -1,11 +1,13 @@
-/* A RenderDoc capture as the source of a conversion: one frame, with its actions end to end. */
+/* A replayed RenderDoc capture as a trace: one frame, with its actions end to end. */
 #ifndef GPUSPAN_CLI_CONVERT_CAPTURE_H
 #define GPUSPAN_CLI_CONVERT_CAPTURE_H
 
-#include "cli/convert/source.h"
+#include "cli/renderdoc/replay.h"
+#include "reader/reader.h"
 
-/* Replays it, once for all passes. Borrows `path`. NULL after a message. */
-struct gs_event_source *gs_capture_source_create(const char *path);
-void gs_capture_source_destroy(struct gs_event_source *source);
+/* Passes on its events as a reader does, but their tracks last only for this call. Any thread may
+ * call it, and it does not block. */
+enum gs_read_status gs_read_replay(const struct gs_replay *replay, const char *path,
+                                   gs_event_callback *callback, void *context);
 
 #endif

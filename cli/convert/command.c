@@ -1,44 +1,29 @@
 /* gpuspan convert */
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <stdio.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "cli/common/stop_signals.h"
+#include "base/os/child.h"
 #include "cli/common/units.h"
-#include "cli/convert/capture.h"
-#include "cli/convert/job.h"
-#include "cli/renderdoc/replay.h"
+#include "cli/convert/conversion.h"
 #include "cli/syntax/syntax.h"
 #include "model/output_path.h"
 
-struct request {
-    struct gs_output_file file;
-    struct gs_output_format format;
-    struct gs_trim trim;
-    bool by_time;
-};
-
-static bool read_trim(struct request *request, const struct gs_arguments *arguments)
+static bool read_trim(struct gs_conversion *conversion, struct gs_trim *trim,
+                      const struct gs_arguments *arguments)
 {
     const struct gs_flag_value *to = gs_value_of(arguments, "to");
-    request->by_time = gs_is_given(arguments, "from") || to->is_given;
-    request->trim = (struct gs_trim){.by_frames = gs_is_given(arguments, "frames"),
-                                     .frames = gs_value_of(arguments, "frames")->frames,
-                                     .from_ns = gs_value_of(arguments, "from")->number,
-                                     .to_ns = to->is_given ? to->number : UINT64_MAX};
-    if (request->by_time && request->trim.by_frames)
+    bool by_time = gs_is_given(arguments, "from") || to->is_given;
+    *trim = (struct gs_trim){.by_frames = gs_is_given(arguments, "frames"),
+                             .frames = gs_value_of(arguments, "frames")->frames,
+                             .from_ns = gs_value_of(arguments, "from")->number,
+                             .to_ns = to->is_given ? to->number : UINT64_MAX};
+    if (by_time && trim->by_frames)
         return gs_refuse(arguments, "trim by --frames, or by --from and --to, but not by both");
-    if (request->trim.to_ns <= request->trim.from_ns)
-        return gs_refuse(arguments, "--to must be later than --from");
-    return true;
+    conversion->trim = by_time || trim->by_frames ? trim : NULL;
+    return trim->to_ns > trim->from_ns || gs_refuse(arguments, "--to must be later than --from");
 }
 
-static bool read_request(struct request *request, const struct gs_arguments *arguments)
+static bool read_output(struct gs_output_file *file, struct gs_output_format *format,
+                        const struct gs_arguments *arguments)
 {
     const char *path = gs_value_of(arguments, "output")->text;
     if (arguments->operand_count == 0)
@@ -47,11 +32,10 @@ static bool read_request(struct request *request, const struct gs_arguments *arg
         return gs_refuse(arguments, "no file to write: name one with -o");
     if (strcmp(path, "-") == 0)
         return gs_refuse(arguments, "can't write a trace to standard output: name a file");
-    if (snprintf(request->file.path, GS_PATH_SIZE, "%s", path) >= GS_PATH_SIZE)
+    if (snprintf(file->path, GS_PATH_SIZE, "%s", path) >= GS_PATH_SIZE)
         return gs_refuse(arguments, "the name for --output is too long");
-    request->file.replaces = gs_is_given(arguments, "force");
+    file->replaces = gs_is_given(arguments, "force");
 
-    struct gs_output_format *format = &request->format;
     *format = gs_output_format_of(path);
     bool is_chrome = format->encoding == GS_FORMAT_CHROME;
     format->is_object = gs_is_given(arguments, "trace-events");
@@ -62,59 +46,81 @@ static bool read_request(struct request *request, const struct gs_arguments *arg
             "--compress is for Perfetto's format; to compress text, add .gz to the name");
     if (format->is_object && !is_chrome)
         return gs_refuse(arguments, "--trace-events is for Chrome's format: end the name in .json");
-    return read_trim(request, arguments);
+    return true;
 }
 
-/* A traced process holds a lock on its file, and would go on writing to the replaced one. */
-static bool check_not_in_use(const struct gs_output_file *file)
+static bool check_place(const struct gs_output_file *file, const char *folder, char *const *inputs)
 {
-    int descriptor = open(file->path, O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return true;
-    bool is_in_use = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close(descriptor);
-    if (is_in_use)
-        gs_say("can't replace %s: a running program is still writing it", file->path);
-    return !is_in_use;
+    /* A traced process would go on writing to the replaced file. */
+    if (gs_file_is_in_use(file->path))
+        return gs_say_failure("can't replace %s: a running program is still writing it",
+                              file->path);
+    /* In an input folder it would be one more part. */
+    struct gs_path_info place;
+    struct gs_path_info input;
+    for (bool exists = gs_path_get_info(folder, &place); exists && *inputs; inputs++)
+        if (gs_path_get_info(*inputs, &input) && gs_file_id_equals(input.id, place.id))
+            return gs_say_failure(
+                "can't write %s into %s, which is an input: its work would be there twice",
+                file->path, *inputs);
+    return true;
 }
 
-/* There it would be one more part, and the folder's work would count twice. */
-static bool check_outside_inputs(const struct gs_output_file *file, char *const *inputs)
+static bool copy_stream(FILE *from, FILE *to)
 {
-    struct gs_output_file copy = *file;
-    struct stat folder;
-    if (stat(dirname(copy.path), &folder) != 0)
-        return true;
-    for (; *inputs; inputs++) {
-        struct stat input;
-        if (stat(*inputs, &input) == 0 && input.st_dev == folder.st_dev &&
-            input.st_ino == folder.st_ino) {
-            gs_say("can't write %s into %s, which is an input: its work would be there twice",
-                   file->path, *inputs);
+    char block[1 << 16];
+    for (size_t size; (size = fread(block, 1, sizeof block, from)) > 0;)
+        if (fwrite(block, 1, size, to) != size)
             return false;
-        }
+    return !ferror(from) && fflush(to) == 0;
+}
+
+static bool copy_input(const char *path, FILE **copy)
+{
+    FILE *from = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    *copy = from ? tmpfile() : NULL;
+    bool is_copied = *copy && copy_stream(from, *copy);
+    if (!is_copied)
+        gs_say("can't copy %s to a temporary file: %s", path, gs_output_error_text(errno));
+    if (from && from != stdin)
+        fclose(from);
+    return is_copied;
+}
+
+static bool add_inputs(struct gs_conversion *conversion, char *const *paths, size_t count)
+{
+    conversion->is_one_trace = count == 1;
+    for (size_t i = 0; i < count; i++) {
+        struct gs_path_info info;
+        bool is_stream = strcmp(paths[i], "-") == 0 || gs_path_is_pipe(paths[i]);
+        if (!is_stream && gs_path_get_info(paths[i], &info) && info.is_folder)
+            conversion->is_one_trace = false;
+        struct gs_conversion_input input = {.path = paths[i]};
+        if (!gs_check_memory(GS_ARRAY_APPEND(&conversion->inputs, input)) ||
+            (is_stream && !copy_input(paths[i], &conversion->inputs.items[i].copy)))
+            return false;
     }
     return true;
 }
 
 static void announce(const struct gs_conversion *conversion)
 {
-    const struct gs_tally *tally = &conversion->written.tally;
+    const struct gs_pass_tally *tally = &conversion->written;
     const char *path = conversion->file->path;
     bool is_utrace = conversion->format.is_utrace;
     char count[GS_UNIT_TEXT_SIZE];
     char size[GS_UNIT_TEXT_SIZE];
-    struct stat file = {0};
-    stat(path, &file);
+    struct gs_path_info file;
+    gs_path_get_info(path, &file);
     uint64_t events = is_utrace ? conversion->written.size : tally->events;
-    /* As for x.csv, which is not u_trace's CSV. */
+    /* A name such as x.csv does not ask for u_trace's CSV. */
     bool hides_format = !is_utrace && conversion->format.encoding == GS_FORMAT_PERFETTO &&
                         !gs_path_ends_with(path, ".pftrace") &&
                         !gs_path_ends_with(path, ".pftrace.gz");
     gs_say("wrote %s%s: %s event%s of %" PRIu64 " process%s, %s", path,
            hides_format ? " in Perfetto's format" : "", gs_format_count(events, count),
            gs_plural(events), tally->processes, tally->processes == 1 ? "" : "es",
-           gs_format_bytes((uint64_t)file.st_size, size));
+           gs_format_bytes(file.size, size));
     if (conversion->clocks.list.count > 1)
         gs_say("%zu clocks were aligned on the wall clock, which is as exact as the hosts keep it",
                conversion->clocks.list.count);
@@ -134,47 +140,42 @@ static void announce(const struct gs_conversion *conversion)
     gs_warn_if_too_large_for_ui(path, conversion->written.size);
 }
 
-static bool convert(const struct request *request, struct gs_event_source *source)
+static bool convert(struct gs_conversion *conversion, const char *folder)
 {
-    struct gs_conversion conversion = {
-        .source = source,
-        .file = &request->file,
-        .format = request->format,
-        .trim = request->by_time || request->trim.by_frames ? &request->trim : NULL,
-    };
+    gs_signals_hold(GS_HOLD_STOPS);
     struct gs_output_draft draft;
-    if (!gs_output_draft_open(&draft, &request->file, NULL))
+    if (!gs_output_draft_open(&draft, conversion->file, folder))
         return false;
-    bool is_whole = gs_conversion_survey(&conversion) && gs_conversion_write(&conversion, &draft) &&
-                    !gs_stop_signals_pending();
-    bool is_written = gs_output_draft_close(&draft, &request->file, is_whole);
-    if (is_written)
-        announce(&conversion);
-    gs_conversion_finish(&conversion);
-    return is_written;
+    bool is_whole = gs_conversion_survey(conversion) && gs_conversion_write(conversion, &draft) &&
+                    !gs_stop_signal_has_come();
+    if (!gs_output_draft_close(&draft, conversion->file, is_whole))
+        return false;
+    announce(conversion);
+    return true;
 }
 
 static int convert_main(const struct gs_arguments *arguments)
 {
-    struct request request = {0};
+    struct gs_output_file file;
+    struct gs_trim trim;
+    struct gs_conversion conversion = {.file = &file};
+    char folder[GS_PATH_SIZE];
     char **inputs = arguments->operands;
-    if (!read_request(&request, arguments) || !gs_output_file_check(&request.file) ||
-        !check_not_in_use(&request.file) || !check_outside_inputs(&request.file, inputs))
+    if (!read_output(&file, &conversion.format, arguments) ||
+        !read_trim(&conversion, &trim, arguments) || !gs_output_file_check(&file) ||
+        !check_place(&file, gs_output_file_folder(&file, folder), inputs))
         return GS_EXIT_BAD_INPUT;
 
-    size_t count = arguments->operand_count;
-    bool is_capture = count == 1 && gs_is_renderdoc_capture(inputs[0]);
-    struct gs_event_source *source =
-        is_capture ? gs_capture_source_create(inputs[0]) : gs_file_source_create(inputs, count);
-    if (!source)
-        return GS_EXIT_BAD_INPUT;
-    gs_stop_signals_hold();
-    bool is_written = convert(&request, source);
-    if (is_capture)
-        gs_capture_source_destroy(source);
-    else
-        gs_file_source_destroy(source);
-    gs_stop_signals_release();
+    struct gs_replay replay = {0};
+    if (arguments->operand_count == 1 && gs_is_renderdoc_capture(inputs[0]))
+        conversion.replay = &replay;
+    bool is_written =
+        add_inputs(&conversion, inputs, arguments->operand_count) &&
+        (!conversion.replay || gs_replay_capture(inputs[0], GS_DEFAULT_REPLAYS, &replay)) &&
+        convert(&conversion, folder);
+    gs_conversion_finish(&conversion);
+    gs_replay_finish(&replay);
+    gs_signals_release();
     return is_written ? GS_EXIT_OK : GS_EXIT_BAD_INPUT;
 }
 

@@ -1,11 +1,8 @@
 #include "cli/convert/output_sink.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 #include <zlib.h>
 
+#include "cli/utrace/export.h"
 #include "model/format/perfetto_fields.h"
 #include "model/format/protobuf.h"
 
@@ -16,7 +13,7 @@ enum {
     COMPRESSED_PACKETS_FIELD = 50,
 };
 
-struct gs_sink {
+struct gs_output_sink {
     struct gs_output_format format;
     gzFile file;
     struct gs_utrace_export *export;
@@ -27,7 +24,7 @@ struct gs_sink {
     int error;
 };
 
-static void note_failure(struct gs_sink *sink, int error)
+static void note_failure(struct gs_output_sink *sink, int error)
 {
     if (sink->error == 0)
         sink->error = error ? error : EIO;
@@ -35,25 +32,16 @@ static void note_failure(struct gs_sink *sink, int error)
 
 static bool put(void *context, const void *bytes, size_t size)
 {
-    struct gs_sink *sink = context;
+    struct gs_output_sink *sink = context;
     if (sink->file && sink->error == 0 && gzfwrite(bytes, 1, size, sink->file) != size)
         note_failure(sink, errno);
     errno = sink->error;
     return sink->error == 0;
 }
 
-static bool open_file(struct gs_sink *sink, int descriptor)
+struct gs_output_sink *gs_output_sink_create(const struct gs_output_format *format, FILE *stream)
 {
-    int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    sink->file = copy < 0 ? NULL : gzdopen(copy, sink->format.is_gzipped ? "w" : "wT");
-    if (!sink->file && copy >= 0)
-        close(copy);
-    return sink->file != NULL;
-}
-
-struct gs_sink *gs_sink_create(const struct gs_output_format *format, int descriptor)
-{
-    struct gs_sink *sink = calloc(1, sizeof *sink);
+    struct gs_output_sink *sink = calloc(1, sizeof *sink);
     if (!sink)
         return NULL;
     sink->format = *format;
@@ -63,22 +51,22 @@ struct gs_sink *gs_sink_create(const struct gs_output_format *format, int descri
         sink->encoder = gs_encoder_create(format->encoding);
     if (format->is_object)
         gs_bytes_append_text(&sink->pending, "{\"traceEvents\":");
-    if ((sink->export || sink->encoder) && (descriptor < 0 || open_file(sink, descriptor)))
+    if (stream)
+        sink->file = gzdopen(gs_stream_share(stream), format->is_gzipped ? "w" : "wT");
+    if ((sink->export || sink->encoder) && (!stream || sink->file))
         return sink;
-    int error = errno;
-    gs_sink_destroy(sink);
-    errno = error;
+    GS_KEEP_ERRNO;
+    gs_output_sink_destroy(sink);
     return NULL;
 }
 
-void gs_sink_destroy(struct gs_sink *sink)
+void gs_output_sink_destroy(struct gs_output_sink *sink)
 {
     if (!sink)
         return;
     if (sink->file)
         gzclose(sink->file);
-    if (sink->export)
-        gs_utrace_export_destroy(sink->export);
+    gs_utrace_export_destroy(sink->export);
     gs_encoder_destroy(sink->encoder);
     gs_bytes_finish(&sink->pending);
     gs_bytes_finish(&sink->deflated);
@@ -86,7 +74,7 @@ void gs_sink_destroy(struct gs_sink *sink)
 }
 
 /* Unlike gzip over the whole file, this leaves a file that opens wherever it is cut. */
-static void put_compressed_packet(struct gs_sink *sink)
+static void put_compressed_packet(struct gs_output_sink *sink)
 {
     uLongf size = compressBound(sink->pending.count);
     if (!gs_bytes_reserve(&sink->deflated, size) ||
@@ -104,7 +92,7 @@ static void put_compressed_packet(struct gs_sink *sink)
     put(sink, sink->deflated.items, size);
 }
 
-static void flush(struct gs_sink *sink)
+static void flush(struct gs_output_sink *sink)
 {
     if (sink->pending.failed)
         note_failure(sink, ENOMEM);
@@ -118,7 +106,8 @@ static void flush(struct gs_sink *sink)
     gs_bytes_rewind(&sink->pending, 0);
 }
 
-enum gs_loss gs_sink_take(struct gs_sink *sink, const struct gs_event *event, uint64_t limit)
+enum gs_loss gs_output_sink_take(struct gs_output_sink *sink, const struct gs_event *event,
+                                 uint64_t limit)
 {
     if (sink->export) {
         if (!gs_utrace_export_add(sink->export, event))
@@ -129,7 +118,7 @@ enum gs_loss gs_sink_take(struct gs_sink *sink, const struct gs_event *event, ui
     enum gs_loss loss = gs_encoder_write(sink->encoder, event, &sink->pending);
     if (loss == GS_LOSS_NO_MEMORY)
         note_failure(sink, ENOMEM);
-    if (loss == GS_LOSS_NONE && gs_sink_size(sink) > limit) {
+    if (loss == GS_LOSS_NONE && gs_output_sink_size(sink) > limit) {
         gs_bytes_rewind(&sink->pending, start);
         return GS_LOSS_MAX_SIZE;
     }
@@ -139,7 +128,7 @@ enum gs_loss gs_sink_take(struct gs_sink *sink, const struct gs_event *event, ui
     return loss;
 }
 
-void gs_sink_finish(struct gs_sink *sink)
+void gs_output_sink_finish(struct gs_output_sink *sink)
 {
     if (sink->export && !gs_utrace_export_finish(sink->export))
         note_failure(sink, errno);
@@ -153,13 +142,13 @@ void gs_sink_finish(struct gs_sink *sink)
     sink->file = NULL;
 }
 
-uint64_t gs_sink_size(const struct gs_sink *sink)
+uint64_t gs_output_sink_size(const struct gs_output_sink *sink)
 {
     return sink->export ? gs_utrace_export_count(sink->export)
                         : sink->flushed_size + sink->pending.count;
 }
 
-int gs_sink_error(const struct gs_sink *sink)
+int gs_output_sink_error(const struct gs_output_sink *sink)
 {
     return sink->error;
 }

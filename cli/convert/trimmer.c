@@ -1,5 +1,12 @@
 #include "cli/convert/trimmer.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/intern.h"
+#include "base/os/system.h"
+#include "cli/common/messages.h"
+#include "cli/common/units.h"
 #include "model/event_copy.h"
 #include "model/format/lanes.h"
 
@@ -7,8 +14,15 @@
 #define MAX_HELD_BYTES ((size_t)32 << 20)
 #define MAP_BITS 12
 
+/* What is kept of one process. Either range is empty if its first is past its last. */
+struct window {
+    uint64_t first_ns;
+    uint64_t last_ns;
+    struct gs_frame_range frames; /* These are kept whole. */
+};
+
 struct opening {
-    struct gs_event_copy *held; /* else it has been passed on or left out */
+    struct gs_event_copy *held; /* This is NULL once it is passed on or left out. */
     bool is_kept;
     uint64_t async_id;
 };
@@ -18,15 +32,24 @@ typedef GS_ARRAY(struct opening) openings;
 struct track {
     const struct gs_track *track;
     struct track *next_of_member;
-    openings zones; /* outermost first */
+    openings zones; /* The outermost is first. */
     uint64_t too_deep;
     openings async_spans;
-    bool has_earlier_value; /* of a counter, from before the window */
+    bool has_earlier_value; /* A counter had a value before the window. */
     double earlier_value;
 };
 
 struct gs_trimmer {
-    const struct gs_windows *windows;
+    struct gs_trim trim;
+    uint64_t start_ns;
+
+    /* The first pass learns these. */
+    GS_ARRAY(struct window) by_member;
+    struct gs_frame_range frames_seen;
+    bool has_frames;
+    uint64_t end_ns;
+    bool has_match;
+
     gs_event_taker *take;
     void *context;
     struct gs_map tracks;
@@ -34,13 +57,14 @@ struct gs_trimmer {
     size_t held_bytes;
 };
 
-struct gs_trimmer *gs_trimmer_create(const struct gs_windows *windows, gs_event_taker *take,
-                                     void *context)
+struct gs_trimmer *gs_trimmer_create(const struct gs_trim *trim, uint64_t start_ns,
+                                     gs_event_taker *take, void *context)
 {
     struct gs_trimmer *trimmer = malloc(sizeof *trimmer);
     if (!trimmer)
         return NULL;
-    *trimmer = (struct gs_trimmer){.windows = windows, .take = take, .context = context};
+    *trimmer =
+        (struct gs_trimmer){.trim = *trim, .start_ns = start_ns, .take = take, .context = context};
     if (gs_map_init(&trimmer->tracks, MAP_BITS) && gs_map_init(&trimmer->first_of_member, MAP_BITS))
         return trimmer;
     gs_trimmer_destroy(trimmer);
@@ -68,7 +92,166 @@ void gs_trimmer_destroy(struct gs_trimmer *trimmer)
         return;
     gs_map_finish(&trimmer->tracks, destroy_track);
     gs_map_finish(&trimmer->first_of_member, NULL);
+    GS_ARRAY_FINISH(&trimmer->by_member);
     free(trimmer);
+}
+
+static uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+static void widen(uint64_t *first, uint64_t *last, uint64_t from, uint64_t to)
+{
+    *first = from < *first ? from : *first;
+    *last = to > *last ? to : *last;
+}
+
+/* A process's frames tell its times, or its times the frames. */
+static struct window asked_for(const struct gs_trimmer *trimmer)
+{
+    const struct gs_trim *trim = &trimmer->trim;
+    if (trim->by_frames)
+        return (struct window){UINT64_MAX, 0, trim->frames};
+    return (struct window){add_saturating(trimmer->start_ns, trim->from_ns),
+                           add_saturating(trimmer->start_ns, trim->to_ns - 1),
+                           {UINT64_MAX, 0}};
+}
+
+static uint64_t frame_of(const struct gs_event *event)
+{
+    return gs_event_has_work(event) ? event->work.frame : gs_arg_number(event, "frame");
+}
+
+static bool holds_frame(const struct window *window, uint64_t frame)
+{
+    return frame != GS_NONE && frame >= window->frames.first && frame <= window->frames.last;
+}
+
+static bool holds_time(const struct window *window, uint64_t time_ns)
+{
+    return time_ns >= window->first_ns && time_ns <= window->last_ns;
+}
+
+static uint64_t last_ns_of(const struct gs_event *event)
+{
+    bool has_length = event->kind == GS_EVENT_SPAN && event->end_ns > event->start_ns;
+    return has_length ? event->end_ns - 1 : event->start_ns;
+}
+
+static void learn_times(struct gs_trimmer *trimmer, struct window *window,
+                        const struct gs_event *event)
+{
+    /* The frame after the last present has no span, but it has submits. */
+    bool is_on_the_host =
+        event->category == GS_CATEGORY_FRAME || event->category == GS_CATEGORY_CPU_SUBMIT;
+    uint64_t frame = is_on_the_host || gs_event_has_work(event) ? frame_of(event) : GS_NONE;
+    if (frame == GS_NONE)
+        return;
+    if (!trimmer->has_frames)
+        trimmer->frames_seen = (struct gs_frame_range){frame, frame};
+    trimmer->has_frames = true;
+    widen(&trimmer->frames_seen.first, &trimmer->frames_seen.last, frame, frame);
+    if (!holds_frame(window, frame))
+        return;
+    trimmer->has_match = true;
+    if (is_on_the_host)
+        widen(&window->first_ns, &window->last_ns, event->start_ns, last_ns_of(event));
+}
+
+static void learn_frames(struct gs_trimmer *trimmer, struct window *window,
+                         const struct gs_event *event)
+{
+    if (event->start_ns > trimmer->end_ns)
+        trimmer->end_ns = event->start_ns;
+    if (!holds_time(window, event->start_ns))
+        return;
+    trimmer->has_match = true;
+    uint64_t frame = event->category == GS_CATEGORY_FRAME ? frame_of(event) : GS_NONE;
+    if (frame != GS_NONE && holds_time(window, last_ns_of(event)))
+        widen(&window->frames.first, &window->frames.last, frame, frame);
+}
+
+bool gs_trimmer_learn(struct gs_trimmer *trimmer, const struct gs_event *event)
+{
+    uint32_t number = gs_mapped_process_of(event)->number;
+    while (trimmer->by_member.count <= number)
+        if (!GS_ARRAY_APPEND(&trimmer->by_member, asked_for(trimmer)))
+            return false;
+    if (event->kind == GS_EVENT_RECORD || event->kind == GS_EVENT_TRACK_NAME)
+        return true;
+    if (trimmer->trim.by_frames)
+        learn_times(trimmer, &trimmer->by_member.items[number], event);
+    else
+        learn_frames(trimmer, &trimmer->by_member.items[number], event);
+    return true;
+}
+
+bool gs_trimmer_check(const struct gs_trimmer *trimmer)
+{
+    char length[GS_UNIT_TEXT_SIZE];
+    uint64_t end_ns = trimmer->end_ns > trimmer->start_ns ? trimmer->end_ns : trimmer->start_ns;
+    if (trimmer->has_match)
+        return true;
+    if (!trimmer->trim.by_frames)
+        gs_say("no event starts in the time that --from and --to give; the last starts at %s",
+               gs_format_time(end_ns - trimmer->start_ns, length));
+    else if (trimmer->has_frames)
+        gs_say("--frames matches nothing: the trace's frames are from %" PRIu64 " to %" PRIu64,
+               trimmer->frames_seen.first, trimmer->frames_seen.last);
+    else
+        gs_say("the trace has no frames: trim it with --from and --to");
+    return false;
+}
+
+static struct window window_of(const struct gs_trimmer *trimmer,
+                               const struct gs_mapped_process *member)
+{
+    return member->number < trimmer->by_member.count ? trimmer->by_member.items[member->number]
+                                                     : asked_for(trimmer);
+}
+
+/* This is for a span or an instant. */
+static bool is_in_window(const struct gs_trimmer *trimmer, const struct gs_event *event)
+{
+    struct window window = window_of(trimmer, gs_mapped_process_of(event));
+    uint64_t frame = frame_of(event);
+    if (holds_frame(&window, frame))
+        return true;
+    /* With its span, a frame that is kept in part would pass for a quick one. */
+    if (event->category == GS_CATEGORY_FRAME && frame != GS_NONE)
+        return false;
+    if (trimmer->trim.by_frames && (frame != GS_NONE || gs_event_has_work(event)))
+        return false;
+    return holds_time(&window, event->start_ns);
+}
+
+struct gs_window_text gs_trim_window_text(const struct gs_trim *trim, const char *before)
+{
+    struct gs_window_text window = {0};
+    if (*before)
+        snprintf(window.text, sizeof window.text, "%.400s, then", before);
+    if (trim->by_frames)
+        gs_window_text_add_frames(&window, trim->frames);
+    if (!trim->by_frames && (trim->from_ns || trim->to_ns == UINT64_MAX))
+        gs_window_text_add_time(&window, "from", trim->from_ns);
+    if (!trim->by_frames && trim->to_ns != UINT64_MAX)
+        gs_window_text_add_time(&window, "to", trim->to_ns);
+    return window;
+}
+
+const char *gs_trim_notice(const struct gs_trim *trim)
+{
+    const char *first = gs_intern_format("time from %.9g s", (double)trim->from_ns / GS_NS_PER_S);
+    const char *last = gs_intern_format("%.9g s", (double)trim->to_ns / GS_NS_PER_S);
+    if (trim->by_frames) {
+        first = gs_intern_format("frames from %" PRIu64, trim->frames.first);
+        last = gs_intern_format("%" PRIu64, trim->frames.last);
+    }
+    bool is_open = (trim->by_frames ? trim->frames.last : trim->to_ns) == UINT64_MAX;
+    return gs_intern_format("the trace was trimmed to the %s to %s; its counts of dropped and "
+                            "untimed work are those of the whole run",
+                            first, is_open ? "the end" : last);
 }
 
 static struct track *find_track(struct gs_trimmer *trimmer, const struct gs_event *event)
@@ -81,7 +264,7 @@ static struct track *find_track(struct gs_trimmer *trimmer, const struct gs_even
         free(track);
         return NULL;
     }
-    uint32_t member = gs_member_of(event)->number;
+    uint32_t member = gs_mapped_process_of(event)->number;
     track->track = event->track;
     track->next_of_member = gs_map_get(&trimmer->first_of_member, member);
     return gs_map_put(&trimmer->first_of_member, member, track) ? track : NULL;
@@ -106,7 +289,7 @@ static void keep_all(struct gs_trimmer *trimmer, openings *list)
 }
 
 static bool begin(struct gs_trimmer *trimmer, openings *list, const struct gs_event *event,
-                  const struct gs_stretch_kept *window)
+                  const struct window *window)
 {
     struct opening *opening = GS_ARRAY_PUSH(list);
     if (!opening)
@@ -127,7 +310,7 @@ static bool begin(struct gs_trimmer *trimmer, openings *list, const struct gs_ev
 }
 
 static void end(struct gs_trimmer *trimmer, openings *list, struct opening *opening,
-                const struct gs_event *event, const struct gs_stretch_kept *window)
+                const struct gs_event *event, const struct window *window)
 {
     bool reaches_window = event->start_ns > window->first_ns;
     if (reaches_window && opening->held && event->kind == GS_EVENT_END)
@@ -139,15 +322,15 @@ static void end(struct gs_trimmer *trimmer, openings *list, struct opening *open
 }
 
 /* What no format can hold counts as dropped, as it would without trimming. */
-static bool refuse(const struct gs_event *event, const struct gs_stretch_kept *window)
+static bool refuse(const struct gs_event *event, const struct window *window)
 {
-    if (event->start_ns >= window->first_ns && event->start_ns <= window->last_ns)
-        gs_member_of(event)->new_losses[GS_LOSS_INVALID]++;
+    if (holds_time(window, event->start_ns))
+        gs_mapped_process_of(event)->new_losses[GS_LOSS_INVALID]++;
     return true;
 }
 
 static bool add_zone_event(struct gs_trimmer *trimmer, struct track *track,
-                           const struct gs_event *event, const struct gs_stretch_kept *window)
+                           const struct gs_event *event, const struct window *window)
 {
     openings *zones = &track->zones;
     if (event->kind == GS_EVENT_BEGIN && zones->count < GS_MAX_NESTING)
@@ -163,7 +346,7 @@ static bool add_zone_event(struct gs_trimmer *trimmer, struct track *track,
 }
 
 static bool add_async_event(struct gs_trimmer *trimmer, struct track *track,
-                            const struct gs_event *event, const struct gs_stretch_kept *window)
+                            const struct gs_event *event, const struct window *window)
 {
     openings *spans = &track->async_spans;
     struct opening *opening = NULL;
@@ -177,7 +360,7 @@ static bool add_async_event(struct gs_trimmer *trimmer, struct track *track,
         return refuse(event, window);
     if (event->kind == GS_EVENT_ASYNC_END) {
         end(trimmer, spans, opening, event, window);
-    } else if (event->start_ns >= window->first_ns && event->start_ns <= window->last_ns) {
+    } else if (holds_time(window, event->start_ns)) {
         settle(trimmer, opening, true);
         if (opening->is_kept)
             trimmer->take(trimmer->context, event);
@@ -187,7 +370,7 @@ static bool add_async_event(struct gs_trimmer *trimmer, struct track *track,
 
 /* A counter keeps its value, so the window starts with the last one before it. */
 static void pass_earlier_value(struct gs_trimmer *trimmer, struct track *track,
-                               const struct gs_stretch_kept *window)
+                               const struct window *window)
 {
     if (track->has_earlier_value)
         trimmer->take(trimmer->context, &(struct gs_event){.kind = GS_EVENT_COUNTER,
@@ -199,7 +382,7 @@ static void pass_earlier_value(struct gs_trimmer *trimmer, struct track *track,
 }
 
 static void add_counter(struct gs_trimmer *trimmer, struct track *track,
-                        const struct gs_event *event, const struct gs_stretch_kept *window)
+                        const struct gs_event *event, const struct window *window)
 {
     if (event->start_ns > window->last_ns)
         return;
@@ -218,7 +401,7 @@ bool gs_trimmer_add(struct gs_trimmer *trimmer, const struct gs_event *event)
     struct track *track = find_track(trimmer, event);
     if (!track)
         return false;
-    struct gs_stretch_kept window = gs_window_of(trimmer->windows, gs_member_of(event));
+    struct window window = window_of(trimmer, gs_mapped_process_of(event));
     switch (event->kind) {
     case GS_EVENT_BEGIN:
     case GS_EVENT_END:
@@ -232,7 +415,7 @@ bool gs_trimmer_add(struct gs_trimmer *trimmer, const struct gs_event *event)
         return true;
     case GS_EVENT_SPAN:
     case GS_EVENT_INSTANT:
-        if (!gs_windows_keep(trimmer->windows, event))
+        if (!is_in_window(trimmer, event))
             return true;
         keep_all(trimmer, &track->zones);
         break;
@@ -243,9 +426,9 @@ bool gs_trimmer_add(struct gs_trimmer *trimmer, const struct gs_event *event)
     return true;
 }
 
-void gs_trimmer_end_member(struct gs_trimmer *trimmer, const struct gs_member *member)
+void gs_trimmer_end_member(struct gs_trimmer *trimmer, const struct gs_mapped_process *member)
 {
-    struct gs_stretch_kept window = gs_window_of(trimmer->windows, member);
+    struct window window = window_of(trimmer, member);
     if (member->last_ns < window.first_ns)
         return;
     struct track *track = gs_map_get(&trimmer->first_of_member, member->number);

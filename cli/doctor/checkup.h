@@ -1,13 +1,52 @@
-/* What `gpuspan doctor` finds. Its texts last as long as the process, and may quote a driver. */
+/* The APIs that `gpuspan doctor` checks, each one's ways in, and what it finds. Texts are static or
+ * interned, so nobody frees them, and may quote a driver. Nothing here blocks or has state. */
 #ifndef GPUSPAN_CLI_DOCTOR_CHECKUP_H
 #define GPUSPAN_CLI_DOCTOR_CHECKUP_H
 
 #include "analysis/distribution.h"
-#include "cli/doctor/apis.h"
 #include "cli/doctor/frame_checkup.h"
 #include "cli/doctor/probes/protocol.h"
 
 #define GS_MAX_SETTINGS 64
+#define GS_DOCTOR_API_COUNT 3
+#define GS_MAX_WAYS 3
+
+enum gs_way_kind {
+    GS_WAY_LAUNCHER,
+    GS_WAY_IMPLICIT_LAYER,
+    GS_WAY_EXPLICIT_LAYER,
+    GS_WAY_OPENCL_LAYER,
+    GS_WAY_SHIM,
+    GS_WAY_LINKED,
+};
+
+struct gs_way {
+    enum gs_way_kind kind;
+    const char *id; /* in JSON */
+    const char *title;
+    const char *variable; /* NULL for the launcher */
+    const char *value;    /* one that starts with '/' is a place in the installation */
+    const char *probe;    /* NULL: the API's */
+    const char *part;     /* what it needs beside the API's tracer; may be NULL */
+};
+
+struct gs_doctor_api {
+    enum gs_api bit;
+    const char *id;
+    const char *title;
+    const char *pair;   /* the emptiest thing that the API can time */
+    const char *kernel; /* its word for one; NULL where that is the pair */
+    const char *probe;
+    const char *frame_probe;         /* NULL where there are no levels of detail */
+    const char *tracer;              /* our library, which every way loads */
+    const char *driver_variables[4]; /* that pick drivers or devices; the rest are NULL */
+    const char *get_loader;          /* These three are remedies. */
+    const char *get_driver;
+    const char *mend_driver;
+    struct gs_way ways[GS_MAX_WAYS]; /* up to one without an id; the launcher is first */
+};
+
+extern const struct gs_doctor_api gs_doctor_apis[GS_DOCTOR_API_COUNT];
 
 /* What a trace of the job says of one way of timing a device. */
 struct gs_timing {
@@ -64,13 +103,10 @@ struct gs_checkup {
     struct gs_api_checkup apis[GS_DOCTOR_API_COUNT];
 };
 
-/* The path of an installed part, as a text that lasts. */
-const char *gs_checkup_path(const char *place);
-
 size_t gs_checkup_count(const struct gs_checkup *checkup, enum gs_health health);
 
-/* The smallest time to believe: the greater of the timer's resolution and what 95% of empty pairs
- * read at most. For a device that is measured. */
+/* Returns the smallest time to believe on a measured device: the greater of the timer's resolution
+ * and what 95% of empty pairs read at most. */
 uint64_t gs_device_floor_ns(const struct gs_device_checkup *device);
 
 #endif

@@ -1,5 +1,5 @@
 /* What tracing does to a GPU-bound frame, and whether the shares that it gives are right: the
- * arithmetic, from the times of rounds to findings. */
+ * arithmetic, from the times of rounds to findings. Nothing here blocks, allocates or has state. */
 #ifndef GPUSPAN_CLI_DOCTOR_FRAME_CHECKUP_H
 #define GPUSPAN_CLI_DOCTOR_FRAME_CHECKUP_H
 

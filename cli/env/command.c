@@ -2,10 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/common/output_format.h"
+#include "cli/common/output_file.h"
 #include "cli/common/terminal.h"
 #include "cli/launch/environment.h"
-#include "cli/launch/options.h"
 #include "cli/syntax/syntax.h"
 
 static bool print_variable(const char *name, const char *value)
@@ -31,10 +30,10 @@ static bool check_options(const struct gs_arguments *arguments,
     struct gs_output_format format = gs_output_format_of(options->tracing.output);
     if (gs_output_format_is_plain(&format))
         return true;
-    gs_say("can't write %s: a traced process can't write %s; use 'gpuspan run', or write "
-           "a .pftrace and use 'gpuspan convert'",
-           options->tracing.output, format.is_utrace ? "u_trace" : "gzip");
-    return false;
+    return gs_say_failure(
+        "can't write %s: a traced process can't write %s; use 'gpuspan run', or write "
+        "a .pftrace and use 'gpuspan convert'",
+        options->tracing.output, format.is_utrace ? "u_trace" : "gzip");
 }
 
 static int env(const struct gs_arguments *arguments)
@@ -44,10 +43,10 @@ static int env(const struct gs_arguments *arguments)
         !gs_launch_environment(&options, print_variable))
         return GS_EXIT_BAD_INPUT;
 
-    char missing[GS_PATH_SIZE];
+    const char *missing = gs_launch_missing_file(options.tracing.apis);
     if (gs_options_disabled())
         gs_say("GPUSPAN_DISABLE is set: nothing is traced until you unset it");
-    else if (gs_launch_find_missing_file(options.tracing.apis, missing))
+    else if (missing)
         gs_say("%s is missing: some programs will not be traced", missing);
     else if (options.tracing.apis == GS_API_CUDA && !gs_launch_has_cuda())
         gs_say(GS_LAUNCH_WITHOUT_CUDA);

@@ -1,19 +1,18 @@
-/* What a program or library tells the dynamic linker. */
+/* What a program or library tells the dynamic linker. Any thread may call this, and it never
+ * blocks. */
 #ifndef GPUSPAN_CLI_LAUNCH_ELF_H
 #define GPUSPAN_CLI_LAUNCH_ELF_H
 
-#include <stdio.h>
-
 #include "base/array.h"
 
+/* The texts point into the file's bytes. */
 struct gs_elf_links {
-    char *rpath; /* NULL if there is none, or a RUNPATH overrides it */
-    char *runpath;
-    GS_ARRAY(char *) needed;
+    const char *rpath; /* This is NULL if there is none, or a RUNPATH overrides it. */
+    const char *runpath;
+    GS_ARRAY(const char *) needed; /* The caller frees it with GS_ARRAY_FINISH. */
 };
 
-/* False unless the file is ELF, as wide as this program. What is damaged in it is left out. */
-bool gs_elf_links_init(struct gs_elf_links *links, FILE *file);
-void gs_elf_links_finish(struct gs_elf_links *links);
+/* Returns false unless the bytes are ELF, as wide as this program. Damaged parts are left out. */
+bool gs_elf_links_read(struct gs_elf_links *links, const char *bytes, size_t size);
 
 #endif

@@ -1,11 +1,8 @@
 #include "cli/launch/preload.h"
 
-#include <libgen.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "cli/common/paths.h"
 #include "cli/launch/elf.h"
 
 #define LOADER_STEM "libOpenCL"
@@ -20,32 +17,22 @@ enum {
     MAX_SHEBANG_SIZE = 256
 };
 
-struct file_id {
-    dev_t device;
-    ino_t inode;
-};
-
 struct search {
-    struct file_id seen[MAX_FILES];
+    struct gs_file_id seen[MAX_FILES];
     size_t seen_count;
     size_t word_count;
     size_t depth;
 };
 
 struct object {
-    const struct object *user; /* what needs it; NULL for a program */
+    const struct object *user; /* This one needs it. A program has none. */
     const char *folder;
     struct gs_elf_links links;
 };
 
-static bool is_regular(const char *path, int access_mode, struct stat *status)
-{
-    return stat(path, status) == 0 && S_ISREG(status->st_mode) && access(path, access_mode) == 0;
-}
-
 /* Looks in each of a list of folders, where $ORIGIN stands for `origin`. */
-static bool find_file(const char *folders, const char *origin, const char *name, int access_mode,
-                      char path[PATH_MAX])
+static bool find_file(const char *folders, const char *origin, const char *name,
+                      enum gs_access wanted, char path[GS_PATH_SIZE])
 {
     static const char *const origin_names[] = {"$ORIGIN", "${ORIGIN}"};
     while (folders) {
@@ -58,63 +45,59 @@ static bool find_file(const char *folders, const char *origin, const char *name,
             }
         }
         int length = (int)strcspn(folders, ":");
-        struct stat status;
-        if (snprintf(path, PATH_MAX, "%s%.*s/%s", start, length, folders, name) < PATH_MAX &&
-            is_regular(path, access_mode, &status))
+        struct gs_path_info info;
+        if (snprintf(path, GS_PATH_SIZE, "%s%.*s/%s", start, length, folders, name) <
+                GS_PATH_SIZE &&
+            gs_path_get_info(path, &info) && info.is_file && gs_path_allows(path, wanted))
             return true;
         folders = folders[length] ? folders + length + 1 : NULL;
     }
     return false;
 }
 
-static bool find_by_rpath(const struct object *object, const char *name, char path[PATH_MAX])
+static bool find_by_rpath(const struct object *object, const char *name, char path[GS_PATH_SIZE])
 {
     if (object->links.runpath)
         return false;
     for (; object; object = object->user) {
-        if (find_file(object->links.rpath, object->folder, name, R_OK, path))
+        if (find_file(object->links.rpath, object->folder, name, GS_ACCESS_READ, path))
             return true;
     }
     return false;
 }
 
 /* Leaves out the system's libraries, which have no RPATH to a loader. */
-static bool find_library(const struct object *object, const char *name, char path[PATH_MAX])
+static bool find_library(const struct object *object, const char *name, char path[GS_PATH_SIZE])
 {
     if (strchr(name, '/'))
-        return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX;
+        return snprintf(path, GS_PATH_SIZE, "%s", name) < GS_PATH_SIZE;
     return find_by_rpath(object, name, path) ||
-           find_file(getenv("LD_LIBRARY_PATH"), object->folder, name, R_OK, path) ||
-           find_file(object->links.runpath, object->folder, name, R_OK, path);
+           find_file(getenv("LD_LIBRARY_PATH"), object->folder, name, GS_ACCESS_READ, path) ||
+           find_file(object->links.runpath, object->folder, name, GS_ACCESS_READ, path);
 }
 
-/* NULL for a file that was opened before. */
-static FILE *open_once(struct search *search, const char *path)
+/* Returns false for a file that was seen before. */
+static bool map_once(struct search *search, const char *path, struct gs_mapped_file *file)
 {
-    struct stat status;
-    if (search->seen_count == MAX_FILES || !is_regular(path, R_OK, &status))
-        return NULL;
+    struct gs_path_info info;
+    if (search->seen_count == MAX_FILES || !gs_path_get_info(path, &info))
+        return false;
     for (size_t i = 0; i < search->seen_count; i++) {
-        if (search->seen[i].device == status.st_dev && search->seen[i].inode == status.st_ino)
-            return NULL;
+        if (gs_file_id_equals(search->seen[i], info.id))
+            return false;
     }
-    search->seen[search->seen_count++] = (struct file_id){status.st_dev, status.st_ino};
-    return fopen(path, "re");
+    search->seen[search->seen_count++] = info.id;
+    return gs_mapped_file_init(file, path, false);
 }
 
 /* A loader with layers has the name of their variable among its strings. */
 static bool lacks_layers(struct search *search, const char *loader)
 {
-    FILE *file = open_once(search, loader);
-    if (!file)
+    struct gs_mapped_file file;
+    if (!map_once(search, loader, &file))
         return false;
-    char *text = NULL;
-    size_t capacity = 0;
-    bool has_layers = false;
-    while (!has_layers && getdelim(&text, &capacity, '\0', file) > 0)
-        has_layers = strstr(text, "OPENCL_LAYERS");
-    free(text);
-    fclose(file);
+    bool has_layers = memmem(file.bytes, file.size, "OPENCL_LAYERS", strlen("OPENCL_LAYERS"));
+    gs_mapped_file_finish(&file);
     return !has_layers;
 }
 
@@ -123,7 +106,7 @@ static bool file_needs_preload(struct search *search, const char *path, const st
 static bool object_needs_preload(struct search *search, const struct object *object)
 {
     /* Even if it doesn't link the loader: it may load it later, as conda's Python does. */
-    char path[PATH_MAX];
+    char path[GS_PATH_SIZE];
     if (object->links.rpath && find_by_rpath(object, LOADER_SONAME, path) &&
         lacks_layers(search, path))
         return true;
@@ -140,17 +123,17 @@ static bool object_needs_preload(struct search *search, const struct object *obj
 
 static bool word_needs_preload(struct search *search, const char *word)
 {
-    char found[PATH_MAX];
-    char program[PATH_MAX];
+    char found[GS_PATH_SIZE];
+    char program[GS_PATH_SIZE];
     if (!*word || search->word_count++ >= MAX_WORDS)
         return false;
     if (!strchr(word, '/')) {
-        if (!find_file(getenv("PATH"), "", word, X_OK, found))
+        if (!find_file(getenv("PATH"), "", word, GS_ACCESS_RUN, found))
             return false;
         word = found;
     }
     /* A program's $ORIGIN is where its links lead. */
-    return access(word, X_OK) == 0 && realpath(word, program) &&
+    return gs_path_allows(word, GS_ACCESS_RUN) && gs_path_resolve(word, program) &&
            file_needs_preload(search, program, NULL);
 }
 
@@ -158,7 +141,7 @@ static bool word_needs_preload(struct search *search, const char *word)
 static bool line_needs_preload(struct search *search, const char *line)
 {
     while (*line) {
-        char word[PATH_MAX];
+        char word[GS_PATH_SIZE];
         size_t length = 0;
         char quote = '\0';
         for (; *line && (quote || !strchr(WORD_ENDS, *line)); line++) {
@@ -177,22 +160,21 @@ static bool line_needs_preload(struct search *search, const char *line)
 
 static bool file_needs_preload(struct search *search, const char *path, const struct object *user)
 {
-    FILE *file = search->depth < MAX_DEPTH ? open_once(search, path) : NULL;
-    if (!file)
+    struct gs_mapped_file file;
+    if (search->depth == MAX_DEPTH || !map_once(search, path, &file))
         return false;
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", path);
-    struct object object = {.user = user, .folder = dirname(folder)};
-    char line[MAX_SHEBANG_SIZE];
-    bool is_elf = gs_elf_links_init(&object.links, file);
-    bool is_script = !is_elf && fgets(line, sizeof line, file) && strncmp(line, "#!", 2) == 0;
-    fclose(file);
-
+    struct object object = {
+        user, .folder = gs_intern_format("%.*s.", (int)(basename(path) - path), path)};
+    const char *start = gs_intern_format(
+        "%.*s", file.size < MAX_SHEBANG_SIZE ? (int)file.size : MAX_SHEBANG_SIZE, file.bytes);
     search->depth++;
-    bool needs_preload = is_script ? line_needs_preload(search, line + 2)
-                                   : is_elf && object_needs_preload(search, &object);
+    bool needs_preload = strncmp(start, "#!", 2) == 0
+                             ? line_needs_preload(search, gs_next_entry(&start, "\n") + 2)
+                             : gs_elf_links_read(&object.links, file.bytes, file.size) &&
+                                   object_needs_preload(search, &object);
     search->depth--;
-    gs_elf_links_finish(&object.links);
+    GS_ARRAY_FINISH(&object.links.needed);
+    gs_mapped_file_finish(&file);
     return needs_preload;
 }
 

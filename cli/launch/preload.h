@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* True if a program that the command names, or a library of one, gets past LD_LIBRARY_PATH to an
- * OpenCL loader that has no layers. Only reads files. */
+/* Returns true if a program that the command names, or a library of one, gets past LD_LIBRARY_PATH
+ * to an OpenCL loader that has no layers. It blocks to read files, and any thread may call it. */
 bool gs_launch_needs_preload(char *const *command);
 
 #endif

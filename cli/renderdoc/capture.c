@@ -1,88 +1,114 @@
 #include "cli/renderdoc/capture.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <vulkan/vulkan_core.h>
 
-#include "cli/common/messages.h"
-#include "cli/common/paths.h"
-#include "cli/common/stop_signals.h"
-#include "cli/renderdoc/capture_environment.h"
-#include "cli/renderdoc/capture_process.h"
+#include "base/os/child.h"
+#include "base/os/library.h"
+#include "base/os/network.h"
+#include "cli/launch/environment.h"
 
-#define FOLDER_TEMPLATE "/gpuspan-XXXXXX"
+#define CAPTURE_FOLDER "/lib/gpuspan/capture"
 
 enum {
-    FOLDER_SIZE = PATH_MAX + sizeof FOLDER_TEMPLATE,
-    FILE_SIZE = FOLDER_SIZE + 16,
+    /* What the command left running may go this long without a frame or a submit. */
+    IDLE_MS = 10000,
+    MAX_LAYERS = 256,
 };
 
-static bool find_parent(const struct gs_output_file *file, char parent[PATH_MAX])
+/* This runs in a child. It turns our timing off, and puts our capture layer above RenderDoc's. */
+static bool enter_surroundings(const void *context)
 {
-    char path[GS_PATH_SIZE];
-    memcpy(path, file->path, sizeof path);
-    bool is_writable = realpath(dirname(path), parent) && access(parent, W_OK) == 0;
-    return gs_output_file_check_error(file, is_writable ? 0 : errno) && is_writable;
+    const struct gs_capture_request *request = context;
+    if (!request->opens_port && !gs_private_network_enter()) {
+        gs_say("can't make a private network for the captured run: %s",
+               errno == ENOSPC ? "the limit on namespaces is reached" : strerror(errno));
+        return gs_say_failure("under RenderDoc, a program listens on every interface, from port "
+                              "38920 up, with no password. Allow unprivileged user namespaces, or "
+                              "accept the open port with --open-port");
+    }
+    /* Layers stack in the order in which they are found. The loader searches these folders before
+     * /etc and the data folders, where RenderDoc registers. */
+    return gs_emit_vulkan_layers(gs_set_variable,
+                                 "VK_LAYER_GPUSPAN_capture,VK_LAYER_RENDERDOC_Capture",
+                                 "XDG_CONFIG_DIRS", CAPTURE_FOLDER, "/etc/xdg") &&
+           gs_check_memory(gs_set_variable("GPUSPAN_DISABLE", "1") &&
+                           gs_set_variable("GPUSPAN_CAPTURE", "1") &&
+                           gs_set_variable("ENABLE_VULKAN_RENDERDOC_CAPTURE", "1"));
 }
 
-/* Beside the file, so that the capture gets there by renaming. */
-static bool make_folder(const struct gs_output_file *file, char folder[FOLDER_SIZE])
+/* The program may bring its own loader, and then only the run can tell. */
+static bool may_have_renderdoc(void)
 {
-    char parent[PATH_MAX];
-    if (!find_parent(file, parent))
+    struct gs_library *loader = gs_library_open("libvulkan.so.1", GS_LIBRARY_BIND_NOW);
+    PFN_vkEnumerateInstanceLayerProperties enumerate = NULL;
+    if (loader)
+        *(void **)&enumerate = gs_library_symbol(loader, "vkEnumerateInstanceLayerProperties");
+    static VkLayerProperties layers[MAX_LAYERS];
+    uint32_t count = MAX_LAYERS;
+    if (!enumerate || enumerate(&count, layers) != VK_SUCCESS)
+        return true;
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(layers[i].layerName, "VK_LAYER_RENDERDOC_Capture") == 0)
+            return true;
+    }
+    return gs_say_failure(
+        "RenderDoc's Vulkan layer is missing. Install RenderDoc (on Debian, renderdoccmd), or "
+        "register yours: renderdoccmd vulkanlayer --register --user");
+}
+
+static bool rehearse(const void *request)
+{
+    return enter_surroundings(request) && may_have_renderdoc();
+}
+
+static bool check_installed(const char *place)
+{
+    const char *path = gs_installed_path(place);
+    return gs_path_allows(path, GS_ACCESS_READ) ||
+           gs_say_failure("can't read %s: %s. Install gpuspan again", path, strerror(errno));
+}
+
+bool gs_capture_check(struct gs_capture_request *request)
+{
+    char parent[GS_PATH_SIZE];
+    if (!gs_output_file_check(&request->file))
         return false;
-    snprintf(folder, FOLDER_SIZE, "%s" FOLDER_TEMPLATE, parent);
-    return gs_output_file_check_error(file, mkdtemp(folder) ? 0 : errno);
-}
-
-/* NULL after a message. */
-static struct gs_capture_exchange *create_exchange(const struct gs_capture_request *request,
-                                                   const char *folder)
-{
-    char path[FILE_SIZE];
-    snprintf(path, sizeof path, "%s/" GS_CAPTURE_EXCHANGE_FILE, folder);
-    int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    struct gs_capture_exchange *exchange = MAP_FAILED;
-    int error = file < 0 ? errno : posix_fallocate(file, 0, sizeof *exchange);
-    if (error == 0)
-        exchange = mmap(NULL, sizeof *exchange, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (exchange == MAP_FAILED)
-        gs_output_file_check_error(&request->file, error ? error : errno);
-    else
-        exchange->range = request->range;
-    if (file >= 0)
-        close(file);
-    return exchange == MAP_FAILED ? NULL : exchange;
+    if (!gs_path_allows(gs_output_file_folder(&request->file, parent), GS_ACCESS_WRITE))
+        return gs_output_file_check_error(&request->file, errno);
+    if (!check_installed(CAPTURE_FOLDER "/vulkan/implicit_layer.d/VkLayer_gpuspan_capture.json") ||
+        !check_installed(CAPTURE_FOLDER "/libVkLayer_gpuspan_capture.so"))
+        return false;
+    struct gs_child_exit outcome =
+        gs_child_run(&(struct gs_child_plan){.prepare = rehearse, .context = request});
+    if (outcome.start_error && outcome.start_error != ECANCELED)
+        gs_say("can't start a process: %s", strerror(outcome.start_error));
+    if (outcome.signal)
+        gs_say("the Vulkan loader died of signal %d while listing its layers", outcome.signal);
+    return outcome.status == 0;
 }
 
 static void explain_failed_command(const struct gs_capture_request *request,
-                                   const struct gs_capture_exchange *exchange, int wait_status)
+                                   const struct gs_capture_exchange *exchange,
+                                   const struct gs_child_exit *outcome)
 {
-    if (WIFSIGNALED(wait_status))
-        gs_say("under RenderDoc, %s died of signal %d (%s)", request->command[0],
-               WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
-    else if (wait_status != 0)
-        gs_say("under RenderDoc, %s exited with status %d", request->command[0],
-               WEXITSTATUS(wait_status));
+    if (outcome->signal)
+        gs_say("under RenderDoc, %s died of signal %d (%s)", request->command[0], outcome->signal,
+               strsignal(outcome->signal));
+    else if (outcome->status != 0)
+        gs_say("under RenderDoc, %s exited with status %d", request->command[0], outcome->status);
     if (exchange->refusal != 0)
         gs_say("it was refused a Vulkan instance or device, with VkResult %d",
                (int)exchange->refusal);
-    if (wait_status == 0 && exchange->refusal == 0)
+    if (outcome->status == 0 && exchange->refusal == 0)
         return;
     gs_say("RenderDoc hides the Vulkan versions and extensions that it doesn't support, and allows "
            "one device for each "
            "instance. Try the program without those, or a newer RenderDoc");
     if (!request->opens_port)
         gs_say("the command also had no network, which a display such as ssh -X's "
-               "needs: " GS_CAPTURE_OPEN_PORT_FLAG " keeps it, and opens RenderDoc's port to it");
+               "needs: --open-port keeps it, and opens RenderDoc's port to it");
 }
 
 static void explain_no_capture(const struct gs_capture_exchange *exchange)
@@ -104,86 +130,113 @@ static void explain_no_capture(const struct gs_capture_exchange *exchange)
         gs_say("no capture: the command submitted no Vulkan work");
 }
 
-/* False after a message. */
+/* If we ended the command, its outcome is all zeros. */
 static bool judge(const struct gs_capture_request *request,
-                  const struct gs_capture_exchange *exchange,
-                  const struct gs_capture_ending *ending)
+                  const struct gs_capture_exchange *exchange, const struct gs_child_exit *outcome)
 {
-    if (ending->interruption) {
-        gs_say("interrupted: no capture was kept");
-        return false;
-    }
+    if (gs_stop_signal_has_come())
+        return gs_say_failure("interrupted: no capture was kept");
     switch (atomic_load(&exchange->state)) {
     case GS_CAPTURE_NO_RENDERDOC:
-        gs_say("no capture: RenderDoc's Vulkan layer was not loaded below gpuspan's. Check that no "
-               "DISABLE_VULKAN_RENDERDOC_CAPTURE variable is set; VK_LOADER_DEBUG=layer shows what "
-               "is loaded");
-        return false;
+        return gs_say_failure(
+            "no capture: RenderDoc's Vulkan layer was not loaded below gpuspan's. Check that no "
+            "DISABLE_VULKAN_RENDERDOC_CAPTURE variable is set; VK_LOADER_DEBUG=layer shows what "
+            "is loaded");
     case GS_CAPTURE_FAILED:
-        gs_say("RenderDoc could not write the capture: check that there is room for %s",
-               request->file.path);
-        return false;
+        return gs_say_failure(
+            "RenderDoc could not write the capture: check that there is room for %s",
+            request->file.path);
     case GS_CAPTURE_WRITTEN:
         /* Once a range is captured, the status may be our own doing. */
-        if (request->range.unit == GS_CAPTURE_DEVICE && ending->wait_status != 0)
-            explain_failed_command(request, exchange, ending->wait_status);
+        if (request->range.unit == GS_CAPTURE_DEVICE && outcome->status != 0)
+            explain_failed_command(request, exchange, outcome);
         if (exchange->has_other_work)
             gs_say("the capture holds the work of one Vulkan device; the command used others too");
         return true;
     default:
         explain_no_capture(exchange);
-        explain_failed_command(request, exchange, ending->wait_status);
+        explain_failed_command(request, exchange, outcome);
         return false;
     }
 }
 
-static void release_signals(const struct gs_signal_state *original)
+/* A program without frames may still have results to save after its device is gone. */
+static bool is_settled(const struct gs_capture_exchange *exchange, const struct gs_child *command)
 {
-    sigaction(SIGCHLD, &original->on_child, NULL);
-    sigprocmask(SIG_SETMASK, &original->mask, NULL);
+    enum gs_capture_state state = exchange->state;
+    if (state == GS_CAPTURE_WRITTEN)
+        return exchange->range.unit != GS_CAPTURE_DEVICE || !command->is_running;
+    return state != GS_CAPTURE_WAITING && state != GS_CAPTURE_STARTED;
 }
 
-bool gs_capture_check(struct gs_capture_request *request)
+/* Waits for the capture, and then ends every process that is left. */
+static void supervise(const struct gs_capture_exchange *exchange, struct gs_child *command)
 {
-    char parent[PATH_MAX];
-    struct gs_signal_state signals;
-    gs_supervisor_hold_signals(&signals);
-    bool can_run = gs_output_file_check(&request->file) && find_parent(&request->file, parent) &&
-                   gs_capture_check_layer() && gs_capture_rehearse(request);
-    release_signals(&signals);
-    return can_run;
+    uint64_t reached = 0;
+    uint64_t active_ms = gs_now_ms();
+    while (gs_children_poll(command) && !gs_stop_signal_has_come() &&
+           !is_settled(exchange, command) && gs_now_ms() < active_ms + IDLE_MS) {
+        bool is_capturing =
+            exchange->state == GS_CAPTURE_STARTED && gs_process_exists((uint32_t)exchange->owner);
+        if (command->is_running || is_capturing || exchange->reached != reached)
+            active_ms = gs_now_ms();
+        reached = exchange->reached;
+    }
+    if (command->is_running && exchange->state == GS_CAPTURE_WRITTEN && !gs_stop_signal_has_come())
+        gs_say("the capture is written; ending the command");
+    gs_descendants_end((uint32_t)exchange->owner);
 }
 
-static bool capture_in(const char *folder, const struct gs_capture_request *request,
-                       const struct gs_signal_state *signals, int *interruption)
+static bool run_command(const struct gs_capture_request *request, const char *folder,
+                        const struct gs_capture_exchange *exchange)
 {
-    struct gs_capture_exchange *exchange = create_exchange(request, folder);
-    if (!exchange)
-        return false;
-    struct gs_capture_ending ending = gs_capture_supervise(request, folder, exchange, signals);
-    *interruption = ending.interruption;
-    bool is_written = ending.started && judge(request, exchange, &ending);
-    munmap(exchange, sizeof *exchange);
-    char finished[FILE_SIZE];
-    snprintf(finished, sizeof finished, "%s/" GS_CAPTURE_FINISHED_FILE, folder);
-    return is_written && gs_output_file_publish(&request->file, finished);
+    const struct gs_child_plan plan = {
+        .argv = (const char *const *)request->command,
+        /* RenderDoc's log goes there too: a program that we end would leave it behind. */
+        .variables = GS_WORDS(gs_intern_format(GS_CAPTURE_FOLDER_VARIABLE "=%s", folder),
+                              gs_intern_format("RENDERDOC_TEMP=%s", folder)),
+        .streams[1] = stderr,
+        .prepare = enter_surroundings,
+        .context = request};
+    struct gs_child command;
+    gs_adopt_orphans(true);
+    if (gs_child_start(&command, &plan))
+        supervise(exchange, &command);
+    else if (command.exit.start_error != ECANCELED)
+        gs_say_cannot_run(request->command[0], command.exit.start_error);
+    gs_adopt_orphans(false);
+    return !command.exit.start_error && judge(request, exchange, &command.exit);
+}
+
+static bool capture_in(const char *folder, const struct gs_capture_request *request)
+{
+    const char *path = gs_intern_format("%s/" GS_CAPTURE_EXCHANGE_FILE, folder);
+    struct gs_capture_exchange exchange = {.range = request->range};
+    struct gs_mapped_file file;
+    int error = gs_file_write_new(path, &exchange, sizeof exchange);
+    if (error || !gs_mapped_file_init(&file, path, true))
+        return gs_output_file_check_error(&request->file, error ? error : errno);
+    bool is_written = run_command(request, folder, (const void *)file.bytes);
+    gs_mapped_file_finish(&file);
+    return is_written &&
+           gs_output_file_publish(&request->file,
+                                  gs_intern_format("%s/" GS_CAPTURE_FINISHED_FILE, folder));
 }
 
 bool gs_capture_run(struct gs_capture_request *request)
 {
     if (!gs_capture_check(request))
         return false;
-    struct gs_signal_state signals;
-    gs_supervisor_hold_signals(&signals);
-    char folder[FOLDER_SIZE];
-    int interruption = 0;
-    bool is_in_place = false;
-    if (make_folder(&request->file, folder)) {
-        is_in_place = capture_in(folder, request, &signals, &interruption);
-        gs_remove_tree(folder);
-    }
-    if (interruption)
-        gs_die_of(interruption);
-    release_signals(&signals);
+    gs_signals_hold(GS_HOLD_ALL);
+    /* The folder is beside the file, so that the capture gets there by renaming. */
+    char parent[GS_PATH_SIZE];
+    char folder[GS_PATH_SIZE];
+    bool has_folder =
+        gs_folder_create_unique(gs_output_file_folder(&request->file, parent), "gpuspan", folder);
+    bool is_in_place = has_folder ? capture_in(folder, request)
+                                  : gs_output_file_check_error(&request->file, errno);
+    if (has_folder)
+        gs_folder_remove_tree(folder);
+    gs_signals_release();
     return is_in_place;
 }

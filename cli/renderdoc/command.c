@@ -1,11 +1,8 @@
 /* gpuspan renderdoc */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "analysis/capture/search.h"
-#include "cli/common/messages.h"
 #include "cli/common/units.h"
 #include "cli/renderdoc/replay.h"
 #include "cli/renderdoc/runs.h"
@@ -13,7 +10,7 @@
 #include "cli/syntax/syntax.h"
 
 struct session {
-    struct gs_renderdoc_options options;
+    size_t format; /* This is its place among the choices. */
     struct gs_renderdoc_runs runs;
     struct gs_replay replay;
     struct gs_captured_action *actions;
@@ -52,8 +49,8 @@ static bool start_search(struct session *session)
     session->search = gs_capture_search_create(&(struct gs_capture_query){
         .actions = session->actions,
         .count = replay->action_count,
-        .own_frame = session->options.command ? session->runs.frame : replay->frame,
-        .only_frame = session->options.frame,
+        .own_frame = session->runs.command ? session->runs.frame : replay->frame,
+        .only_frame = session->runs.wanted_frame,
     });
     return session->search;
 }
@@ -67,16 +64,8 @@ static bool add_event(void *context, const struct gs_event *event)
 
 static bool read_trace(struct session *session)
 {
-    struct gs_reader *reader = gs_reader_create(add_event, session);
-    if (!gs_check_memory(reader != NULL))
-        return false;
-    gs_progress_follow(reader);
-    enum gs_read_status status = gs_reader_read(reader, trace_file(session));
-    gs_progress_end();
-    if (gs_check_memory(status != GS_READ_STOPPED) && !gs_read_succeeded(status))
-        gs_say("%s", gs_reader_error(reader));
+    enum gs_read_status status = gs_read_with_progress(trace_file(session), add_event, session);
     session->check.is_complete = status == GS_READ_COMPLETE;
-    gs_reader_destroy(reader);
     return gs_read_succeeded(status);
 }
 
@@ -85,7 +74,7 @@ static void explain(const struct session *session, enum gs_search_verdict verdic
 {
     const char *capture = session->check.capture;
     const char *trace = session->check.trace;
-    uint64_t frame = session->options.frame;
+    uint64_t frame = session->runs.wanted_frame;
     if (verdict == GS_SEARCH_EMPTY_CAPTURE)
         gs_say("%s has no draw or dispatch to compare", capture);
     else if (verdict == GS_SEARCH_NO_VULKAN)
@@ -147,69 +136,56 @@ static bool answer(struct session *session)
         return false;
     }
     check->renderdoc_version = session->replay.renderdoc_version;
-    check->replays = session->replay.replays;
-    check->top = session->options.top;
-    return gs_check_memory(gs_cross_check_print(stdout, check, formats[session->options.format]));
+    return gs_check_memory(gs_cross_check_print(stdout, check, formats[session->format]));
 }
 
 static bool compare(struct session *session)
 {
-    const struct gs_renderdoc_options *options = &session->options;
     struct gs_cross_check *check = &session->check;
-    if (options->command && !gs_renderdoc_run_twice(options, &session->runs))
+    if (session->runs.command && !gs_renderdoc_run_twice(&session->runs))
         return false;
-    check->capture = options->command ? session->runs.capture.path : options->capture;
-    check->trace = options->command ? session->runs.trace.path : options->trace;
     /* A mistyped name shouldn't wait for the replays. */
-    if (access(trace_file(session), R_OK) != 0) {
-        gs_say("%s: %s", check->trace, strerror(errno));
-        return false;
-    }
-    return gs_replay_capture(check->capture, options->replays, &session->replay) &&
+    if (!gs_path_allows(trace_file(session), GS_ACCESS_READ))
+        return gs_say_failure("%s: %s", check->trace, strerror(errno));
+    return gs_replay_capture(check->capture, check->replays, &session->replay) &&
            gs_check_memory(start_search(session)) && read_trace(session) && answer(session);
 }
 
-/* Returns what is wrong, or NULL. */
-static const char *take_operands(struct gs_renderdoc_options *options, char **files, size_t count)
-{
-    if (options->command ? count != 0 || !options->command[0] : count != 2)
-        return "expected CAPTURE.rdc TRACE, or -- COMMAND";
-    if (options->command)
-        return NULL;
-    if (options->stem || options->force || options->isolates || options->opens_port)
-        return "--output, --force, --isolate and --open-port are for -- COMMAND; the comparison "
-               "goes to stdout";
-    bool is_swapped = gs_is_renderdoc_capture(files[1]) && !gs_is_renderdoc_capture(files[0]);
-    options->capture = files[is_swapped];
-    options->trace = files[!is_swapped];
-    return NULL;
-}
-
-static bool read_options(struct gs_renderdoc_options *options, const struct gs_arguments *arguments)
+static bool read_options(struct session *session, const struct gs_arguments *arguments)
 {
     const struct gs_flag_value *frame = gs_value_of(arguments, "frame");
     uint64_t top = gs_value_of(arguments, "top")->number;
-    *options = (struct gs_renderdoc_options){
-        .format = gs_value_of(arguments, "format")->number,
-        .frame = frame->is_given ? frame->number : GS_NONE,
-        .top = top ? top : GS_NONE,
-        .replays = (unsigned)gs_value_of(arguments, "replays")->number,
+    struct gs_renderdoc_runs *runs = &session->runs;
+    *runs = (struct gs_renderdoc_runs){
         .command = arguments->command,
         .stem = gs_value_of(arguments, "output")->text,
         .force = gs_is_given(arguments, "force"),
         .isolates = gs_is_given(arguments, "isolate"),
         .opens_port = gs_is_given(arguments, "open-port"),
+        .wanted_frame = frame->is_given ? frame->number : GS_NONE,
     };
-    const char *fault = take_operands(options, arguments->operands, arguments->operand_count);
-    if (fault)
-        gs_refuse(arguments, "%s", fault);
-    return !fault;
+    session->format = gs_value_of(arguments, "format")->number;
+    session->check.top = top ? top : GS_NONE;
+    session->check.replays = (unsigned)gs_value_of(arguments, "replays")->number;
+
+    char **files = arguments->operands;
+    size_t count = arguments->operand_count;
+    if (runs->command ? count != 0 || !runs->command[0] : count != 2)
+        return gs_refuse(arguments, "expected CAPTURE.rdc TRACE, or -- COMMAND");
+    if (!runs->command && (runs->stem || runs->force || runs->isolates || runs->opens_port))
+        return gs_refuse(arguments, "--output, --force, --isolate and --open-port are for -- "
+                                    "COMMAND; the comparison goes to stdout");
+    bool is_swapped =
+        !runs->command && gs_is_renderdoc_capture(files[1]) && !gs_is_renderdoc_capture(files[0]);
+    session->check.capture = runs->command ? runs->capture.path : files[is_swapped];
+    session->check.trace = runs->command ? runs->trace.path : files[!is_swapped];
+    return true;
 }
 
 static int renderdoc_main(const struct gs_arguments *arguments)
 {
     struct session session = {0};
-    if (!read_options(&session.options, arguments))
+    if (!read_options(&session, arguments))
         return GS_EXIT_BAD_INPUT;
     int status = compare(&session) ? GS_EXIT_OK : GS_EXIT_BAD_INPUT;
     gs_capture_join_finish(&session.check.join);

@@ -1,22 +1,14 @@
 #include "cli/renderdoc/replay.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <stdio.h>
 
-#include "base/array.h"
-#include "cli/common/installation.h"
+#include "base/os/child.h"
+#include "base/text.h"
 #include "cli/common/messages.h"
-#include "cli/renderdoc/replay_records.h"
+#include "cli/common/paths.h"
 #include "model/options.h"
+#include "model/shader_identity.h"
+#include "model/vulkan_commands.h"
 
 #define PYTHON_VARIABLE "GPUSPAN_RENDERDOC_PYTHON"
 #define SYSTEM_PYTHON "/usr/bin/python3"
@@ -24,196 +16,295 @@
 #define CAPTURE_MARK "RDOC"
 #define EXIT_NOT_STARTED 127
 
-/* The child's files are in memory, not pipes, so that nothing that it leaves running is awaited. */
-struct job {
-    const char *path;
-    const char *python;
-    char script[GS_PATH_SIZE];
-    unsigned replays;
-    int capture;
-    int records;
-    int log; /* what it prints */
+/* These are the commands that the layer times. An action gives its place in it. */
+#define COMMAND_NAME(name, ...) "vk" #name,
+#define TIMED_COMMANDS GS_ACTIONS(COMMAND_NAME)
+
+/* The script writes records that each start with their kind. A number is 64 bits in the machine's
+ * order, and bytes follow their count. */
+enum record_kind {
+    RECORD_FAILURE,
+    RECORD_CODE,
+    RECORD_PIPELINE,
+    RECORD_LABELS,
+    RECORD_ACTION,
+    RECORD_END,
 };
+
+struct records {
+    FILE *file;
+    bool is_broken; /* From then on, numbers are 0 and bytes are empty. */
+    struct gs_bytes bytes;
+    GS_ARRAY(struct gs_code) codes;
+    GS_ARRAY(const struct gs_named_shader *) pipelines;
+    GS_ARRAY(struct gs_replayed_action) actions;
+    const char *labels;
+};
+
+#define ADD(records, array, value) \
+    (void)(GS_ARRAY_APPEND(array, value) || ((records)->is_broken = true))
+
+static uint64_t read_number(struct records *records)
+{
+    uint64_t number = 0;
+    records->is_broken = records->is_broken || fread(&number, sizeof number, 1, records->file) != 1;
+    return records->is_broken ? 0 : number;
+}
+
+/* Reads them into records->bytes, with a terminator after them. */
+static const char *read_bytes(struct records *records)
+{
+    struct gs_bytes *bytes = &records->bytes;
+    uint64_t size = read_number(records);
+    bytes->count = 0;
+    if (size >= UINT32_MAX || !gs_bytes_reserve(bytes, size + 1) ||
+        fread(bytes->items, 1, size, records->file) != size) {
+        records->is_broken = true;
+        return "";
+    }
+    bytes->count = size;
+    bytes->items[size] = '\0';
+    return (const char *)bytes->items;
+}
+
+static const char *intern_clean(const char *text)
+{
+    char clean[GS_TEXT_MAX_BYTES + 1];
+    gs_text_clean(text, clean);
+    return gs_intern_text(clean);
+}
+
+/* Returns NULL for an empty text. */
+static const char *read_text(struct records *records)
+{
+    return intern_clean(read_bytes(records));
+}
+
+static struct gs_bytes take_bytes(struct records *records)
+{
+    read_bytes(records);
+    struct gs_bytes bytes = records->bytes;
+    records->bytes = (struct gs_bytes){0};
+    return bytes;
+}
+
+static void read_code(struct records *records)
+{
+    const char *spirv = read_bytes(records);
+    if (!records->is_broken)
+        ADD(records, &records->codes, gs_code_identify(spirv, records->bytes.count));
+}
+
+static const struct gs_stage_code *read_stage(struct records *records)
+{
+    enum gs_stage stage = gs_stage_of((uint32_t)read_number(records));
+    uint64_t index = read_number(records);
+    struct gs_code code =
+        index < records->codes.count ? records->codes.items[index] : GS_ABSENT_CODE;
+    code.debug_name = read_text(records);
+    struct gs_bytes entry_point = take_bytes(records);
+    struct gs_bytes data = take_bytes(records);
+    GS_ARRAY(struct gs_constant) entries = {0};
+    for (uint64_t left = read_number(records); left > 0 && !records->is_broken; left--) {
+        struct gs_constant entry = {.id = (uint32_t)read_number(records)};
+        entry.offset = (uint32_t)read_number(records);
+        entry.size = read_number(records);
+        ADD(records, &entries, entry);
+    }
+    struct gs_constants constants = {(uint32_t)entries.count, entries.items, data.count,
+                                     data.items};
+    const struct gs_stage_code *interned =
+        records->is_broken
+            ? NULL
+            : gs_intern_stage(stage, &code, (const char *)entry_point.items, &constants);
+    GS_ARRAY_FINISH(&entries);
+    gs_bytes_finish(&data);
+    gs_bytes_finish(&entry_point);
+    return interned;
+}
+
+static void read_pipeline(struct records *records)
+{
+    const char *name = read_text(records);
+    GS_ARRAY(const struct gs_stage_code *) stages = {0};
+    for (uint64_t left = read_number(records); left > 0 && !records->is_broken; left--)
+        ADD(records, &stages, read_stage(records));
+    ADD(records, &records->pipelines, gs_intern_shader(stages.items, stages.count, NULL, 0, name));
+    GS_ARRAY_FINISH(&stages);
+}
+
+static void read_labels(struct records *records)
+{
+    struct gs_bytes path = {0};
+    for (uint64_t left = read_number(records); left > 0 && !records->is_broken; left--) {
+        gs_label_append(&path, read_bytes(records));
+        gs_bytes_append(&path, left > 1 ? "/" : "", 1);
+    }
+    records->is_broken |= path.failed;
+    records->labels = records->is_broken ? NULL : intern_clean((const char *)path.items);
+    gs_bytes_finish(&path);
+}
+
+static void read_action(struct records *records)
+{
+#define DRAW(...) GS_CATEGORY_GPU_DRAW,
+#define DISPATCH(...) GS_CATEGORY_GPU_DISPATCH,
+#define COPY(...) GS_CATEGORY_GPU_COPY,
+    static const enum gs_category categories[] = {
+        GS_DRAW_ACTIONS(DRAW) GS_DISPATCH_ACTIONS(DISPATCH) GS_COPY_ACTIONS(COPY)};
+    static const char *const commands[] = {TIMED_COMMANDS};
+
+    uint64_t command = read_number(records);
+    if (command >= GS_COUNT_OF(commands)) {
+        records->is_broken = true;
+        return;
+    }
+    struct gs_replayed_action action = {
+        .category = categories[command],
+        .command = commands[command],
+        .labels = records->labels,
+    };
+    action.event_id = (uint32_t)read_number(records);
+    action.sub_draws = (uint32_t)read_number(records);
+    action.submit = read_number(records);
+    uint64_t pipeline = read_number(records);
+    action.duration_ns = read_number(records);
+    action.why_untimed = read_text(records);
+
+    const struct gs_named_shader *named =
+        pipeline < records->pipelines.count ? records->pipelines.items[pipeline] : NULL;
+    action.shader = gs_shader_of(named);
+    action.name = named && named->name ? intern_clean(named->name) : action.command;
+    size_t count = records->actions.count;
+    if (count > 0 && records->actions.items[count - 1].submit == action.submit)
+        action.ordinal = records->actions.items[count - 1].ordinal + 1;
+    ADD(records, &records->actions, action);
+}
+
+/* Returns whether they are whole. If not, `failure` is what the script wrote of it, or NULL. */
+static bool read_records(FILE *file, struct gs_replay *replay, const char **failure)
+{
+    static void (*const readers[RECORD_END])(struct records *) = {
+        [RECORD_CODE] = read_code,
+        [RECORD_PIPELINE] = read_pipeline,
+        [RECORD_LABELS] = read_labels,
+        [RECORD_ACTION] = read_action,
+    };
+    struct records records = {.file = file};
+    uint64_t kind;
+    while ((kind = read_number(&records)) < RECORD_END && readers[kind])
+        readers[kind](&records);
+    *failure = kind == RECORD_FAILURE ? read_text(&records) : NULL;
+    if (kind == RECORD_END) {
+        replay->frame = read_number(&records);
+        replay->renderdoc_version = read_text(&records);
+    }
+    replay->actions = records.actions.items;
+    replay->action_count = records.actions.count;
+    GS_ARRAY_FINISH(&records.codes);
+    GS_ARRAY_FINISH(&records.pipelines);
+    gs_bytes_finish(&records.bytes);
+    return kind == RECORD_END && !records.is_broken;
+}
 
 bool gs_is_renderdoc_capture(const char *path)
 {
-    struct stat file;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+    struct gs_path_info info;
+    FILE *file = gs_path_get_info(path, &info) && info.is_file ? fopen(path, "re") : NULL;
+    if (!file)
         return false;
-    char start[sizeof CAPTURE_MARK - 1];
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool is_capture = read(descriptor, start, sizeof start) == sizeof start &&
-                      memcmp(start, CAPTURE_MARK, sizeof start) == 0;
-    close(descriptor);
+    char start[sizeof CAPTURE_MARK];
+    bool is_capture = fgets(start, sizeof start, file) && strcmp(start, CAPTURE_MARK) == 0;
+    fclose(file);
     return is_capture;
 }
 
-static bool find_script(struct job *job)
+static const char *last_line(FILE *log, char *text, size_t size)
 {
-    if (gs_installed_path(SCRIPT_PLACE, job->script) && access(job->script, R_OK) == 0)
-        return true;
-    gs_say("can't read %s: %s; install gpuspan again", job->script, strerror(errno));
-    return false;
-}
-
-static bool open_capture(struct job *job)
-{
-    job->capture = open(job->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (job->capture >= 0 && gs_is_renderdoc_capture(job->path))
-        return true;
-    gs_say("can't replay %s: %s", job->path,
-           job->capture < 0 ? strerror(errno) : "it is not a RenderDoc capture; name a .rdc file");
-    return false;
-}
-
-static bool create_outputs(struct job *job)
-{
-    job->records = memfd_create("records", MFD_CLOEXEC);
-    job->log = memfd_create("log", MFD_CLOEXEC);
-    if (job->records >= 0 && job->log >= 0)
-        return true;
-    gs_say("can't replay %s: %s", job->path, strerror(errno));
-    return false;
-}
-
-/* By descriptor, since RenderDoc's module takes only names that are UTF-8. */
-static const char *pass_on(int descriptor, char path[32])
-{
-    fcntl(descriptor, F_SETFD, 0);
-    snprintf(path, 32, "/proc/self/fd/%d", descriptor);
-    return path;
-}
-
-static _Noreturn void become_script(const struct job *job, pid_t parent)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
-        _exit(EXIT_NOT_STARTED);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    dup2(job->log, STDOUT_FILENO);
-    dup2(job->log, STDERR_FILENO);
-    /* The replay is a Vulkan program, which must be neither traced nor captured. */
-    unsetenv("GPUSPAN");
-    unsetenv("ENABLE_VULKAN_RENDERDOC_CAPTURE");
-
-    char capture[32];
-    char records[32];
-    char replays[16];
-    char max_labels[16];
-    snprintf(replays, sizeof replays, "%u", job->replays);
-    snprintf(max_labels, sizeof max_labels, "%d", GS_MAX_OPEN_LABELS);
-    const char *argv[] = {
-        job->python,
-        "-B",
-        job->script,
-        pass_on(job->capture, capture),
-        pass_on(job->records, records),
-        replays,
-        max_labels,
-        GS_TIMED_COMMANDS NULL,
-    };
-    execvp(job->python, (char *const *)argv);
-    dprintf(STDERR_FILENO, "%s\n", strerror(errno));
-    _exit(EXIT_NOT_STARTED);
-}
-
-static bool run_script(const struct job *job, int *status)
-{
-    /* If it were ignored, as a parent may leave it, there would be no status to wait for. */
-    signal(SIGCHLD, SIG_DFL);
-    pid_t parent = getpid();
-    pid_t child = fork();
-    if (child == 0)
-        become_script(job, parent);
-    if (child > 0 && TEMP_FAILURE_RETRY(waitpid(child, status, 0)) == child)
-        return true;
-    gs_say("can't run %s: %s", job->python, strerror(errno));
-    return false;
-}
-
-static const char *last_line(int descriptor, char *text, size_t size)
-{
-    off_t start = lseek(descriptor, 0, SEEK_END) - (off_t)size + 1;
-    ssize_t length = pread(descriptor, text, size - 1, start > 0 ? start : 0);
+    size_t length = gs_read_tail(log, text, size);
     while (length > 0 && text[length - 1] == '\n')
-        length--;
-    if (length <= 0)
-        return "it printed nothing";
-    text[length] = '\0';
+        text[--length] = '\0';
     const char *newline = strrchr(text, '\n');
-    return newline ? newline + 1 : text;
+    return length == 0 ? "it printed nothing" : newline ? newline + 1 : text;
 }
 
-static void explain_exit(const struct job *job, int status)
+static void explain_exit(const char *path, const char *python, struct gs_child_exit outcome,
+                         FILE *log)
 {
     char text[512];
-    const char *said = last_line(job->log, text, sizeof text);
-    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
-        gs_say("the replay of %s was interrupted", job->path);
-    else if (number == SIGALRM)
+    const char *printed =
+        outcome.start_error ? strerror(outcome.start_error) : last_line(log, text, sizeof text);
+    if (gs_is_stop_signal(outcome.signal))
+        gs_say("the replay of %s was interrupted", path);
+    else if (gs_is_alarm_signal(outcome.signal))
         gs_say("can't replay %s: RenderDoc made no progress for 10 minutes; see whether it opens "
                "in qrenderdoc, or capture less work",
-               job->path);
-    else if (number)
+               path);
+    else if (outcome.signal)
         gs_say("can't replay %s: RenderDoc crashed (%s; %s); see whether it opens in qrenderdoc, "
                "and try a newer RenderDoc or another frame",
-               job->path, strsignal(number), said);
-    else if (WEXITSTATUS(status) == EXIT_NOT_STARTED)
+               path, strsignal(outcome.signal), printed);
+    else if (outcome.start_error || outcome.status == EXIT_NOT_STARTED)
         gs_say("can't run %s: %s; install python3-renderdoc, or set " PYTHON_VARIABLE
                " to a Python that has RenderDoc's module",
-               job->python, said);
+               python, printed);
     else
         gs_say("can't replay %s: %s ended with status %d and no result (%s); set " PYTHON_VARIABLE
                " to a Python 3 with the module of RenderDoc 1.24 or later",
-               job->path, job->python, WEXITSTATUS(status), said);
+               path, python, outcome.status, printed);
 }
 
-/* A whole result counts even if RenderDoc then crashed on its way out. */
-static bool read_result(struct job *job, int status, struct gs_replay *replay)
+/* The capture goes as a stream, since RenderDoc's module takes only names that are UTF-8. */
+static bool run_script(const char *path, FILE *capture, FILE *records, FILE *log,
+                       struct gs_replay *replay)
 {
-    FILE *file = fdopen(job->records, "r");
-    if (!file) {
-        gs_say("out of memory");
-        return false;
-    }
-    job->records = -1;
+    const char *python = gs_variable(PYTHON_VARIABLE) ? getenv(PYTHON_VARIABLE) : SYSTEM_PYTHON;
+    const char *script = gs_installed_path(SCRIPT_PLACE);
+    if (!gs_path_allows(script, GS_ACCESS_READ))
+        return gs_say_failure("can't read %s: %s; install gpuspan again", script, strerror(errno));
+    const char *const argv[] = {python,
+                                "-B",
+                                script,
+                                GS_CHILD_STREAM_PATH(3),
+                                GS_CHILD_STREAM_PATH(4),
+                                gs_intern_format("%u", replay->replays),
+                                gs_intern_format("%d", GS_MAX_OPEN_LABELS),
+                                TIMED_COMMANDS NULL};
+    struct gs_child_exit outcome = gs_child_run(&(struct gs_child_plan){
+        .argv = argv,
+        /* The replay is a Vulkan program, which must be neither traced nor captured. */
+        .variables = GS_WORDS("GPUSPAN", "ENABLE_VULKAN_RENDERDOC_CAPTURE"),
+        .streams = {NULL, log, log, capture, records},
+        .role = GS_CHILD_HELPER});
+
+    /* A whole result counts even if RenderDoc then crashed on its way out. */
     const char *failure;
-    bool is_whole = gs_replay_read_records(file, replay, &failure);
-    fclose(file);
+    bool is_whole = read_records(records, replay, &failure);
     if (failure)
-        gs_say("can't replay %s: %s", job->path, failure);
+        gs_say("can't replay %s: %s", path, failure);
     else if (!is_whole)
-        explain_exit(job, status);
+        explain_exit(path, python, outcome, log);
     return is_whole;
 }
 
 /* With no replays, the script only loads the module. */
-static bool run_job(const char *path, unsigned replays, struct gs_replay *replay)
+static bool replay_or_check(const char *path, unsigned replays, struct gs_replay *replay)
 {
-    const char *python = getenv(PYTHON_VARIABLE);
-    struct job job = {
-        .path = path,
-        .python = python && *python ? python : SYSTEM_PYTHON,
-        .replays = replays,
-        .capture = -1,
-        .records = -1,
-        .log = -1,
-    };
     *replay = (struct gs_replay){.frame = GS_NONE, .replays = replays};
-    int status = 0;
-    bool is_done = (replays == 0 || open_capture(&job)) && create_outputs(&job) &&
-                   find_script(&job) && run_script(&job, &status) &&
-                   read_result(&job, status, replay);
-    const int descriptors[] = {job.capture, job.records, job.log};
-    for (size_t i = 0; i < GS_COUNT_OF(descriptors); i++)
-        if (descriptors[i] >= 0)
-            close(descriptors[i]);
+    if (replays > 0 && !gs_is_renderdoc_capture(path))
+        return gs_say_failure("can't replay %s: %s", path,
+                              !gs_path_allows(path, GS_ACCESS_READ)
+                                  ? strerror(errno)
+                                  : "it is not a RenderDoc capture; name a .rdc file");
+    /* These are files and not pipes, so that nothing that the script leaves running is awaited. */
+    FILE *files[] = {replays > 0 ? fopen(path, "re") : NULL, gs_stream_create_in_memory(0),
+                     gs_stream_create_in_memory(0)};
+    bool is_done = (files[0] || replays == 0) && files[1] && files[2]
+                       ? run_script(path, files[0], files[1], files[2], replay)
+                       : gs_say_failure("can't replay %s: %s", path, strerror(errno));
+    for (size_t i = 0; i < GS_COUNT_OF(files); i++)
+        if (files[i])
+            fclose(files[i]);
     if (!is_done)
         gs_replay_finish(replay);
     return is_done;
@@ -222,14 +313,14 @@ static bool run_job(const char *path, unsigned replays, struct gs_replay *replay
 bool gs_replay_check(void)
 {
     struct gs_replay replay;
-    bool is_there = run_job("captures", 0, &replay);
+    bool is_there = replay_or_check("captures", 0, &replay);
     gs_replay_finish(&replay);
     return is_there;
 }
 
 bool gs_replay_capture(const char *path, unsigned replays, struct gs_replay *replay)
 {
-    return run_job(path, replays ? replays : 1, replay);
+    return replay_or_check(path, replays ? replays : 1, replay);
 }
 
 void gs_replay_finish(struct gs_replay *replay)

@@ -1,4 +1,5 @@
-/* Replays a RenderDoc capture in a child process, and gives its actions as our layer has them. */
+/* Replays a RenderDoc capture in a child process, and gives its actions as our layer has them.
+ * Only the main thread may call these functions, and they block. */
 #ifndef GPUSPAN_CLI_RENDERDOC_REPLAY_H
 #define GPUSPAN_CLI_RENDERDOC_REPLAY_H
 
@@ -29,17 +30,16 @@ struct gs_replay {
     const char *renderdoc_version;
 };
 
-/* Whether a Python with RenderDoc's module can be had. False after a message. */
+/* Returns false, and prints why, if there is no Python with RenderDoc's module. */
 bool gs_replay_check(void);
 
-/* Replays `replays` times, at least once. Blocks; the child dies with this process, and Ctrl-C ends
- * both. False after a message, with `replay` empty. Texts are valid UTF-8; they and the shaders
- * last for ever.
- */
+/* Replays it at least once. The child dies with this process, and Ctrl-C ends both. A failure is
+ * printed, and leaves `replay` empty. Free the actions with gs_replay_finish. Their shaders and
+ * texts are interned, and the texts are valid UTF-8. */
 bool gs_replay_capture(const char *path, unsigned replays, struct gs_replay *replay);
 void gs_replay_finish(struct gs_replay *replay);
 
-/* Whether it is a regular file that starts as RenderDoc's captures do. */
+/* Returns whether it is a regular file that starts as RenderDoc's captures do. */
 bool gs_is_renderdoc_capture(const char *path);
 
 #endif

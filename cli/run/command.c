@@ -1,17 +1,10 @@
 /* gpuspan run */
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "cli/common/stop_signals.h"
 #include "cli/common/terminal.h"
-#include "cli/convert/job.h"
-#include "cli/launch/environment.h"
+#include "cli/convert/conversion.h"
 #include "cli/report/views.h"
 #include "cli/run/diagnosis.h"
-#include "cli/run/join.h"
-#include "cli/syntax/syntax.h"
+#include "cli/run/output.h"
+#include "cli/run/supervisor.h"
 #include "model/output_path.h"
 
 static void announce(const struct gs_run_output *output)
@@ -31,38 +24,37 @@ static void announce(const struct gs_run_output *output)
         gs_say("for the whole report: gpuspan report %s%s", path[0] == '-' ? "./" : "", word);
     free(word);
 
-    struct stat status;
-    if (stat(path, &status) == 0)
-        gs_warn_if_too_large_for_ui(path, (uint64_t)status.st_size);
+    struct gs_path_info info;
+    gs_path_get_info(path, &info);
+    gs_warn_if_too_large_for_ui(path, info.size);
 }
 
-/* False, after a message, if there was work and it did not get into the output. */
-static bool deliver(const struct gs_launch_options *options, const struct gs_run_output *output,
-                    struct gs_parts *parts, const struct gs_outcome *outcome)
+/* Returns false, and prints why, if there was work and it did not get into the output. */
+static bool deliver(const struct gs_launch_options *options, struct gs_run_output *output,
+                    const struct gs_child_exit *outcome)
 {
+    struct gs_parts *parts = &output->parts;
     bool has_rows;
-    if (!gs_parts_refresh(parts, 0)) {
-        if (errno == ENOENT)
-            gs_say("there is no trace: %s was removed during the run", parts->folder);
-        else
-            gs_say("can't read the trace's parts in %s: %s", parts->folder, strerror(errno));
-        return false;
-    }
+    int error = gs_parts_refresh(parts, 0);
+    if (error == ENOENT)
+        return gs_say_failure("there is no trace: %s was removed during the run", parts->folder);
+    if (error)
+        return gs_say_failure("can't read the trace's parts in %s: %s", parts->folder,
+                              strerror(error));
     if (!gs_diagnosis_has_work(parts)) {
         /* A notice or a warning may be the best clue. A window's own notice comes next. */
         if (gs_parts_count(parts, GS_PART_EMPTY) < parts->list.count &&
             !gs_options_limit_window(&options->tracing))
             gs_report_print_top(parts->folder, &has_rows);
         gs_diagnosis_explain(options, parts, outcome);
-        if (output->file.replaces && access(output->file.path, F_OK) == 0)
+        if (output->file.replaces && gs_path_exists(output->file.path))
             gs_say("%s is unchanged: it is not from this run", output->file.path);
         gs_parts_remove(parts);
         return true;
     }
-    if (!gs_join_parts(parts, output, options->tracing.max_size)) {
-        gs_say("the trace is kept in the folder %s, which 'gpuspan report' reads", parts->folder);
-        return false;
-    }
+    if (!gs_run_output_join(output, options->tracing.max_size))
+        return gs_say_failure("the trace is kept in the folder %s, which 'gpuspan report' reads",
+                              parts->folder);
     /* The parts say more than u_trace can. */
     bool reads_parts = output->format.is_utrace;
     if (!reads_parts)
@@ -85,31 +77,28 @@ static int run(const struct gs_arguments *arguments)
         gs_refuse(arguments, "no command to trace: gpuspan run [options] -- COMMAND");
         return GS_EXIT_BAD_INPUT;
     }
-    if (!gs_launch_environment(&options, gs_launch_set_variable))
+    if (!gs_launch_environment(&options, gs_set_variable))
         return GS_EXIT_BAD_INPUT;
 
-    struct gs_signal_state signals;
-    gs_supervisor_hold_signals(&signals);
+    gs_signals_hold(GS_HOLD_ALL);
     struct gs_run_output output;
     if (!gs_run_output_claim(&output, &options))
         return GS_EXIT_BAD_INPUT;
-    struct gs_parts parts = {.folder = output.folder,
-                             .ending = gs_format_ending(output.format.encoding)};
 
-    struct gs_outcome outcome = {.exit_status = GS_EXIT_BAD_INPUT};
+    struct gs_child_exit outcome = {.start_error = ECANCELED, .status = GS_EXIT_BAD_INPUT};
     if (gs_run_output_set_variables(&output, &options.tracing))
-        outcome = gs_supervisor_run(arguments->argv, options.command, &signals, &parts);
+        outcome = gs_supervise(arguments->argv, options.command, &output.parts);
     /* Trouble with the trace must not fail a job. Only a join that the user has stopped does. */
-    if (!outcome.started)
-        gs_parts_remove(&parts);
-    else if (!deliver(&options, &output, &parts, &outcome) && outcome.exit_status == GS_EXIT_OK &&
-             gs_stop_signals_pending())
-        outcome.exit_status = GS_EXIT_BAD_INPUT;
-    gs_parts_finish(&parts);
+    if (outcome.start_error)
+        gs_parts_remove(&output.parts);
+    else if (!deliver(&options, &output, &outcome) && outcome.status == GS_EXIT_OK &&
+             gs_stop_signal_has_come())
+        outcome.status = GS_EXIT_BAD_INPUT;
+    GS_ARRAY_FINISH(&output.parts.list);
 
-    if (outcome.signal_number != 0)
-        gs_die_of(outcome.signal_number);
-    return outcome.exit_status;
+    if (outcome.signal != 0)
+        gs_die_of(outcome.signal);
+    return outcome.status;
 }
 
 static const struct gs_option flags[] = {

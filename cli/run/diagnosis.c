@@ -1,18 +1,10 @@
 #include "cli/run/diagnosis.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "analysis/event_facts.h"
 #include "base/hash.h"
-#include "base/os/file.h"
-#include "cli/common/messages.h"
-#include "cli/launch/environment.h"
-#include "model/losses.h"
+#include "model/event_args.h"
 #include "model/output_path.h"
-#include "reader/reader.h"
 
 #define NOTHING "nothing was traced: "
 #define MAX_NOTICES 20
@@ -25,11 +17,7 @@ static bool is_work(const struct gs_event *event)
     if (event->kind != GS_EVENT_RECORD)
         return gs_event_has_work(event) || event->category == GS_CATEGORY_CPU_ZONE ||
                event->category == GS_CATEGORY_OTHER || event->category == GS_CATEGORY_CPU_SUBMIT;
-    for (size_t i = 0; i < event->arg_count; i++) {
-        if (gs_loss_from_name(event->args[i].name) != GS_LOSS_NONE)
-            return true;
-    }
-    return false;
+    return gs_first_loss(event) != GS_LOSS_NONE;
 }
 
 static bool read_until_work(void *context, const struct gs_event *event)
@@ -40,30 +28,23 @@ static bool read_until_work(void *context, const struct gs_event *event)
 
 bool gs_diagnosis_has_work(const struct gs_parts *parts)
 {
-    struct gs_reader *reader = gs_reader_create(read_until_work, NULL);
-    if (!reader)
-        return true;
-    bool has_work = false;
-    for (size_t i = 0; i < parts->list.count && !has_work; i++) {
-        if (parts->list.items[i].state == GS_PART_EMPTY)
-            continue;
-        enum gs_read_status status = gs_reader_read(reader, parts->list.items[i].path);
-        has_work = status == GS_READ_STOPPED || status == GS_READ_FAILED;
-    }
-    gs_reader_destroy(reader);
-    return has_work;
+    GS_ARRAY_FOR_EACH (part, &parts->list)
+        if (part->state != GS_PART_EMPTY &&
+            gs_read_once(part->path, read_until_work, NULL) >= GS_READ_STOPPED)
+            return true;
+    return false;
 }
 
 static bool explain_setup(const struct gs_options *options)
 {
-    char missing[GS_PATH_SIZE];
+    const char *missing = gs_launch_missing_file(options->apis);
     if (gs_options_disabled())
         gs_say(NOTHING "GPUSPAN_DISABLE is set, and it wins over 'gpuspan run'");
     else if (!(options->apis & (GS_API_VULKAN | GS_API_OPENCL | GS_API_CUDA)))
         gs_say(NOTHING "--api leaves out vulkan, opencl and cuda, and there was no zone");
     else if (!(options->apis & (GS_API_VULKAN | GS_API_OPENCL)) && !gs_launch_has_cuda())
         gs_say(NOTHING GS_LAUNCH_WITHOUT_CUDA);
-    else if (gs_launch_find_missing_file(options->apis, missing))
+    else if (missing)
         gs_say(NOTHING "%s is missing; build or install gpuspan again", missing);
     else
         return false;
@@ -73,18 +54,17 @@ static bool explain_setup(const struct gs_options *options)
 /* A process that can't write leaves no part, as if it had never used the GPU. */
 static bool explain_folder(const struct gs_parts *parts)
 {
-    char path[GS_PATH_SIZE + sizeof "/probe"];
-    snprintf(path, sizeof path, "%s/probe", parts->folder);
+    const char *path = gs_intern_format("%s/probe", parts->folder);
     int error = gs_file_write_new(path, "", 1);
     if (!error)
-        (void)remove(path);
-    if (error)
+        remove(path);
+    else
         gs_say(NOTHING "no part can be written in %s: %s", parts->folder,
                gs_output_error_text(error));
     return error != 0;
 }
 
-struct said_notices {
+struct printed_notices {
     uint64_t hashes[MAX_NOTICES];
     size_t count;
     size_t limit;
@@ -92,44 +72,33 @@ struct said_notices {
 
 static bool say_new_notice(void *context, const struct gs_event *event)
 {
-    struct said_notices *said = context;
-    if (event->kind != GS_EVENT_RECORD || strcmp(event->name, GS_RECORD_NOTICE) != 0)
+    struct printed_notices *printed = context;
+    if (!gs_is_record(event, GS_RECORD_NOTICE))
         return true;
     const char *text = gs_arg_text(event, "text");
     uint64_t hash = gs_hash(text, strlen(text));
-    for (size_t i = 0; i < said->count; i++)
-        if (said->hashes[i] == hash)
+    for (size_t i = 0; i < printed->count; i++)
+        if (printed->hashes[i] == hash)
             return true;
-    gs_say("%s%s", said->count == 0 ? NOTHING : "", text);
-    said->hashes[said->count++] = hash;
-    return said->count < said->limit;
+    gs_say("%s%s", printed->count == 0 ? NOTHING : "", text);
+    printed->hashes[printed->count++] = hash;
+    return printed->count < printed->limit;
 }
 
-/* A process that could not be traced has said why, but perhaps into a log. That its window caught
- * nothing it leaves to us to say, and that may be any of its notices. */
+/* A process that could not be traced has logged why, but perhaps where nobody looks. That its
+ * window caught nothing is only in its trace, and may be any of its notices. */
 static bool explain_notice(const struct gs_options *options, const struct gs_parts *parts)
 {
-    struct said_notices said = {.limit = gs_options_limit_window(options) ? MAX_NOTICES : 1};
-    struct gs_reader *reader = gs_reader_create(say_new_notice, &said);
-    for (size_t i = 0; reader && i < parts->list.count && said.count < said.limit; i++)
-        gs_reader_read(reader, parts->list.items[i].path);
-    gs_reader_destroy(reader);
-    return said.count > 0;
+    struct printed_notices printed = {.limit = gs_options_limit_window(options) ? MAX_NOTICES : 1};
+    for (size_t i = 0; i < parts->list.count && printed.count < printed.limit; i++)
+        gs_read_once(parts->list.items[i].path, say_new_notice, &printed);
+    return printed.count > 0;
 }
 
-static bool read_to_end(void *context, const struct gs_event *event)
-{
-    (void)context;
-    (void)event;
-    return true;
-}
-
+/* The parts hold no work, so this reads them to their ends. */
 static bool is_incomplete(const struct gs_parts *parts)
 {
-    struct gs_reader *reader = gs_reader_create(read_to_end, NULL);
-    bool lacks_end = reader && gs_reader_read(reader, parts->folder) != GS_READ_COMPLETE;
-    gs_reader_destroy(reader);
-    return lacks_end;
+    return gs_read_once(parts->folder, read_until_work, NULL) != GS_READ_COMPLETE;
 }
 
 static bool explain_history(const struct gs_options *options, const struct gs_parts *parts)
@@ -165,7 +134,7 @@ static bool explain_window(const struct gs_options *options)
     return true;
 }
 
-/* What a process creates before it has a trace. */
+/* Returns what a process creates before it has a trace. */
 static const char *first_object(unsigned apis)
 {
     static const char *const objects[] = {
@@ -211,16 +180,16 @@ static void suggest_causes(const struct gs_launch_options *options)
 }
 
 static void explain_no_device(const struct gs_launch_options *options,
-                              const struct gs_outcome *outcome)
+                              const struct gs_child_exit *outcome)
 {
     const char *program = options->command[0];
     const char *object = first_object(options->tracing.apis);
-    if (outcome->signal_number != 0) {
+    if (outcome->signal != 0) {
         gs_say(NOTHING "%s died of signal %d (%s) before it created any %s", program,
-               outcome->signal_number, strsignal(outcome->signal_number), object);
-    } else if (outcome->exit_status != 0) {
+               outcome->signal, strsignal(outcome->signal), object);
+    } else if (outcome->status != 0) {
         gs_say(NOTHING "%s failed with status %d before it created any %s", program,
-               outcome->exit_status, object);
+               outcome->status, object);
     } else {
         gs_say(NOTHING "%s created no %s", program, object);
         suggest_causes(options);
@@ -228,7 +197,7 @@ static void explain_no_device(const struct gs_launch_options *options,
 }
 
 void gs_diagnosis_explain(const struct gs_launch_options *options, const struct gs_parts *parts,
-                          const struct gs_outcome *outcome)
+                          const struct gs_child_exit *outcome)
 {
     const char *program = options->command[0];
     bool are_all_empty = gs_parts_count(parts, GS_PART_EMPTY) == parts->list.count;
@@ -246,10 +215,10 @@ void gs_diagnosis_explain(const struct gs_launch_options *options, const struct 
         gs_say(NOTHING "%s ended abruptly, by a signal, _exit or exec, and no GPU work had been "
                        "written yet; that takes up to 100 ms",
                program);
-    } else if (outcome->exit_status != 0) {
+    } else if (outcome->status != 0) {
         gs_say(NOTHING "%s started its trace, but ended with status %d before any GPU work "
                        "had finished",
-               program, outcome->exit_status);
+               program, outcome->status);
     } else {
         gs_say(NOTHING "%s started its trace, but submitted no GPU work, and had no zone or NVTX "
                        "range",

@@ -1,16 +1,17 @@
-/* Whether a run traced anything, and if not, why. */
+/* Whether a run traced anything, and if not, why. These block on the disk, on the main thread. */
 #ifndef GPUSPAN_CLI_RUN_DIAGNOSIS_H
 #define GPUSPAN_CLI_RUN_DIAGNOSIS_H
 
-#include "cli/launch/options.h"
-#include "cli/run/supervisor.h"
+#include "base/os/child.h"
+#include "cli/launch/environment.h"
+#include "cli/run/parts.h"
 
-/* False if the parts hold no work, timed or lost, and so are not worth keeping. Parts that can't
- * be read are worth keeping. */
+/* Returns false if the parts hold no work, timed or lost, and so are not worth keeping. Parts that
+ * can't be read are worth keeping. */
 bool gs_diagnosis_has_work(const struct gs_parts *parts);
 
-/* Says the likely reason for a run without work. */
+/* Prints the likely reason for a run without work. */
 void gs_diagnosis_explain(const struct gs_launch_options *options, const struct gs_parts *parts,
-                          const struct gs_outcome *outcome);
+                          const struct gs_child_exit *outcome);
 
 #endif

@@ -1,34 +1,66 @@
 #include "cli/run/output.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "cli/common/messages.h"
-#include "cli/common/paths.h"
-#include "cli/launch/variables.h"
-#include "cli/run/history.h"
-#include "cli/run/mesa.h"
+#include "base/os/child.h"
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
+#include "cli/convert/conversion.h"
 #include "model/output_path.h"
+
+/* A join of this many bytes takes some seconds. */
+#define MANY_BYTES ((uint64_t)128 << 20)
+
+#define TRACES "MESA_GPU_TRACES"
+#define TRACEFILE "MESA_GPU_TRACEFILE"
+
+/* Mesa splits its lists at commas and spaces. */
+static bool lists(const char *list, const char *word)
+{
+    while (list)
+        if (strcmp(gs_next_entry(&list, ", "), word) == 0)
+            return true;
+    return false;
+}
+
+/* Stands in for a Mesa driver's own u_trace, and hides the variables so that none writes it too. */
+static bool take_mesa_variables(struct gs_run_output *output)
+{
+    const char *traces = gs_variable(TRACES);
+    const char *path = gs_variable(TRACEFILE);
+    if (!traces)
+        return gs_say_failure("--mesa-env needs " TRACES " set to print_json or print_csv");
+    bool is_csv = lists(traces, "print_csv");
+    if (is_csv == lists(traces, "print_json"))
+        return gs_say_failure("bad value '%s' in " TRACES
+                              ": --mesa-env needs either print_json or print_csv",
+                              traces);
+    if (!path)
+        return gs_say_failure("--mesa-env needs " TRACEFILE " set to the file to write");
+    if (snprintf(output->file.path, GS_PATH_SIZE, "%s", path) >= GS_PATH_SIZE)
+        return gs_say_failure("the name in " TRACEFILE " is too long");
+    output->file.replaces = true;
+    output->format = (struct gs_output_format){.is_utrace = true,
+                                               .utrace = is_csv ? GS_UTRACE_CSV : GS_UTRACE_JSON};
+    gs_set_variable(TRACES, NULL);
+    gs_set_variable(TRACEFILE, NULL);
+    return true;
+}
 
 /* Returns 0 or an errno, which is EEXIST if the folder or a file that must stay is in the way. */
 static int create_folder(struct gs_run_output *output, const char *tag)
 {
     const struct gs_output_file *file = &output->file;
-    if (snprintf(output->folder, GS_PATH_SIZE, "%s%s" GS_PARTS_ENDING, file->path, tag) >=
-        GS_PATH_SIZE)
-        return ENAMETOOLONG;
-    if (mkdir(output->folder, 0777) != 0)
+    output->parts.folder = gs_intern_format("%s%s" GS_PARTS_ENDING, file->path, tag);
+    output->parts.ending = gs_format_ending(output->format.encoding);
+    if (!gs_folder_create(output->parts.folder))
         return errno;
-    /* In this order, since another launcher publishes its file before it removes its folder. */
+    /* The order matters, since another launcher publishes its file before it removes its folder. */
     if (file->replaces || !gs_path_is_taken(file->path))
         return 0;
-    rmdir(output->folder);
+    remove(output->parts.folder);
     return EEXIST;
 }
 
-/* "a/trace.utrace.json.gz" becomes "a/traceTAG.utrace.json.gz". False if that is too long. */
+/* "a/trace.utrace.json.gz" becomes "a/traceTAG.utrace.json.gz". It fails if that is too long. */
 static bool add_tag(const char *path, const char *tag, char tagged[GS_PATH_SIZE])
 {
     static const char *const endings[] = {".gz", ".pftrace", ".json", ".csv", ".utrace"};
@@ -49,9 +81,7 @@ static bool claim_default_name(struct gs_run_output *output)
         int error = gs_path_is_taken(path) ? EEXIST : create_folder(output, "");
         if (error != EEXIST)
             return gs_output_file_check_error(&output->file, error);
-        char tag[16];
-        snprintf(tag, sizeof tag, ".%u", number);
-        add_tag(first, tag, path);
+        add_tag(first, gs_intern_format(".%u", number), path);
     }
 }
 
@@ -60,17 +90,13 @@ static bool claim_given_name(struct gs_run_output *output)
     if (!gs_output_file_check(&output->file))
         return false;
     int error = create_folder(output, "");
-    if (error == EEXIST && !output->file.replaces) {
-        gs_say("%s belongs to a run that is still going or was killed: read it with 'gpuspan "
-               "report', choose another name, or use --force",
-               output->folder);
-        return false;
-    }
-    for (unsigned number = 1; error == EEXIST; number++) {
-        char tag[16];
-        snprintf(tag, sizeof tag, ".%u", number);
-        error = create_folder(output, tag);
-    }
+    if (error == EEXIST && !output->file.replaces)
+        return gs_say_failure(
+            "%s belongs to a run that is still going or was killed: read it with 'gpuspan "
+            "report', choose another name, or use --force",
+            output->parts.folder);
+    for (unsigned number = 1; error == EEXIST; number++)
+        error = create_folder(output, gs_intern_format(".%u", number));
     return gs_output_file_check_error(&output->file, error);
 }
 
@@ -102,17 +128,16 @@ static bool choose_name(const struct gs_launch_options *options, char path[GS_PA
     const char *tag = is_one_of_several_ranks() && !names_rank(given) ? GS_RANK_TAG : "";
     char pattern[GS_PATH_SIZE];
     if (add_tag(given, tag, pattern) &&
-        gs_output_path_expand(pattern, (uint32_t)getpid(), basename(options->command[0]), path))
+        gs_output_path_expand(pattern, gs_process_id(), basename(options->command[0]), path))
         return true;
-    gs_say("can't write %s: the name is too long", given);
-    return false;
+    return gs_say_failure("can't write %s: the name is too long", given);
 }
 
 bool gs_run_output_claim(struct gs_run_output *output, const struct gs_launch_options *options)
 {
     *output = (struct gs_run_output){0};
     if (options->mesa_env)
-        return gs_mesa_take_variables(output) && claim_given_name(output);
+        return take_mesa_variables(output) && claim_given_name(output);
     if (!choose_name(options, output->file.path))
         return false;
     if (!options->names_output)
@@ -122,12 +147,78 @@ bool gs_run_output_claim(struct gs_run_output *output, const struct gs_launch_op
     return claim_given_name(output);
 }
 
+/* We install no signal handler, so Ctrl-C loses a history. The way to save one must be there, and
+ * be known, before that. */
+static bool offer_trigger(const char *folder)
+{
+    const char *path = gs_intern_format("%s/" GS_PARTS_TRIGGER, folder);
+    if (!gs_variable(GS_TRIGGER_VARIABLE) &&
+        !gs_emit_path(gs_set_variable, GS_TRIGGER_VARIABLE, path, false))
+        return false;
+    char *word = gs_shell_quote(gs_variable(GS_TRIGGER_VARIABLE));
+    gs_say("the history is in the program's memory: Ctrl-C or a crash loses it, unless the program "
+           "handles that and exits");
+    gs_say("this writes it and then stops the program: kill %d", (int)gs_process_id());
+    if (word)
+        gs_say("this trigger writes it at any time: touch %s", word);
+    free(word);
+    return true;
+}
+
 bool gs_run_output_set_variables(const struct gs_run_output *output,
                                  const struct gs_options *tracing)
 {
-    char pattern[2 * GS_PATH_SIZE + 16];
-    gs_pattern_of_path(output->folder, pattern);
-    sprintf(pattern + strlen(pattern), "/%%p%s", gs_format_ending(output->format.encoding));
-    return (!gs_options_keep_history(tracing) || gs_run_offer_trigger(output->folder)) &&
-           gs_emit_path(gs_launch_set_variable, GS_OUTPUT_VARIABLE, pattern, true);
+    const struct gs_parts *parts = &output->parts;
+    const char *pattern =
+        gs_intern_format("%s/%%p%s", gs_pattern_of_path(parts->folder), parts->ending);
+    return (!gs_options_keep_history(tracing) || offer_trigger(parts->folder)) &&
+           gs_emit_path(gs_set_variable, GS_OUTPUT_VARIABLE, pattern, true);
+}
+
+static struct gs_conversion_input input_of(const struct gs_part *part)
+{
+    struct gs_conversion_input input = {.path = part->state == GS_PART_EMPTY ? NULL : part->path};
+    if (!gs_part_was_interrupted(part))
+        return input;
+    input.excuse = part->state == GS_PART_OPEN
+                       ? "the run was interrupted and the program ran on: its later work is missing"
+                       : "the program was interrupted: work of its last 100 ms may be missing";
+    input.recorder_excuse = part->has_saved_history
+                                ? "the program was interrupted once its history was written: its "
+                                  "last moments are missing"
+                                : "the program was interrupted: the flight recorder's frames since "
+                                  "its last write are lost; touch the trigger before you stop it";
+    return input;
+}
+
+bool gs_run_output_join(const struct gs_run_output *output, uint64_t max_size)
+{
+    const struct gs_parts *parts = &output->parts;
+    const struct gs_output_file *file = &output->file;
+    const struct gs_part *first = parts->list.items;
+    bool may_be_moved = parts->list.count == 1 && first->state == GS_PART_CLOSED &&
+                        gs_output_format_is_plain(&output->format);
+    if (may_be_moved && !gs_part_was_interrupted(first))
+        return gs_output_file_publish(file, first->path);
+
+    /* Those were meant for the program. */
+    gs_stop_signals_forget();
+    char size[GS_UNIT_TEXT_SIZE];
+    if (gs_parts_size(parts) >= MANY_BYTES)
+        gs_say("writing %s from %s of parts (Ctrl-C to stop, and keep the parts)", file->path,
+               gs_format_bytes(gs_parts_size(parts), size));
+    struct gs_conversion conversion = {
+        .are_parts = true, .file = file, .format = output->format, .max_size = max_size};
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < parts->list.count; i++)
+        succeeded = gs_check_memory(GS_ARRAY_APPEND(&conversion.inputs, input_of(first + i)));
+    succeeded = succeeded && gs_conversion_survey(&conversion);
+    struct gs_output_draft draft;
+    if (succeeded && may_be_moved && conversion.survey.excused == 0)
+        succeeded = gs_output_file_publish(file, first->path);
+    else if (succeeded)
+        succeeded = gs_output_draft_open(&draft, file, parts->folder) &&
+                    gs_output_draft_close(&draft, file, gs_conversion_write(&conversion, &draft));
+    gs_conversion_finish(&conversion);
+    return succeeded;
 }

@@ -1,91 +1,70 @@
 #include "cli/run/parts.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/os/system.h"
+#include "base/os/child.h"
+#include "cli/common/paths.h"
+#include "model/format/encoder.h"
+#include "model/output_path.h"
 
 /* A signal to the whole group can end a process a moment before we have taken note of it. */
 #define SIGNAL_LATENCY_MS 20
+
+enum {
+    POLL_MS = 20,
+    /* In this time a process sees the trigger, and the frame under way ends. */
+    QUIET_MS = 200,
+    /* A process with no device and no zones does not look at the trigger. */
+    UNANSWERED_MS = 2000,
+};
 
 static int compare_parts(const void *a, const void *b)
 {
     return strverscmp(((const struct gs_part *)a)->path, ((const struct gs_part *)b)->path);
 }
 
-static bool add_if_new(struct gs_parts *parts, size_t sorted_count, const char *name)
+static int find_new_parts(struct gs_parts *parts)
 {
-    const char *ending = strrchr(name, '.');
-    if (!ending || strcmp(ending, parts->ending) != 0)
-        return true;
-    struct gs_part part = {0};
-    if (asprintf(&part.path, "%s/%s", parts->folder, name) < 0)
-        return false;
-    bool is_known = sorted_count > 0 &&
-                    bsearch(&part, parts->list.items, sorted_count, sizeof part, compare_parts);
-    struct gs_part *slot = is_known ? NULL : GS_ARRAY_PUSH(&parts->list);
-    if (slot)
-        *slot = part;
-    else
-        free(part.path);
-    return is_known || slot;
+    struct gs_path_list paths;
+    int error = gs_folder_list(parts->folder, NULL, &paths);
+    size_t known = parts->list.count;
+    for (size_t i = 0; i < paths.count && !error; i++) {
+        struct gs_part part = {.path = gs_intern_text(paths.items[i])};
+        if (part.path &&
+            (!gs_path_ends_with(part.path, parts->ending) ||
+             (known > 0 && bsearch(&part, parts->list.items, known, sizeof part, compare_parts))))
+            continue;
+        error = part.path && GS_ARRAY_APPEND(&parts->list, part) ? 0 : ENOMEM;
+    }
+    gs_path_list_finish(&paths);
+    GS_ARRAY_SORT(&parts->list, compare_parts);
+    return error;
 }
 
-static bool find_new_parts(struct gs_parts *parts)
+static enum gs_part_state find_state(struct gs_part *part)
 {
-    DIR *folder = opendir(parts->folder);
-    if (!folder)
-        return false;
-    size_t sorted_count = parts->list.count;
-    bool found_all = true;
-    for (const struct dirent *entry; found_all && (entry = readdir(folder));)
-        found_all = add_if_new(parts, sorted_count, entry->d_name);
-    closedir(folder);
-    if (parts->list.count > sorted_count)
-        qsort(parts->list.items, parts->list.count, sizeof(struct gs_part), compare_parts);
-    return found_all;
-}
-
-static enum gs_part_state probe(struct gs_part *part)
-{
-    const char *path = part->path;
     /* A process takes its lock before it writes. Until then, our own lock would be in its way. */
-    struct stat status;
-    if (stat(path, &status) != 0 || status.st_size == 0)
+    struct gs_path_info info;
+    if (!gs_path_get_info(part->path, &info) || info.size == 0)
         return GS_PART_EMPTY;
     /* A process that has closed all its descriptors opens its part again to write more. */
-    if (part->state == GS_PART_CLOSED && part->size == status.st_size)
+    if (part->state == GS_PART_CLOSED && part->size == info.size)
         return GS_PART_CLOSED;
-    part->size = status.st_size;
-    /* NFS grants an exclusive lock only to a writer. */
-    int file = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return GS_PART_CLOSED;
-    bool is_locked = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close(file);
-    return is_locked ? GS_PART_OPEN : GS_PART_CLOSED;
+    part->size = info.size;
+    return gs_file_is_in_use(part->path) ? GS_PART_OPEN : GS_PART_CLOSED;
 }
 
-bool gs_parts_refresh(struct gs_parts *parts, uint64_t now_ms)
+int gs_parts_refresh(struct gs_parts *parts, uint64_t now_ms)
 {
-    bool found_all = find_new_parts(parts);
-    GS_KEEP_ERRNO;
-    /* Even if the folder has gone, or we would wait for its parts for ever. */
+    int error = find_new_parts(parts);
+    /* This goes on even if the folder has gone, or we would wait for its parts for ever. */
     GS_ARRAY_FOR_EACH (part, &parts->list) {
-        enum gs_part_state state = probe(part);
+        enum gs_part_state state = find_state(part);
         if (state != part->state)
             part->changed_ms = now_ms;
         part->state = state;
     }
-    return found_all;
+    return error;
 }
 
 size_t gs_parts_count(const struct gs_parts *parts, enum gs_part_state state)
@@ -109,24 +88,80 @@ bool gs_part_was_interrupted(const struct gs_part *part)
 {
     return part->interrupted_ms != 0 &&
            (part->state != GS_PART_CLOSED ||
-            part->changed_ms <= part->interrupted_ms + GS_INTERRUPT_PATIENCE_MS);
+            part->changed_ms <= part->interrupted_ms + GS_STOP_PATIENCE_MS);
 }
 
 void gs_parts_remove(const struct gs_parts *parts)
 {
     for (size_t i = 0; i < parts->list.count; i++)
-        unlink(parts->list.items[i].path);
-    char *trigger;
-    if (asprintf(&trigger, "%s/" GS_PARTS_TRIGGER, parts->folder) >= 0) {
-        unlink(trigger);
-        free(trigger);
-    }
-    rmdir(parts->folder);
+        remove(parts->list.items[i].path);
+    remove(gs_intern_format("%s/" GS_PARTS_TRIGGER, parts->folder));
+    remove(parts->folder);
 }
 
-void gs_parts_finish(struct gs_parts *parts)
+uint64_t gs_parts_size(const struct gs_parts *parts)
 {
+    uint64_t size = 0;
+    for (size_t i = 0; i < parts->list.count; i++)
+        size += parts->list.items[i].size;
+    return size;
+}
+
+/* A flight recorder's part ends with a record of counts, or its end record, except during a write.
+ * A pause in its growth proves nothing: the disk may be slow. */
+static bool is_at_rest(const struct gs_part *part)
+{
+    char tail[GS_ENCODER_TAIL_BYTES + 1];
+    FILE *file = fopen(part->path, "re");
+    if (!file)
+        return false;
+    size_t length = gs_read_tail(file, tail, sizeof tail);
+    fclose(file);
+    return memmem(tail, length, GS_RECORD_COUNTS, strlen(GS_RECORD_COUNTS)) ||
+           memmem(tail, length, GS_RECORD_END, strlen(GS_RECORD_END));
+}
+
+static bool are_all_done(const struct gs_parts *parts, uint64_t quiet_ms)
+{
+    for (size_t i = 0; i < parts->list.count; i++) {
+        const struct gs_part *part = &parts->list.items[i];
+        if (part->state != GS_PART_OPEN)
+            continue;
+        bool has_answered = part->size != part->size_at_trigger;
+        if (quiet_ms < (has_answered ? QUIET_MS : UNANSWERED_MS) || !is_at_rest(part))
+            return false;
+    }
+    return true;
+}
+
+static void await_writes(struct gs_parts *parts)
+{
+    const uint64_t start_ms = gs_now_ms();
+    for (uint64_t now_ms = start_ms, grown_ms = start_ms;
+         now_ms < start_ms + GS_STOP_PATIENCE_MS && !gs_stop_signal_has_come() &&
+         !are_all_done(parts, now_ms - grown_ms);) {
+        uint64_t size = gs_parts_size(parts);
+        gs_sleep(POLL_MS * GS_NS_PER_MS);
+        now_ms = gs_now_ms();
+        gs_parts_refresh(parts, now_ms);
+        if (gs_parts_size(parts) != size)
+            grown_ms = now_ms;
+    }
+}
+
+void gs_parts_save_history(struct gs_parts *parts)
+{
+    const char *trigger = gs_variable(GS_TRIGGER_VARIABLE);
+    bool keeps_history = gs_variable("GPUSPAN_HISTORY") || gs_variable("GPUSPAN_HITCH");
+    if (!keeps_history || !trigger || gs_parts_count(parts, GS_PART_OPEN) == 0)
+        return;
     GS_ARRAY_FOR_EACH (part, &parts->list)
-        free(part->path);
-    GS_ARRAY_FINISH(&parts->list);
+        part->size_at_trigger = part->size;
+    bool was_there = gs_path_is_taken(trigger);
+    if (gs_file_touch(trigger))
+        await_writes(parts);
+    GS_ARRAY_FOR_EACH (part, &parts->list)
+        part->has_saved_history = part->size > part->size_at_trigger && is_at_rest(part);
+    if (!was_there)
+        remove(trigger);
 }

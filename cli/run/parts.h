@@ -1,53 +1,56 @@
-/* The parts that traced processes write, as seen from outside. A process holds a shared flock on
- * its part for as long as it lives. */
+/* The parts that traced processes write, as seen from outside. A part is in use for as long as its
+ * process lives. Only the main thread may call these functions, and they block on the disk. */
 #ifndef GPUSPAN_CLI_RUN_PARTS_H
 #define GPUSPAN_CLI_RUN_PARTS_H
 
 #include <stdint.h>
-#include <sys/types.h>
 
 #include "base/array.h"
 
 enum gs_part_state {
-    GS_PART_EMPTY, /* just created, or its process could not write and may have removed it */
+    GS_PART_EMPTY, /* It was just created, or its process could not write and may have removed it.
+                    */
     GS_PART_OPEN,
     GS_PART_CLOSED,
 };
 
 struct gs_part {
-    char *path;
+    const char *path;
     enum gs_part_state state;
-    off_t size;
-    uint64_t changed_ms;     /* when we first saw it in this state */
-    uint64_t interrupted_ms; /* the last interruption that its process lived to see; 0 for none */
-    /* Of the launcher's own touch of the trigger, before it passes a signal on. */
-    off_t size_at_trigger;
+    uint64_t size;
+    uint64_t changed_ms; /* This is when we first saw it in this state. */
+    uint64_t
+        interrupted_ms; /* This is the last interruption that its process lived to see, or 0. */
+    /* These are about the launcher's own touch of the trigger, before it passes a signal on. */
+    uint64_t size_at_trigger;
     bool has_saved_history;
 };
 
 struct gs_parts {
     const char *folder;
     const char *ending;
-    GS_ARRAY(struct gs_part) list; /* by pid */
+    GS_ARRAY(struct gs_part) list; /* It is in the order of pids. Free it with GS_ARRAY_FINISH. */
 };
 
-/* In the folder: a flight recorder's trigger, unless the user names one. */
+/* The flight recorder's trigger has this name in the folder, unless the user names one. */
 #define GS_PARTS_TRIGGER "write-history"
+#define GS_TRIGGER_VARIABLE "GPUSPAN_TRIGGER"
 
-/* How long a process has to end after Ctrl-C or the like. */
-#define GS_INTERRUPT_PATIENCE_MS 5000
-
-/* Finds new parts, and those whose process has ended. False, with errno, if some may be missing. */
-bool gs_parts_refresh(struct gs_parts *parts, uint64_t now_ms);
+/* Finds new parts, and those whose process has ended. Returns an errno if some may be missing. */
+int gs_parts_refresh(struct gs_parts *parts, uint64_t now_ms);
 size_t gs_parts_count(const struct gs_parts *parts, enum gs_part_state state);
+uint64_t gs_parts_size(const struct gs_parts *parts);
 
 /* Notes that the run is being interrupted, in each part whose process had not ended before. */
 void gs_parts_interrupt(struct gs_parts *parts, uint64_t now_ms);
-/* Whether an interruption, and not a crash at some other time, is why a part may lack its end. */
+/* Returns whether an interruption, and not a crash at another time, is why it may lack its end. */
 bool gs_part_was_interrupted(const struct gs_part *part);
+/* Saves the frames of any flight recorders, which a signal would take with it. It touches the
+ * trigger, and blocks until the parts are written, for some seconds or until another stop signal.
+ */
+void gs_parts_save_history(struct gs_parts *parts);
 
 /* Deletes the parts and their folder. */
 void gs_parts_remove(const struct gs_parts *parts);
-void gs_parts_finish(struct gs_parts *parts);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os/system.h"
 #include "cli/common/terminal.h"
 
 static void add_flag(struct gs_flag_list *list, const struct gs_option *flag)
@@ -202,7 +203,7 @@ static bool take_value(struct gs_arguments *arguments, size_t place, const char 
         return gs_refuse(arguments, "--%s needs a value", flag->flag);
     if (!parse_value(flag, &arguments->values[place]))
         return gs_refuse_value(arguments, flag->flag, gs_flag_accepted(flag, accepted));
-    if (flag->variable && setenv(flag->variable, text, 1) != 0)
+    if (flag->variable && !gs_set_variable(flag->variable, text))
         return gs_refuse(arguments, "can't set %s: %m", flag->variable);
     return true;
 }

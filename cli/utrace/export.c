@@ -5,10 +5,157 @@
 #include <stdio.h>
 
 #include "analysis/event_facts.h"
+#include "analysis/tree/devices.h"
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "cli/common/messages.h"
-#include "cli/utrace/pair.h"
 #include "reader/utrace/names.h"
+
+/* One span, which becomes a start and an end. */
+struct pair {
+    const struct gs_event *event;
+    const char *name;
+    uint64_t length_ns; /* It ends where the span does. */
+    bool starts_batch;
+    uint64_t process_number;
+    enum gs_architecture architecture;
+};
+
+struct line {
+    struct gs_bytes *out;
+    bool is_json;
+    bool has_param;
+};
+
+static struct line open_line(struct gs_bytes *out, enum gs_utrace_format format, const char *prefix,
+                             const char *name, uint64_t time_ns)
+{
+    char text[GS_UTRACE_MAX_WORD + 96];
+    if (format == GS_UTRACE_JSON)
+        snprintf(text, sizeof text,
+                 "{\"event\": \"%s%s\", \"time_ns\": \"%016" PRIu64 "\", \"params\": {", prefix,
+                 name, time_ns);
+    else
+        snprintf(text, sizeof text, "%" PRIu64 ",%s%s,", time_ns, prefix, name);
+    gs_bytes_append_text(out, text);
+    return (struct line){out, format == GS_UTRACE_JSON, false};
+}
+
+/* Mesa's CSV has no quoting, so whatever a parser might split at or trim is written as %XX. */
+static void append_csv_value(struct gs_bytes *out, const char *value)
+{
+    char clean[GS_TEXT_MAX_BYTES + 1];
+    size_t length = gs_text_clean(value, clean);
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)clean[i];
+        char escape[4];
+        if (byte > ' ' && byte < 0x7f && !strchr(",=%\"", byte))
+            gs_bytes_append(out, &byte, 1);
+        else
+            gs_bytes_append(out, escape, (size_t)snprintf(escape, sizeof escape, "%%%02X", byte));
+    }
+}
+
+/* Leaves out a NULL value. */
+static void add_text(struct line *line, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    if (line->is_json) {
+        gs_bytes_append_text(line->out, line->has_param ? ", \"" : "\"");
+        gs_bytes_append_text(line->out, name);
+        gs_bytes_append_text(line->out, "\": ");
+        gs_text_append_json(line->out, value);
+    } else {
+        gs_bytes_append_text(line->out, name);
+        gs_bytes_append_text(line->out, "=");
+        append_csv_value(line->out, value);
+        gs_bytes_append_text(line->out, ", ");
+    }
+    line->has_param = true;
+}
+
+static void add_number(struct line *line, const char *name, uint64_t value)
+{
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, value);
+    add_text(line, name, text);
+}
+
+static void add_hash(struct line *line, const char *name, uint64_t hash)
+{
+    char text[GS_HASH_TEXT_SIZE];
+    add_text(line, name, gs_hash_format(hash, text));
+}
+
+static void add_hashes_and_sizes(struct line *line, const struct gs_event *event)
+{
+    for (enum gs_stage stage = 0; event->shader && stage < GS_STAGE_COUNT; stage++)
+        if (event->shader->stage_mask & 1U << stage)
+            add_hash(line, gs_stage_arg_name(stage), event->shader->stage_hashes[stage]);
+    for (size_t i = 0; i < event->arg_count && i < GS_EVENT_MAX_ARGS; i++) {
+        const struct gs_arg *arg = &event->args[i];
+        bool is_size = arg->type == GS_ARG_UINT || (arg->type == GS_ARG_INT && arg->as_int >= 0);
+        if (is_size && gs_utrace_is_word(arg->name) && !gs_arg_name_is_reserved(arg->name) &&
+            gs_event_find_arg(event, arg->name) == arg)
+            add_number(line, arg->name, arg->as_uint);
+    }
+}
+
+static void add_queue(struct line *line, const struct pair *pair)
+{
+    const struct gs_track *track = pair->event->track;
+    add_number(line, GS_UTRACE_PROCESS, pair->process_number);
+    add_number(line, GS_UTRACE_PID, track->process->pid);
+    add_text(line, GS_UTRACE_PROGRAM, track->process->name);
+    add_number(line, GS_UTRACE_TRACK, track->index);
+    add_text(line, GS_UTRACE_QUEUE, track->name);
+    add_text(line, GS_UTRACE_API, track->api);
+    add_text(line, GS_UTRACE_QUEUE_TIMING, track->timing);
+    if (pair->architecture != GS_ARCHITECTURE_IMMEDIATE)
+        add_text(line, GS_UTRACE_ARCHITECTURE,
+                 pair->architecture == GS_ARCHITECTURE_TILING ? "tiling" : "software");
+    if (pair->event->work.submit != GS_NONE)
+        add_number(line, GS_UTRACE_SUBMIT, pair->event->work.submit);
+}
+
+static void add_identity(struct line *line, const struct pair *pair)
+{
+    const struct gs_event *event = pair->event;
+    add_text(line, GS_UTRACE_CATEGORY, gs_event_category_name(event));
+    add_text(line, GS_UTRACE_NAME, event->name);
+    add_text(line, GS_UTRACE_COMMAND, event->work.command);
+    add_text(line, GS_UTRACE_LABELS, event->work.labels);
+    add_text(line, GS_UTRACE_ZONE, event->work.zone);
+    if (event->shader) {
+        add_hash(line, GS_UTRACE_HASH, event->shader->hash);
+        add_text(line, GS_UTRACE_HASH_OF, event->shader->hash_of);
+    }
+    if (event->end_ns - event->start_ns != pair->length_ns)
+        add_number(line, GS_UTRACE_TOTAL, event->end_ns - event->start_ns);
+    if (event->work.self_ns == GS_NONE)
+        add_number(line, GS_UTRACE_UNRANKED, 1);
+    if (gs_event_find_arg(event, GS_ARG_FIRST_CALL) || gs_event_find_arg(event, "first_launch"))
+        add_number(line, GS_UTRACE_FIRST_CALL, 1);
+}
+
+/* Appends two lines, the second with no line end. In CSV they lack their frame and batch.
+ * gpu-trace-perf keeps only a start's params, so what is for gpuspan alone goes on the end. */
+static void append_pair(struct gs_bytes *out, enum gs_utrace_format format, const struct pair *pair)
+{
+    uint64_t end_ns = pair->event->end_ns;
+    struct line line = open_line(out, format, "start_", pair->name, end_ns - pair->length_ns);
+    add_hashes_and_sizes(&line, pair->event);
+    gs_bytes_append_text(out, line.is_json ? "}},\n" : "\n");
+
+    line = open_line(out, format, "end_", pair->name, end_ns);
+    add_identity(&line, pair);
+    if (pair->starts_batch)
+        add_queue(&line, pair);
+    gs_bytes_append_text(out, line.is_json ? "}}" : "");
+}
 
 enum {
     WRITE_BYTES = 1 << 18,
@@ -16,10 +163,10 @@ enum {
 };
 
 /* Pairs of one frame that came one after the other. */
-struct stretch {
+struct frame_run {
     uint64_t process_number;
     uint64_t frame; /* GS_NONE sorts last: work in no frame makes one more */
-    off_t offset;
+    int64_t offset;
     uint64_t pair_count;
 };
 
@@ -41,8 +188,8 @@ struct gs_utrace_export {
     gs_utrace_sink *sink;
     void *context;
     FILE *spool;
-    off_t spool_size;
-    GS_ARRAY(struct stretch) stretches;
+    int64_t spool_size;
+    GS_ARRAY(struct frame_run) runs;
     struct gs_map queues;       /* by track index */
     struct gs_map first_queues; /* by process id */
     struct gs_devices devices;
@@ -54,7 +201,7 @@ struct gs_utrace_export {
     struct gs_bytes out;
 };
 
-/* Where the finish has got to. */
+/* This is how far the writing of the file has got. */
 struct position {
     uint64_t frame;
     uint64_t batch_count; /* of that frame */
@@ -89,7 +236,7 @@ void gs_utrace_export_destroy(struct gs_utrace_export *export)
         return;
     if (export->spool)
         fclose(export->spool);
-    GS_ARRAY_FINISH(&export->stretches);
+    GS_ARRAY_FINISH(&export->runs);
     gs_map_finish(&export->queues, free);
     gs_map_finish(&export->first_queues, NULL);
     gs_devices_finish(&export->devices);
@@ -125,22 +272,22 @@ static uint64_t length_of(struct queue *queue, const struct gs_event *event)
     return gs_unranked_ns(&queue->ends, event);
 }
 
-static struct stretch *stretch_for(struct gs_utrace_export *export, const struct queue *queue,
-                                   uint64_t frame)
+static struct frame_run *run_for(struct gs_utrace_export *export, const struct queue *queue,
+                                 uint64_t frame)
 {
-    size_t count = export->stretches.count;
-    struct stretch *stretch = count ? &export->stretches.items[count - 1] : NULL;
-    if (stretch && stretch->process_number == queue->process_number && stretch->frame == frame)
-        return stretch;
-    stretch = GS_ARRAY_PUSH(&export->stretches);
-    if (stretch)
-        *stretch = (struct stretch){queue->process_number, frame, export->spool_size, 0};
-    return stretch;
+    size_t count = export->runs.count;
+    struct frame_run *run = count ? &export->runs.items[count - 1] : NULL;
+    if (run && run->process_number == queue->process_number && run->frame == frame)
+        return run;
+    run = GS_ARRAY_PUSH(&export->runs);
+    if (run)
+        *run = (struct frame_run){queue->process_number, frame, export->spool_size, 0};
+    return run;
 }
 
 bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event *event)
 {
-    if (event->kind == GS_EVENT_RECORD && strcmp(event->name, GS_RECORD_DEVICE) == 0)
+    if (gs_is_record(event, GS_RECORD_DEVICE))
         return gs_devices_add(&export->devices, event) || out_of_memory();
     const char *name = gs_utrace_event_name(event);
     if (!name)
@@ -151,14 +298,14 @@ bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event
         return false;
     }
     struct queue *queue = queue_of(export, event->track);
-    struct stretch *stretch = queue ? stretch_for(export, queue, event->work.frame) : NULL;
-    if (!stretch)
+    struct frame_run *run = queue ? run_for(export, queue, event->work.frame) : NULL;
+    if (!run)
         return out_of_memory();
-    struct gs_utrace_pair pair = {
+    struct pair pair = {
         .event = event,
         .name = name,
         .length_ns = length_of(queue, event),
-        .starts_batch = stretch->pair_count == 0 || queue != export->last_queue ||
+        .starts_batch = run->pair_count == 0 || queue != export->last_queue ||
                         event->work.submit != export->last_submit,
         .process_number = queue->process_number,
     };
@@ -166,7 +313,7 @@ bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event
         pair.architecture = gs_architecture_of(&export->devices, event->track);
     struct gs_bytes *text = &export->text;
     gs_bytes_rewind(text, 0);
-    gs_utrace_pair_append(text, export->format, &pair);
+    append_pair(text, export->format, &pair);
     if (text->failed)
         return out_of_memory();
 
@@ -175,11 +322,11 @@ bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event
     if (fwrite(&head, sizeof head, 1, export->spool) != 1 ||
         fwrite(text->items, text->count, 1, export->spool) != 1)
         return false;
-    export->spool_size += (off_t)(sizeof head + text->count);
+    export->spool_size += (int64_t)(sizeof head + text->count);
     export->last_queue = queue;
     export->last_submit = event->work.submit;
     export->pair_count++;
-    stretch->pair_count++;
+    run->pair_count++;
     return true;
 }
 
@@ -239,12 +386,12 @@ static void append_csv_pair(struct gs_utrace_export *export, const struct spoole
     gs_bytes_append_text(&export->out, "\n");
 }
 
-static bool write_stretch(struct gs_utrace_export *export, const struct stretch *stretch,
-                          struct position *at)
+static bool write_run(struct gs_utrace_export *export, const struct frame_run *run,
+                      struct position *at)
 {
-    if (fseeko(export->spool, stretch->offset, SEEK_SET) != 0)
+    if (fseeko(export->spool, run->offset, SEEK_SET) != 0)
         return false;
-    for (uint64_t i = 0; i < stretch->pair_count; i++) {
+    for (uint64_t i = 0; i < run->pair_count; i++) {
         struct spooled_pair head;
         /* `text` has held each of these before, so it has the room. */
         if (fread(&head, sizeof head, 1, export->spool) != 1 ||
@@ -261,16 +408,16 @@ static bool write_stretch(struct gs_utrace_export *export, const struct stretch 
     return true;
 }
 
-static int compare_frames(const struct stretch *a, const struct stretch *b)
+static int compare_frames(const struct frame_run *a, const struct frame_run *b)
 {
     if (a->process_number != b->process_number)
         return a->process_number < b->process_number ? -1 : 1;
     return (a->frame > b->frame) - (a->frame < b->frame);
 }
 
-static int compare_stretches(const void *left, const void *right)
+static int compare_runs(const void *left, const void *right)
 {
-    const struct stretch *a = left, *b = right;
+    const struct frame_run *a = left, *b = right;
     int order = compare_frames(a, b);
     return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
 }
@@ -278,17 +425,16 @@ static int compare_stretches(const void *left, const void *right)
 bool gs_utrace_export_finish(struct gs_utrace_export *export)
 {
     bool is_json = export->format == GS_UTRACE_JSON;
-    struct stretch *stretches = export->stretches.items;
-    size_t count = export->stretches.count;
-    if (count > 0)
-        qsort(stretches, count, sizeof *stretches, compare_stretches);
+    struct frame_run *runs = export->runs.items;
+    size_t count = export->runs.count;
+    GS_ARRAY_SORT(&export->runs, compare_runs);
 
     gs_bytes_append_text(&export->out, is_json ? "[" : "frame,batch,time_ns,event,\n");
     struct position at = {0};
     for (size_t i = 0; i < count; i++) {
-        if (!write_stretch(export, &stretches[i], &at))
+        if (!write_run(export, &runs[i], &at))
             return false;
-        if (i + 1 < count && compare_frames(&stretches[i], &stretches[i + 1]) == 0)
+        if (i + 1 < count && compare_frames(&runs[i], &runs[i + 1]) == 0)
             continue;
         if (is_json) {
             close_json_batch(&export->out, &at);

@@ -1,23 +1,18 @@
 /* Events to a u_trace file that gpu-trace-perf accepts. Its frames must be whole and in order,
  * and a trace's are not, so events wait in a temporary file and the sink gets nothing until the
- * finish. Memory grows with the number of frames, not of events. */
+ * finish. Memory grows with the number of frames, not of events.
+ * Not thread-safe. These block on the disk, and whatever returns false or NULL has set errno. */
 #ifndef GPUSPAN_CLI_UTRACE_EXPORT_H
 #define GPUSPAN_CLI_UTRACE_EXPORT_H
 
-#include "model/event.h"
+#include "cli/common/output_file.h"
 
-enum gs_utrace_format {
-    GS_UTRACE_JSON,
-    GS_UTRACE_CSV,
-};
-
-/* Takes the file's next bytes. False, with errno set, if it can't. */
+/* Takes the file's next bytes. It returns false, with errno set, if it can't. */
 typedef bool gs_utrace_sink(void *context, const void *bytes, size_t size);
 
 struct gs_utrace_export;
 
-/* Whatever returns false or NULL has set errno. */
-
+/* Free it with gs_utrace_export_destroy. */
 struct gs_utrace_export *gs_utrace_export_create(enum gs_utrace_format format, gs_utrace_sink *sink,
                                                  void *context);
 void gs_utrace_export_destroy(struct gs_utrace_export *export);
@@ -26,7 +21,7 @@ void gs_utrace_export_destroy(struct gs_utrace_export *export);
  * Tracks must have dense indices, and processes ids of their own. */
 bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event *event);
 
-/* How many spans it has taken. With none the file is valid, and has no frames. */
+/* Returns how many spans it has taken. With none the file is valid, and has no frames. */
 uint64_t gs_utrace_export_count(const struct gs_utrace_export *export);
 
 /* Writes the whole file. Call it once. */

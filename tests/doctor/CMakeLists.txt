@@ -19,7 +19,7 @@ if(TARGET gpuspan_cuda)
     set(probes ${PROJECT_SOURCE_DIR}/cli/doctor/probes)
     add_executable(probe_without_toolkit ${probes}/cuda_without_toolkit.c ${probes}/main.c
                    ${probes}/probe.c)
-    target_link_libraries(probe_without_toolkit PRIVATE ${CMAKE_DL_LIBS})
+    target_link_libraries(probe_without_toolkit PRIVATE gpuspan_core)
 
     gpuspan_add_test(doctor_cuda SOURCES cuda_test.c LIBRARIES gpuspan_doctor_checks
                      DEPENDS ${needed} sim_cupti probe_without_toolkit)

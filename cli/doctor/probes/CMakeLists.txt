@@ -5,7 +5,7 @@ add_custom_target(gpuspan_probes)
 function(gpuspan_probe name sources)
     set(target gpuspan_probe_${name})
     add_executable(${target} ${sources} probe.c)
-    target_link_libraries(${target} PRIVATE ${ARGN} ${CMAKE_DL_LIBS})
+    target_link_libraries(${target} PRIVATE ${ARGN} gpuspan_core)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${place})
     install(TARGETS ${target} RUNTIME DESTINATION ${place})
@@ -13,8 +13,7 @@ function(gpuspan_probe name sources)
 endfunction()
 
 gpuspan_probe(vulkan "main.c;vulkan.c;vulkan_job.c" gpuspan_vulkan_headers)
-gpuspan_probe(vulkan_frame "frame/rounds.c;frame/renderer.c;frame/scene.c;vulkan_job.c"
-              gpuspan_vulkan_headers gpuspan_core)
+gpuspan_probe(vulkan_frame "frame/main.c;frame/scene.c;vulkan_job.c" gpuspan_vulkan_headers)
 gpuspan_probe(opencl "main.c;opencl.c" gpuspan_opencl_headers)
 if(TARGET gpuspan::cuda)
     gpuspan_probe(cuda "main.c;cuda.c" gpuspan_cuda_headers)

@@ -35,7 +35,7 @@ static struct {
     FUNCTIONS(DECLARE)
 } api;
 
-#define CALL(function, ...) (gs_probe_tell(GS_FACT_STEP, #function), api.function(__VA_ARGS__))
+#define CALL(function, ...) (gs_probe_report(GS_FACT_STEP, #function), api.function(__VA_ARGS__))
 #define TRY(function, ...) check(#function, CALL(function, __VA_ARGS__))
 
 static void check(const char *function, CUresult result)
@@ -61,7 +61,7 @@ static unsigned open_driver(void)
 #endif
     int version;
     if (CALL(cuDriverGetVersion, &version) == CUDA_SUCCESS)
-        gs_probe_tell(GS_FACT_VERSION, "%d.%d", version / 1000, version % 1000 / 10);
+        gs_probe_report(GS_FACT_VERSION, "%d.%d", version / 1000, version % 1000 / 10);
 
     CUresult result = CALL(cuInit, 0);
     if (result == CUDA_ERROR_STUB_LIBRARY)
@@ -90,9 +90,9 @@ void gs_probe_list(void)
         TRY(cuDeviceGetName, name, sizeof name - 1, device);
         TRY(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
         TRY(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-        gs_probe_tell_device(name, false);
-        gs_probe_tell(GS_FACT_DRIVER, "CUDA %d.%d, compute capability %d.%d", version / 1000,
-                      version % 1000 / 10, major, minor);
+        gs_probe_report_device(name, false);
+        gs_probe_report(GS_FACT_DRIVER, "CUDA %d.%d, compute capability %d.%d", version / 1000,
+                        version % 1000 / 10, major, minor);
     }
 }
 
@@ -110,7 +110,7 @@ static void measure_empty_pairs(void)
         TRY(cuEventSynchronize, end);
         float elapsed_ms;
         TRY(cuEventElapsedTime, &elapsed_ms, start, end);
-        gs_probe_tell(GS_FACT_PAIR, "%.0f", elapsed_ms > 0 ? elapsed_ms * 1e6 : 0);
+        gs_probe_report(GS_FACT_PAIR, "%.0f", elapsed_ms > 0 ? elapsed_ms * 1e6 : 0);
     }
 }
 
@@ -122,7 +122,7 @@ void gs_probe_run(unsigned number, bool measures)
     TRY(cuDeviceGet, &device, (int)number);
     TRY(cuDevicePrimaryCtxRetain, &context, device);
     TRY(cuCtxSetCurrent, context);
-    gs_probe_tell_libraries();
+    gs_probe_report_libraries();
 
     CUmodule module;
     CUfunction kernel;

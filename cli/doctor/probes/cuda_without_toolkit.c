@@ -8,7 +8,7 @@ void gs_probe_list(void)
     int result = GS_STEP(cuInit, 0);
     if (result != 0)
         gs_probe_give_up(GS_FACT_NO_DRIVER, "the driver does not start (%d)", result);
-    gs_probe_tell(GS_FACT_LEFT_OUT, "1");
+    gs_probe_report(GS_FACT_LEFT_OUT, "1");
 }
 
 /* It lists no device. */

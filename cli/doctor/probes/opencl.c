@@ -32,7 +32,7 @@ static struct {
     FUNCTIONS(DECLARE)
 } api;
 
-#define CALL(function, ...) (gs_probe_tell(GS_FACT_STEP, #function), api.function(__VA_ARGS__))
+#define CALL(function, ...) (gs_probe_report(GS_FACT_STEP, #function), api.function(__VA_ARGS__))
 #define TRY(function, ...) check(#function, CALL(function, __VA_ARGS__))
 
 struct machine {
@@ -48,7 +48,7 @@ static void check(const char *function, cl_int status)
 }
 
 /* cl_loader_info, which older headers lack. */
-static void tell_loader_version(void)
+static void report_loader_version(void)
 {
     enum {
         LOADER_VERSION = 2,
@@ -60,7 +60,7 @@ static void tell_loader_version(void)
     char version[TEXT_SIZE] = "";
     if (get_info && get_info(LOADER_NAME, sizeof name - 1, name, NULL) == CL_SUCCESS &&
         get_info(LOADER_VERSION, sizeof version - 1, version, NULL) == CL_SUCCESS)
-        gs_probe_tell(GS_FACT_VERSION, "%s %s", name, version);
+        gs_probe_report(GS_FACT_VERSION, "%s %s", name, version);
 }
 
 static void add_devices(struct machine *machine, cl_platform_id platform)
@@ -82,7 +82,7 @@ static void open_machine(struct machine *machine)
     cl_platform_id platforms[GS_PROBE_MAX_DEVICES];
     cl_uint count = 0;
     cl_int status = CALL(clGetPlatformIDs, GS_PROBE_MAX_DEVICES, platforms, &count);
-    tell_loader_version();
+    report_loader_version();
     if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && count == 0))
         gs_probe_give_up(GS_FACT_NO_DRIVER, "the loader finds no driver");
     check("clGetPlatformIDs", status);
@@ -108,8 +108,8 @@ void gs_probe_list(void)
         CALL(clGetDeviceInfo, machine.devices[i], CL_DRIVER_VERSION, TEXT_SIZE - 1, version, NULL);
         CALL(clGetPlatformInfo, machine.platforms[i], CL_PLATFORM_NAME, TEXT_SIZE - 1, platform,
              NULL);
-        gs_probe_tell_device(name, type & CL_DEVICE_TYPE_CPU);
-        gs_probe_tell(GS_FACT_DRIVER, "%s %s", platform, version);
+        gs_probe_report_device(name, type & CL_DEVICE_TYPE_CPU);
+        gs_probe_report(GS_FACT_DRIVER, "%s %s", platform, version);
     }
 }
 
@@ -142,7 +142,7 @@ static void measure_empty_pairs(cl_context context, cl_device_id device, cl_kern
     cl_command_queue queue =
         CALL(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE, &status);
     if (!queue) {
-        gs_probe_tell(GS_FACT_UNTIMED, "the driver refuses a queue with profiling (%d)", status);
+        gs_probe_report(GS_FACT_UNTIMED, "the driver refuses a queue with profiling (%d)", status);
         return;
     }
     for (int i = 0; i < GS_PROBE_PAIRS; i++) {
@@ -153,7 +153,7 @@ static void measure_empty_pairs(cl_context context, cl_device_id device, cl_kern
         TRY(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
         TRY(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
         TRY(clReleaseEvent, event);
-        gs_probe_tell(GS_FACT_PAIR, "%" PRIu64, end > start ? end - start : 0);
+        gs_probe_report(GS_FACT_PAIR, "%" PRIu64, end > start ? end - start : 0);
     }
     TRY(clReleaseCommandQueue, queue);
 }
@@ -172,7 +172,7 @@ void gs_probe_run(unsigned number, bool measures)
     /* Without profiling, as most programs ask for it. */
     cl_command_queue queue = CALL(clCreateCommandQueue, context, device, 0, &status);
     check("clCreateCommandQueue", status);
-    gs_probe_tell_libraries();
+    gs_probe_report_libraries();
 
     cl_kernel kernel = build_kernel(context, device);
     for (int i = 0; i < GS_PROBE_LAUNCHES; i++)

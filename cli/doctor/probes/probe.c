@@ -1,30 +1,29 @@
 #include "cli/doctor/probes/probe.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <link.h>
-#include <signal.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
-__attribute__((format(printf, 2, 0))) static void tell_list(const char *key, const char *format,
-                                                            va_list arguments)
+#include "base/os/child.h"
+#include "base/os/library.h"
+#include "base/os/loaded_objects.h"
+
+static FILE *facts;
+
+__attribute__((format(printf, 2, 0))) static void report_list(const char *key, const char *format,
+                                                              va_list arguments)
 {
-    char value[PATH_MAX];
+    char value[GS_PATH_SIZE];
     vsnprintf(value, sizeof value, format, arguments);
-    dprintf(GS_PROBE_DESCRIPTOR, "%s=%s%c", key, value, '\0');
+    fprintf(facts, "%s=%s%c", key, value, '\0');
+    fflush(facts);
 }
 
-void gs_probe_tell(const char *key, const char *format, ...)
+void gs_probe_report(const char *key, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell_list(key, format, arguments);
+    report_list(key, format, arguments);
     va_end(arguments);
 }
 
@@ -32,47 +31,45 @@ void gs_probe_give_up(const char *key, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell_list(key, format, arguments);
+    report_list(key, format, arguments);
     va_end(arguments);
     /* A driver that has just failed may crash or hang in its exit handlers. */
-    _exit(EXIT_FAILURE);
+    _Exit(EXIT_FAILURE);
 }
 
-static void tell_path(const char *key, const char *path)
+static void report_path(const char *key, const char *path)
 {
-    char real[PATH_MAX];
-    gs_probe_tell(key, "%s", realpath(path, real) ? real : path);
+    char real[GS_PATH_SIZE];
+    gs_probe_report(key, "%s", gs_path_resolve(path, real) ? real : path);
 }
 
 void *gs_probe_open(const char *name)
 {
-    gs_probe_tell(GS_FACT_STEP, "dlopen of %s", name);
-    void *loader = dlopen(name, RTLD_NOW);
+    gs_probe_report(GS_FACT_STEP, "dlopen of %s", name);
+    struct gs_library *loader = gs_library_open(name, GS_LIBRARY_BIND_NOW);
     if (!loader) {
         /* For a damaged file, or a library that it needs, the message starts with another name. */
-        const char *why = dlerror();
+        const char *why = gs_library_take_error();
         if (strncmp(why, name, strlen(name)) == 0 && strstr(why, "No such file"))
             gs_probe_give_up(GS_FACT_NO_LOADER, "%s", name);
         gs_probe_give_up(GS_FACT_ERROR, "%s", why);
     }
-    struct link_map *object;
-    if (dlinfo(loader, RTLD_DI_LINKMAP, &object) == 0)
-        tell_path(GS_FACT_LOADER, object->l_name);
+    report_path(GS_FACT_LOADER, gs_library_path(loader));
     return loader;
 }
 
 void *gs_probe_find(void *loader, const char *function)
 {
-    void *address = dlsym(loader, function);
+    void *address = gs_library_symbol(loader, function);
     if (!address)
         gs_probe_give_up(GS_FACT_ERROR, "the loader has no %s", function);
     return address;
 }
 
-void gs_probe_tell_device(const char *name, bool is_cpu)
+void gs_probe_report_device(const char *name, bool is_cpu)
 {
-    gs_probe_tell(GS_FACT_DEVICE, "%.256s", name);
-    gs_probe_tell(GS_FACT_IS_CPU, "%d", is_cpu);
+    gs_probe_report(GS_FACT_DEVICE, "%.256s", name);
+    gs_probe_report(GS_FACT_IS_CPU, "%d", is_cpu);
 }
 
 void gs_probe_check_device(unsigned device, unsigned count)
@@ -81,33 +78,34 @@ void gs_probe_check_device(unsigned device, unsigned count)
         gs_probe_give_up(GS_FACT_ERROR, "there is no device %u any more", device);
 }
 
-static int tell_if_gpuspan(struct dl_phdr_info *object, size_t size, void *unused)
+static bool report_if_gpuspan(const struct gs_loaded_object *object, void *unused)
 {
-    (void)size;
     (void)unused;
-    if (strstr(basename(object->dlpi_name), "gpuspan"))
-        tell_path(GS_FACT_LIBRARY, object->dlpi_name);
-    return 0;
+    if (strstr(basename(gs_loaded_object_path(object)), "gpuspan"))
+        report_path(GS_FACT_LIBRARY, gs_loaded_object_path(object));
+    return false;
 }
 
-void gs_probe_tell_libraries(void)
+void gs_probe_report_libraries(void)
 {
-    dl_iterate_phdr(tell_if_gpuspan, NULL);
+    gs_visit_loaded_objects(report_if_gpuspan, NULL);
 }
 
-void gs_probe_begin(bool has_its_arguments)
+FILE *gs_probe_begin(bool has_its_arguments)
 {
-    if (!has_its_arguments || fcntl(GS_PROBE_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0) {
+    facts = gs_stream_from_parent(GS_PROBE_DESCRIPTOR);
+    if (!has_its_arguments || !facts) {
         fputs("This program is a part of 'gpuspan doctor'. Run that.\n", stderr);
         exit(EXIT_FAILURE);
     }
     /* One that hangs in a driver must not outlive a launcher that was killed. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    gs_die_with_parent();
+    return facts;
 }
 
 int gs_probe_end(void)
 {
-    gs_probe_tell(GS_FACT_STEP, "exit");
-    gs_probe_tell(GS_FACT_DONE, "1");
+    gs_probe_report(GS_FACT_STEP, "exit");
+    gs_probe_report(GS_FACT_DONE, "1");
     return EXIT_SUCCESS;
 }

@@ -1,36 +1,39 @@
-/* What the probes share. A probe that can't go on says why and exits, so nothing here fails. */
+/* What the probes share. A probe that can't go on reports why and exits, so nothing here fails or
+ * needs freeing. Only the main thread may call these functions, and they may block in a driver. */
 #ifndef GPUSPAN_CLI_DOCTOR_PROBES_PROBE_H
 #define GPUSPAN_CLI_DOCTOR_PROBES_PROBE_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "cli/doctor/probes/protocol.h"
 
-/* The first and the last call of main(). The last gives its exit status. */
-void gs_probe_begin(bool has_its_arguments);
+/* main() calls these first and last. They return the stream of facts, and the exit status. */
+FILE *gs_probe_begin(bool has_its_arguments);
 int gs_probe_end(void);
 
 /* Each API defines these two. */
 void gs_probe_list(void);
 void gs_probe_run(unsigned number, bool measures);
 
-__attribute__((format(printf, 2, 3))) void gs_probe_tell(const char *key, const char *format, ...);
-/* Tells it, and exits. */
+__attribute__((format(printf, 2, 3))) void gs_probe_report(const char *key, const char *format,
+                                                           ...);
+/* Reports it, and exits. */
 __attribute__((format(printf, 2, 3))) _Noreturn void gs_probe_give_up(const char *key,
                                                                       const char *format, ...);
 
-/* Opens the loader, and tells its path. */
+/* Opens the loader, and reports its path. */
 void *gs_probe_open(const char *name);
 void *gs_probe_find(void *loader, const char *function);
 
-/* Its driver follows. */
-void gs_probe_tell_device(const char *name, bool is_cpu);
+/* Report its driver next. */
+void gs_probe_report_device(const char *name, bool is_cpu);
 /* Gives up unless `device` is one of `count`. */
 void gs_probe_check_device(unsigned device, unsigned count);
 /* Call it while the job's device is alive: a loader may unload its layers with it. */
-void gs_probe_tell_libraries(void);
+void gs_probe_report_libraries(void);
 
 /* Makes a call that may crash or hang. */
-#define GS_STEP(function, ...) (gs_probe_tell(GS_FACT_STEP, #function), function(__VA_ARGS__))
+#define GS_STEP(function, ...) (gs_probe_report(GS_FACT_STEP, #function), function(__VA_ARGS__))
 
 #endif

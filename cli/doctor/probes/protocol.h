@@ -5,7 +5,7 @@
  *     PROBE measure N   runs the job on device N, and reads empty pairs
  *     PROBE job N       runs the job alone, to be traced
  *
- * frame/rounds.c describes one more, which measures a frame.
+ * frame/main.c describes one more, which measures a frame.
  *
  * A probe writes facts to a descriptor of their own, since drivers print on the usual two. Each
  * is "KEY=VALUE" and a zero byte, and is written at once, so that it outlasts a crash. */

@@ -31,14 +31,14 @@ static void describe(VkPhysicalDevice gpu)
 
     unsigned major = VK_API_VERSION_MAJOR(version);
     unsigned minor = VK_API_VERSION_MINOR(version);
-    gs_probe_tell_device(all.properties.deviceName,
-                         all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
+    gs_probe_report_device(all.properties.deviceName,
+                           all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
     if (driver.driverName[0])
-        gs_probe_tell(GS_FACT_DRIVER, "%.256s %.256s, Vulkan %u.%u", driver.driverName,
-                      driver.driverInfo, major, minor);
+        gs_probe_report(GS_FACT_DRIVER, "%.256s %.256s, Vulkan %u.%u", driver.driverName,
+                        driver.driverInfo, major, minor);
     else
-        gs_probe_tell(GS_FACT_DRIVER, "version 0x%08x, Vulkan %u.%u", all.properties.driverVersion,
-                      major, minor);
+        gs_probe_report(GS_FACT_DRIVER, "version 0x%08x, Vulkan %u.%u",
+                        all.properties.driverVersion, major, minor);
 }
 
 void gs_probe_list(void)
@@ -77,20 +77,12 @@ static void run_commands(const struct gs_vulkan_job *job, VkCommandBuffer comman
 
 static void dispatch(const struct gs_vulkan_job *job)
 {
-    const VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                             .codeSize = sizeof empty_shader,
-                                             .pCode = empty_shader};
-    const VkPipelineLayoutCreateInfo layout = {.sType =
-                                                   VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
-    VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .pName = "main"}};
-    VkPipeline pipeline;
-    GS_TRY(vkCreateShaderModule, job->device, &module, NULL, &info.stage.module);
-    GS_TRY(vkCreatePipelineLayout, job->device, &layout, NULL, &info.layout);
-    GS_TRY(vkCreateComputePipelines, job->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    const VkPipelineLayoutCreateInfo info = {.sType =
+                                                 VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+    VkPipelineLayout layout;
+    GS_TRY(vkCreatePipelineLayout, job->device, &info, NULL, &layout);
+    VkPipeline pipeline = gs_vulkan_create_compute_pipeline(job->device, layout, empty_shader,
+                                                            sizeof empty_shader, NULL);
 
     VkCommandBuffer commands = begin_commands(job);
     GS_STEP(vkCmdBindPipeline, commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
@@ -98,8 +90,7 @@ static void dispatch(const struct gs_vulkan_job *job)
     run_commands(job, commands, GS_PROBE_LAUNCHES);
 
     GS_STEP(vkDestroyPipeline, job->device, pipeline, NULL);
-    GS_STEP(vkDestroyPipelineLayout, job->device, info.layout, NULL);
-    GS_STEP(vkDestroyShaderModule, job->device, info.stage.module, NULL);
+    GS_STEP(vkDestroyPipelineLayout, job->device, layout, NULL);
 }
 
 /* The layer's pair, with nothing in it. Without the barrier, one would include those before it. */
@@ -121,11 +112,11 @@ static void measure_empty_pairs(const struct gs_vulkan_job *job)
     VkCommandBuffer commands = begin_commands(job);
     record_empty_pairs(commands, pool);
     run_commands(job, commands, 1);
-    gs_probe_tell(GS_FACT_STEP, "vkGetQueryPoolResults");
+    gs_probe_report(GS_FACT_STEP, "vkGetQueryPoolResults");
     gs_vulkan_read_timestamps(job, pool, 2 * GS_PROBE_PAIRS, ticks);
     GS_STEP(vkDestroyQueryPool, job->device, pool, NULL);
     for (size_t i = 0; i < GS_PROBE_PAIRS; i++)
-        gs_probe_tell(GS_FACT_PAIR, "%.0f", gs_vulkan_interval_ns(job, &ticks[2 * i]));
+        gs_probe_report(GS_FACT_PAIR, "%.0f", gs_vulkan_interval_ns(job, &ticks[2 * i]));
 }
 
 void gs_probe_run(unsigned number, bool measures)
@@ -133,7 +124,7 @@ void gs_probe_run(unsigned number, bool measures)
     struct gs_vulkan_job job;
     if (!gs_vulkan_job_init(&job, number, VK_QUEUE_COMPUTE_BIT, NULL))
         gs_probe_give_up(GS_FACT_ERROR, "the device has no compute queue");
-    gs_probe_tell_libraries();
+    gs_probe_report_libraries();
     dispatch(&job);
     if (measures && job.valid_bits)
         measure_empty_pairs(&job);

@@ -35,8 +35,8 @@ void gs_vulkan_open_machine(struct gs_vulkan_machine *machine, const char *exten
     GS_VULKAN_FUNCTIONS(FIND)
     uint32_t version;
     GS_TRY(vkEnumerateInstanceVersion, &version);
-    gs_probe_tell(GS_FACT_VERSION, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
-                  VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+    gs_probe_report(GS_FACT_VERSION, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
+                    VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
 
     const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                            .pApplicationName = "gpuspan doctor",
@@ -70,7 +70,7 @@ static bool choose_family(struct gs_vulkan_job *job, VkQueueFlags needs)
         VkQueueFlags flags = families[i].queueFlags;
         if (!families[i].timestampValidBits &&
             (flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)))
-            gs_probe_tell(GS_FACT_UNTIMED, "queue family %u has no timestamps", i);
+            gs_probe_report(GS_FACT_UNTIMED, "queue family %u has no timestamps", i);
         if ((flags & needs) == needs && !job->valid_bits) {
             job->family = i;
             job->valid_bits = families[i].timestampValidBits;
@@ -141,4 +141,33 @@ double gs_vulkan_interval_ns(const struct gs_vulkan_job *job, const uint64_t tic
     uint64_t mask = job->valid_bits < 64 ? (UINT64_C(1) << job->valid_bits) - 1 : UINT64_MAX;
     uint64_t length = (ticks[1] - ticks[0]) & mask;
     return length > mask / 2 ? 0 : (double)length * job->period_ns;
+}
+
+VkPipelineShaderStageCreateInfo gs_vulkan_create_stage(VkDevice device, VkShaderStageFlagBits kind,
+                                                       const uint32_t *code, size_t size,
+                                                       const VkSpecializationInfo *constants)
+{
+    const VkShaderModuleCreateInfo module = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = code};
+    VkPipelineShaderStageCreateInfo stage = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .stage = kind,
+        .pName = "main",
+        .pSpecializationInfo = constants};
+    GS_TRY(vkCreateShaderModule, device, &module, NULL, &stage.module);
+    return stage;
+}
+
+VkPipeline gs_vulkan_create_compute_pipeline(VkDevice device, VkPipelineLayout layout,
+                                             const uint32_t *code, size_t size,
+                                             const VkSpecializationInfo *constants)
+{
+    const VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = gs_vulkan_create_stage(device, VK_SHADER_STAGE_COMPUTE_BIT, code, size, constants),
+        .layout = layout};
+    VkPipeline pipeline;
+    GS_TRY(vkCreateComputePipelines, device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    GS_STEP(vkDestroyShaderModule, device, info.stage.module, NULL);
+    return pipeline;
 }

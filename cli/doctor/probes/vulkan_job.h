@@ -105,6 +105,14 @@ bool gs_vulkan_job_init(struct gs_vulkan_job *job, unsigned device, VkQueueFlags
                         const char *extension);
 void gs_vulkan_job_finish(const struct gs_vulkan_job *job);
 
+/* The caller destroys the stage's module. `constants` may be NULL. */
+VkPipelineShaderStageCreateInfo gs_vulkan_create_stage(VkDevice device, VkShaderStageFlagBits kind,
+                                                       const uint32_t *code, size_t size,
+                                                       const VkSpecializationInfo *constants);
+VkPipeline gs_vulkan_create_compute_pipeline(VkDevice device, VkPipelineLayout layout,
+                                             const uint32_t *code, size_t size,
+                                             const VkSpecializationInfo *constants);
+
 VkQueryPool gs_vulkan_create_timestamps(const struct gs_vulkan_job *job, uint32_t count);
 /* Waits for the first `count`. */
 void gs_vulkan_read_timestamps(const struct gs_vulkan_job *job, VkQueryPool pool, uint32_t count,

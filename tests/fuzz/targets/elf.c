@@ -29,17 +29,15 @@ static bool read_cubin(struct gs_fuzz_input input)
     return visits.total_size > 0;
 }
 
-static bool read_links(struct gs_fuzz_input input, const char *path)
+static bool read_links(struct gs_fuzz_input input)
 {
-    FILE *file = fopen(path, "re");
-    GS_FUZZ_REQUIRE(file);
     struct gs_elf_links links;
-    bool has_links = gs_elf_links_init(&links, file) && links.needed.count > 0;
+    bool has_links =
+        gs_elf_links_read(&links, (const char *)input.bytes, input.size) && links.needed.count > 0;
     GS_FUZZ_REQUIRE(!(links.rpath && links.runpath));
     GS_ARRAY_FOR_EACH (name, &links.needed)
         GS_FUZZ_REQUIRE(memmem(input.bytes, input.size, *name, strlen(*name)));
-    gs_elf_links_finish(&links);
-    fclose(file);
+    GS_ARRAY_FINISH(&links.needed);
     return has_links;
 }
 
@@ -53,7 +51,7 @@ bool gs_fuzz_elf(struct gs_fuzz_input input, size_t way)
 {
     const char *path = gs_fuzz_file(input);
     bool is_accepted = read_cubin(input);
-    is_accepted |= read_links(input, path);
+    is_accepted |= read_links(input);
     is_accepted |= gs_library_cache_search(path, "libOpenCL.so.1", open_if_absolute) != NULL;
     return is_accepted;
 }

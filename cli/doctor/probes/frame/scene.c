@@ -117,28 +117,14 @@ static void create_set(struct gs_scene *scene, VkDevice device)
     GS_STEP(vkUpdateDescriptorSets, device, 1, &write, 0, NULL);
 }
 
-/* The caller destroys its module. */
-static VkPipelineShaderStageCreateInfo create_stage(VkDevice device, VkShaderStageFlagBits kind,
-                                                    const uint32_t *code, size_t size,
-                                                    const VkSpecializationInfo *constants)
-{
-    const VkShaderModuleCreateInfo module = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = code};
-    VkPipelineShaderStageCreateInfo stage = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-        .stage = kind,
-        .pName = "main",
-        .pSpecializationInfo = constants};
-    GS_TRY(vkCreateShaderModule, device, &module, NULL, &stage.module);
-    return stage;
-}
-
 static VkPipeline create_graphics_pipeline(const struct gs_scene *scene, VkDevice device,
                                            const VkSpecializationInfo *constants)
 {
     const VkPipelineShaderStageCreateInfo stages[] = {
-        create_stage(device, VK_SHADER_STAGE_VERTEX_BIT, draw_vert, sizeof draw_vert, NULL),
-        create_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, draw_frag, sizeof draw_frag, constants)};
+        gs_vulkan_create_stage(device, VK_SHADER_STAGE_VERTEX_BIT, draw_vert, sizeof draw_vert,
+                               NULL),
+        gs_vulkan_create_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, draw_frag, sizeof draw_frag,
+                               constants)};
     const VkPipelineVertexInputStateCreateInfo input = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
     const VkPipelineInputAssemblyStateCreateInfo assembly = {
@@ -188,29 +174,17 @@ static VkPipeline create_graphics_pipeline(const struct gs_scene *scene, VkDevic
     return pipeline;
 }
 
-static VkPipeline create_compute_pipeline(const struct gs_scene *scene, VkDevice device,
-                                          const VkSpecializationInfo *constants)
-{
-    const VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = create_stage(device, VK_SHADER_STAGE_COMPUTE_BIT, dispatch_comp,
-                              sizeof dispatch_comp, constants),
-        .layout = scene->layout};
-    VkPipeline pipeline;
-    GS_TRY(vkCreateComputePipelines, device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
-    GS_STEP(vkDestroyShaderModule, device, info.stage.module, NULL);
-    return pipeline;
-}
-
 static void create_pipeline(struct gs_scene *scene, const struct gs_vulkan_job *job,
                             enum gs_frame_part part)
 {
     const VkSpecializationMapEntry entry = {.size = sizeof gs_frame_parts->iterations};
     const VkSpecializationInfo constants = {1, &entry, entry.size,
                                             &gs_frame_parts[part].iterations};
-    scene->pipelines[part] = part < GS_FRAME_FRAGMENT_SHADERS
-                                 ? create_graphics_pipeline(scene, job->device, &constants)
-                                 : create_compute_pipeline(scene, job->device, &constants);
+    scene->pipelines[part] =
+        part < GS_FRAME_FRAGMENT_SHADERS
+            ? create_graphics_pipeline(scene, job->device, &constants)
+            : gs_vulkan_create_compute_pipeline(job->device, scene->layout, dispatch_comp,
+                                                sizeof dispatch_comp, &constants);
 
     PFN_vkSetDebugUtilsObjectNameEXT vkSetDebugUtilsObjectNameEXT =
         (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(job->instance,

@@ -1,6 +1,5 @@
-#include "cli/renderdoc/capture_network.h"
+#include "base/os/network.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <net/if.h>
 #include <sched.h>
@@ -9,9 +8,6 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#include "cli/common/messages.h"
-#include "cli/renderdoc/capture.h"
 
 static bool write_setting(const char *path, const char *text)
 {
@@ -53,12 +49,5 @@ static bool raise_loopback(void)
 bool gs_private_network_enter(void)
 {
     /* Root needs no user namespace, and in one would lose its right to other users' files. */
-    if ((unshare(CLONE_NEWNET) == 0 || unshare_as_user()) && raise_loopback())
-        return true;
-    gs_say("can't make a private network for the captured run: %s",
-           errno == ENOSPC ? "the limit on namespaces is reached" : strerror(errno));
-    gs_say("under RenderDoc, a program listens on every interface, from port 38920 up, with no "
-           "password. Allow unprivileged user namespaces, or accept the open port "
-           "with " GS_CAPTURE_OPEN_PORT_FLAG);
-    return false;
+    return (unshare(CLONE_NEWNET) == 0 || unshare_as_user()) && raise_loopback();
 }

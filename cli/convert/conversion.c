@@ -1,0 +1,393 @@
+#include "cli/convert/conversion.h"
+
+#include <inttypes.h>
+
+#include "base/os/child.h"
+#include "cli/common/messages.h"
+#include "cli/common/terminal.h"
+#include "cli/common/units.h"
+#include "cli/convert/output_sink.h"
+
+enum {
+    EVENTS_BETWEEN_LOOKS = 65536,
+    /* Records can be this much longer than in the survey, with their counts and times final. */
+    GROWTH_BYTES_PER_PROCESS = 128,
+    GROWTH_BYTES_PER_RECORD = 8,
+    /* Perfetto's UI loads a trace into a browser tab, where it takes several times its size. */
+    UI_LIMIT_MIB = 256,
+};
+
+enum pass_kind {
+    PASS_SURVEY,
+    PASS_LEARN, /* The trimmer learns what to keep. */
+    PASS_WRITE,
+};
+
+/* These count processes as a reader does, to tell whether an input is whole. */
+struct input_count {
+    uint64_t started;
+    uint64_t declared;
+};
+
+struct pass {
+    struct gs_conversion *conversion;
+    enum pass_kind kind;
+    /* Past this size only records are written. If it is UINT64_MAX, every counts record is kept,
+     * and not only the last. */
+    uint64_t event_limit;
+    struct gs_reader *reader;
+    struct gs_pass_tally *tally;
+    struct gs_id_map ids;
+    struct gs_trimmer *trimmer;
+    struct gs_output_sink *sink;
+    struct input_count input;
+    uint64_t events_read;
+    bool is_full;
+    bool owes_notice;
+    int error;
+};
+
+static void write_event(void *context, const struct gs_event *event)
+{
+    struct pass *pass = context;
+    enum gs_loss loss = GS_LOSS_NONE;
+    if (pass->sink)
+        loss = pass->is_full ? GS_LOSS_MAX_SIZE
+                             : gs_output_sink_take(pass->sink, event, pass->event_limit);
+    pass->is_full = loss == GS_LOSS_MAX_SIZE;
+    if (event->kind == GS_EVENT_TRACK_NAME)
+        return;
+    if (loss == GS_LOSS_NONE)
+        pass->tally->events++;
+    else
+        gs_mapped_process_of(event)->new_losses[loss]++;
+}
+
+static void copy_record(struct pass *pass, const struct gs_event *record)
+{
+    pass->tally->records++;
+    if (pass->sink)
+        gs_output_sink_take(pass->sink, record, UINT64_MAX);
+}
+
+static void write_record(struct pass *pass, const struct gs_mapped_process *member,
+                         uint64_t time_ns, const char *name, const struct gs_arg *args,
+                         size_t arg_count)
+{
+    copy_record(pass, &(struct gs_event){.kind = GS_EVENT_RECORD,
+                                         .category_name = GS_RECORD_CATEGORY,
+                                         .track = member->own_track,
+                                         .name = name,
+                                         .start_ns = time_ns,
+                                         .work = GS_NO_WORK,
+                                         .args = args,
+                                         .arg_count = arg_count});
+}
+
+static void write_notice(struct pass *pass, const struct gs_mapped_process *member,
+                         const char *text)
+{
+    write_record(pass, member, member->last_ns, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
+}
+
+static void write_counts(struct pass *pass, struct gs_mapped_process *member, const char *name)
+{
+    uint64_t losses[GS_LOSS_COUNT];
+    for (size_t i = 0; i < GS_LOSS_COUNT; i++)
+        losses[i] = member->losses[i] + member->new_losses[i];
+    struct gs_arg args[GS_LOSS_MAX_ARGS];
+    write_record(pass, member, member->last_ns, name, args, gs_loss_args(losses, args));
+    member->has_unwritten_counts = false;
+}
+
+static uint64_t count_missing(const uint64_t losses[GS_LOSS_COUNT])
+{
+    uint64_t count = 0;
+    for (enum gs_loss loss = GS_LOSS_NONE + 1; loss < GS_LOSS_COUNT; loss++)
+        count += gs_loss_kind(loss) == GS_LOSS_KIND_FILTERED ? 0 : losses[loss];
+    return count;
+}
+
+static void take_counts(struct pass *pass, struct gs_mapped_process *member,
+                        const struct gs_event *record)
+{
+    for (size_t i = 0; i < record->arg_count; i++) {
+        enum gs_loss loss = gs_loss_from_name(record->args[i].name);
+        if (loss != GS_LOSS_NONE && record->args[i].type == GS_ARG_UINT)
+            member->losses[loss] = record->args[i].as_uint;
+    }
+    bool is_end = gs_is_record(record, GS_RECORD_END);
+    if (is_end && pass->trimmer)
+        gs_trimmer_end_member(pass->trimmer, member);
+    member->is_running = !is_end;
+    member->has_unwritten_counts = !is_end && pass->event_limit != UINT64_MAX;
+    if (member->has_unwritten_counts)
+        return;
+    if (count_missing(member->new_losses) > 0)
+        write_counts(pass, member, record->name);
+    else
+        copy_record(pass, record);
+}
+
+static void take_record(struct pass *pass, struct gs_mapped_process *member,
+                        const struct gs_event *record)
+{
+    member->is_flight_recorder |= gs_is_record(record, GS_RECORD_RECORDER);
+    if (gs_is_record(record, GS_RECORD_END) || gs_is_record(record, GS_RECORD_COUNTS))
+        take_counts(pass, member, record);
+    else
+        copy_record(pass, record);
+}
+
+static void write_preamble(struct pass *pass, struct gs_mapped_process *member,
+                           const struct gs_event *event)
+{
+    const struct gs_pass_tally *survey =
+        pass->kind == PASS_SURVEY ? NULL : &pass->conversion->survey;
+    if (pass->events_read == 1 && (!survey || survey->needs_join))
+        write_record(pass, member, event->start_ns, GS_RECORD_JOIN,
+                     &GS_UINT_ARG("parts", survey ? survey->parts : 0), 1);
+    if (pass->owes_notice && !gs_is_record(event, GS_RECORD_PROCESS)) {
+        write_notice(pass, member, gs_trim_notice(pass->conversion->trim));
+        pass->owes_notice = false;
+    }
+}
+
+static void copy_trimmed_process(struct pass *pass, struct gs_mapped_event *record)
+{
+    const struct gs_window_text window =
+        gs_trim_window_text(pass->conversion->trim, gs_arg_text(&record->event, "window"));
+    gs_mapped_event_set_arg(record, GS_TEXT_ARG("window", window.text));
+    copy_record(pass, &record->event);
+}
+
+static bool route(struct pass *pass, struct gs_mapped_event *mapped)
+{
+    const struct gs_event *event = &mapped->event;
+    struct gs_mapped_process *member = gs_mapped_process_of(event);
+    pass->input.started += !member->is_running;
+    member->is_running = true;
+    if (pass->kind == PASS_LEARN)
+        return gs_trimmer_learn(pass->trimmer, event);
+    write_preamble(pass, member, event);
+    if (pass->trimmer && gs_is_record(event, GS_RECORD_PROCESS))
+        copy_trimmed_process(pass, mapped);
+    else if (event->kind == GS_EVENT_RECORD)
+        take_record(pass, member, event);
+    else if (pass->trimmer)
+        return gs_trimmer_add(pass->trimmer, event);
+    else
+        write_event(pass, event);
+    return true;
+}
+
+static bool take(void *context, const struct gs_event *event)
+{
+    struct pass *pass = context;
+    if (gs_is_record(event, GS_RECORD_JOIN)) {
+        uint64_t parts = gs_arg_number(event, "parts");
+        pass->input.declared += parts <= UINT32_MAX ? parts : 0;
+        pass->tally->needs_join = true;
+        return true;
+    }
+    struct gs_mapped_event mapped;
+    if (++pass->events_read % EVENTS_BETWEEN_LOOKS == 0 && gs_stop_signal_has_come())
+        pass->error = EINTR;
+    else if (!gs_id_map_apply(&pass->ids, event, &mapped) || !route(pass, &mapped))
+        pass->error = ENOMEM;
+    else if (pass->sink)
+        pass->error = gs_output_sink_error(pass->sink);
+    return pass->error == 0;
+}
+
+/* Returns whether it stays incomplete. */
+static bool end_running_member(struct pass *pass, struct gs_mapped_process *member)
+{
+    const struct gs_conversion_input *input = &pass->conversion->inputs.items[pass->ids.input];
+    if (pass->trimmer)
+        gs_trimmer_end_member(pass->trimmer, member);
+    const char *excuse = member->is_flight_recorder ? input->recorder_excuse : input->excuse;
+    if (excuse) {
+        write_notice(pass, member, excuse);
+        write_counts(pass, member, GS_RECORD_END);
+        pass->tally->excused++;
+    } else if (member->has_unwritten_counts || count_missing(member->new_losses) > 0) {
+        write_counts(pass, member, GS_RECORD_COUNTS);
+    }
+    return !excuse;
+}
+
+static void end_input(struct pass *pass, size_t first_member, enum gs_read_status status)
+{
+    struct gs_pass_tally *tally = pass->tally;
+    bool had_running = false;
+    for (size_t i = first_member; i < pass->ids.members.count; i++) {
+        struct gs_mapped_process *member = pass->ids.members.items[i];
+        had_running |= member->is_running;
+        tally->is_incomplete |= member->is_running && end_running_member(pass, member);
+        tally->clockless += pass->ids.clocks && !member->has_clock;
+        tally->left_out += count_missing(member->new_losses);
+        tally->earlier_lost += count_missing(member->losses);
+    }
+    /* Where no process shows the gap, one more is said to follow than does. */
+    struct input_count count = pass->input;
+    uint64_t missing = count.declared > count.started ? count.declared - count.started
+                                                      : status != GS_READ_COMPLETE && !had_running;
+    tally->parts += count.started + missing;
+    tally->needs_join |= missing > 0;
+    tally->is_incomplete |= missing > 0;
+}
+
+static enum gs_read_status read_input(struct pass *pass, const struct gs_conversion_input *input)
+{
+    if (pass->conversion->replay)
+        return gs_read_replay(pass->conversion->replay, input->path, take, pass);
+    if (!input->path)
+        return GS_READ_EMPTY;
+    char copy[GS_PATH_SIZE];
+    const char *path = input->copy ? gs_stream_path(input->copy, copy) : input->path;
+    gs_progress_follow(pass->reader);
+    enum gs_read_status status = gs_reader_read(pass->reader, path);
+    if (status != GS_READ_FAILED && (status != GS_READ_EMPTY || pass->conversion->are_parts))
+        return status;
+    /* The user does not know the copy's name. */
+    const char *error = gs_reader_error(pass->reader);
+    if (strncmp(error, path, strlen(path)) == 0)
+        gs_say("%s%s", strcmp(input->path, "-") == 0 ? "standard input" : input->path,
+               error + strlen(path));
+    else
+        gs_say("%s", error);
+    return GS_READ_FAILED;
+}
+
+static bool read_inputs(struct pass *pass)
+{
+    for (size_t i = 0; i < pass->conversion->inputs.count; i++) {
+        size_t first_member = pass->ids.members.count;
+        pass->ids.input = i;
+        pass->input = (struct input_count){0};
+        enum gs_read_status status = read_input(pass, &pass->conversion->inputs.items[i]);
+        if (status > GS_READ_EMPTY)
+            return false;
+        end_input(pass, first_member, status);
+    }
+    pass->tally->processes = pass->ids.members.count;
+    pass->tally->repeated = pass->ids.repeated_members;
+    pass->tally->start_ns = gs_id_map_start_ns(&pass->ids);
+    if (pass->sink) {
+        gs_output_sink_finish(pass->sink);
+        pass->error = gs_output_sink_error(pass->sink);
+        pass->tally->size = gs_output_sink_size(pass->sink);
+    }
+    return pass->error == 0;
+}
+
+static bool has_size_limit(const struct gs_conversion *conversion)
+{
+    return conversion->max_size > 0 && !conversion->format.is_utrace;
+}
+
+/* `stream` is NULL but in the pass that writes. */
+static bool run_pass(struct pass *pass, FILE *stream)
+{
+    struct gs_conversion *conversion = pass->conversion;
+    bool is_survey = pass->kind == PASS_SURVEY;
+    pass->tally = is_survey ? &conversion->survey : &conversion->written;
+    *pass->tally = (struct gs_pass_tally){.needs_join = !conversion->is_one_trace};
+    pass->is_full = pass->event_limit == 0;
+    pass->owes_notice = pass->trimmer != NULL;
+    /* Records are never left out, so the survey measures them to know the room for the rest. */
+    bool has_sink = stream || (is_survey && has_size_limit(conversion));
+    struct gs_host_clocks *clocks = conversion->is_one_trace ? NULL : &conversion->clocks;
+    if (!gs_id_map_init(&pass->ids, clocks, !is_survey) ||
+        !(pass->reader = gs_reader_create(take, pass)) ||
+        (has_sink && !(pass->sink = gs_output_sink_create(&conversion->format, stream))))
+        pass->error = errno;
+
+    bool succeeded = pass->error == 0 && read_inputs(pass);
+    if (pass->ids.is_full)
+        gs_say("too much to join: the limits are %d processes and tracks, and %d hosts",
+               GS_ID_MAP_MAX_TRACKS, GS_MAX_HOST_CLOCKS);
+    else if (pass->error == EINTR)
+        gs_say("interrupted: %s was not written", conversion->file->path);
+    else
+        gs_output_file_check_error(conversion->file, pass->error);
+    gs_progress_clear();
+    gs_output_sink_destroy(pass->sink);
+    gs_id_map_finish(&pass->ids);
+    gs_reader_destroy(pass->reader);
+    return succeeded;
+}
+
+bool gs_conversion_survey(struct gs_conversion *conversion)
+{
+    if (!run_pass(&(struct pass){conversion, .kind = PASS_SURVEY}, NULL))
+        return false;
+    return conversion->survey.processes > 0 ||
+           gs_say_failure("can't write %s: the input ends before its first process",
+                          conversion->file->path);
+}
+
+static uint64_t event_limit(const struct gs_conversion *conversion)
+{
+    if (!has_size_limit(conversion))
+        return UINT64_MAX;
+    const struct gs_pass_tally *survey = &conversion->survey;
+    uint64_t records_size = survey->size + survey->processes * GROWTH_BYTES_PER_PROCESS +
+                            survey->records * GROWTH_BYTES_PER_RECORD;
+    if (records_size <= conversion->max_size)
+        return conversion->max_size - records_size;
+    gs_say("--max-size is too small even to list these %" PRIu64 " processes", survey->parts);
+    return 0;
+}
+
+static void say_what_utrace_lacks(const struct gs_pass_tally *written)
+{
+    char count[GS_UNIT_TEXT_SIZE];
+    if (written->size == 0)
+        gs_say("the trace has no timed GPU work, so the u_trace file has no frames");
+    if (written->earlier_lost > 0)
+        gs_say("%s dropped or untimed, which u_trace has no way to say",
+               gs_format_count(written->earlier_lost, count));
+    if (written->is_incomplete)
+        gs_say("the trace is incomplete, which u_trace has no way to say");
+}
+
+bool gs_conversion_write(struct gs_conversion *conversion, const struct gs_output_draft *draft)
+{
+    struct pass pass = {conversion, PASS_LEARN, .event_limit = event_limit(conversion)};
+    bool succeeded = true;
+    if (conversion->trim) {
+        pass.trimmer =
+            gs_trimmer_create(conversion->trim, conversion->survey.start_ns, write_event, &pass);
+        succeeded = gs_check_memory(pass.trimmer != NULL) && run_pass(&pass, NULL) &&
+                    gs_trimmer_check(pass.trimmer);
+    }
+    pass = (struct pass){conversion, PASS_WRITE, pass.event_limit, .trimmer = pass.trimmer};
+    succeeded = succeeded && run_pass(&pass, draft->stream);
+    gs_trimmer_destroy(pass.trimmer);
+    if (succeeded && conversion->format.is_utrace)
+        say_what_utrace_lacks(&conversion->written);
+    return succeeded;
+}
+
+void gs_conversion_finish(struct gs_conversion *conversion)
+{
+    gs_progress_end();
+    GS_ARRAY_FOR_EACH (input, &conversion->inputs)
+        if (input->copy)
+            fclose(input->copy);
+    GS_ARRAY_FINISH(&conversion->inputs);
+    GS_ARRAY_FINISH(&conversion->clocks.list);
+}
+
+void gs_warn_if_too_large_for_ui(const char *path, uint64_t size)
+{
+    char *word = size >> 20 >= UI_LIMIT_MIB ? gs_shell_quote(path) : NULL;
+    if (word)
+        gs_say("at %" PRIu64 " MiB it may be too large for Perfetto's UI, though not for 'gpuspan "
+               "report'; to trim it: gpuspan convert %s%s -o part.pftrace --frames A-B (or --from "
+               "S --to S)",
+               size >> 20, path[0] == '-' ? "./" : "", word);
+    free(word);
+}
