@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/faults/account.h"
 #include "tests/faults/program/steps.h"
 #include "tests/faults/ways.h"
+#include "tests/support/census.h"
 #include "tests/support/files.h"
 #include "tests/support/perfetto.h"
 #include "tests/support/random.h"
@@ -31,15 +31,15 @@ static bool one_in(struct gs_random *random, uint64_t count)
     return gs_random_below(random, count) == 0;
 }
 
-static bool is_accounted_for(struct gs_account account, const char *out, bool is_capped)
+static bool is_accounted_for(struct gs_census census, const char *out, bool is_capped)
 {
     uint64_t launched = gs_count_occurrences(out, "launching") * GS_ROUND;
     uint64_t waited = gs_count_occurrences(out, "waited") * GS_ROUND;
     /* A first zone is launched before there is a trace. */
     bool may_be_complete = launched == waited || waited == 0;
-    return account.work <= launched && account.work + account.lost >= waited &&
-           (is_capped || account.lost == 0) &&
-           (account.status != GS_READ_COMPLETE || may_be_complete);
+    return census.work <= launched && census.work + census.lost >= waited &&
+           (is_capped || census.lost == 0) &&
+           (census.status != GS_READ_COMPLETE || may_be_complete);
 }
 
 /* Returns its trace; NULL if it died too early to have one. */
@@ -63,13 +63,13 @@ static const char *kill_once(size_t number, struct gs_random *random)
     };
     struct gs_result result = gs_process_wait(gs_job_run_start(run));
     assert_int_equal(result.signal, SIGKILL);
-    struct gs_account account = {.status = GS_READ_EMPTY};
+    struct gs_census census = {.status = GS_READ_EMPTY};
     if (gs_file_exists(run.output))
-        account = gs_account_of(run.output);
-    if (!is_accounted_for(account, result.out, is_capped))
+        census = gs_census_of(run.output);
+    if (!is_accounted_for(census, result.out, is_capped))
         gs_test_fail("%s after %s: %s\n--- stdout\n%s--- stderr\n%s", run.output, kill,
-                     gs_account_describe(account), result.out, result.err);
-    return account.work ? run.output : NULL;
+                     gs_census_describe(census), result.out, result.err);
+    return census.work ? run.output : NULL;
 }
 
 static void a_kill_at_any_moment_keeps_all_that_was_waited_for(void **state)
@@ -112,7 +112,7 @@ static struct gs_result end_with(struct gs_process *process, int signal_number)
     return result;
 }
 
-static struct gs_account kill_after_window(const struct gs_job_way *way, const char *window)
+static struct gs_census kill_after_window(const struct gs_job_way *way, const char *window)
 {
     const char *path = gs_test_format("%s-%s.json", way->name, window);
     struct gs_process *process = start_until_ready(
@@ -121,10 +121,10 @@ static struct gs_account kill_after_window(const struct gs_job_way *way, const c
     for (int i = 0; i < MAX_POLLS && !strstr(gs_file_read(path, NULL), GS_RECORD_END); i++)
         usleep(POLL_US);
     end_with(process, SIGKILL);
-    struct gs_account account = gs_account_of(path);
-    if (account.status != GS_READ_COMPLETE || account.lost != 0)
-        gs_test_fail("%s: %s", path, gs_account_describe(account));
-    return account;
+    struct gs_census census = gs_census_of(path);
+    if (census.status != GS_READ_COMPLETE || census.lost != 0)
+        gs_test_fail("%s: %s", path, gs_census_describe(census));
+    return census;
 }
 
 static void a_kill_after_the_window_leaves_a_complete_trace(void **state)
@@ -145,9 +145,9 @@ static void work_of_the_window_that_never_ends_keeps_it_incomplete(void **state)
                      way, GS_LIST("start", "rounds=1", "hang", "frame", "sleep=100"), GS_BY_LIBRARY,
                      path, .env = GS_LIST("GPUSPAN_FRAMES=0-0")}),
                  SIGKILL);
-        struct gs_account account = gs_account_of(path);
-        assert_int_equal(account.status, GS_READ_UNFINISHED);
-        assert_int_equal(account.work, GS_ROUND);
+        struct gs_census census = gs_census_of(path);
+        assert_int_equal(census.status, GS_READ_UNFINISHED);
+        assert_int_equal(census.work, GS_ROUND);
     }
 }
 
@@ -157,7 +157,7 @@ static void a_zone_that_is_held_back_keeps_it_incomplete(void **state)
                  ZONES, GS_LIST("hang", "frame", "sleep=100"), GS_BY_LIBRARY, "t.json",
                  .env = GS_LIST("GPUSPAN_FRAMES=0-0", "GPUSPAN_MIN_DURATION=600s")}),
              SIGKILL);
-    assert_int_equal(gs_account_of("t.json").status, GS_READ_UNFINISHED);
+    assert_int_equal(gs_census_of("t.json").status, GS_READ_UNFINISHED);
 }
 
 static void a_submit_that_never_returns_keeps_it_incomplete(void **state)
@@ -168,8 +168,8 @@ static void a_submit_that_never_returns_keeps_it_incomplete(void **state)
                        "GPUSPAN_SIM_BLOCK_AT=2", "GPUSPAN_DURATION=0.8")}));
     assert_int_equal(result.signal, SIGKILL);
     /* On a machine so slow that it missed the window, there is nothing to lose. */
-    struct gs_account account = gs_account_of("t.json");
-    assert_true(account.status == GS_READ_UNFINISHED || account.work == 0);
+    struct gs_census census = gs_census_of("t.json");
+    assert_true(census.status == GS_READ_UNFINISHED || census.work == 0);
 }
 
 static void a_pause_of_the_disk_is_not_the_end_of_the_history(void **state)
@@ -178,7 +178,7 @@ static void a_pause_of_the_disk_is_not_the_end_of_the_history(void **state)
                                                    GS_BY_LAUNCHER, "t.pftrace",
                                                    .env = GS_LIST("GPUSPAN_HISTORY=3600s")}),
              SIGTERM);
-    assert_int_equal(gs_account_of("t.pftrace").work, 600 * GS_ROUND);
+    assert_int_equal(gs_census_of("t.pftrace").work, 600 * GS_ROUND);
 }
 
 static void a_signal_to_the_launcher_saves_the_history(void **state)
@@ -195,9 +195,9 @@ static void a_signal_to_the_launcher_saves_the_history(void **state)
         const char *said = end_with(process, SIGTERM).err;
         gs_assert_contains(said, gs_test_format("kill %d\n", (int)gs_process_pid(process)));
         gs_assert_contains(said, "once its history was written");
-        struct gs_account account = gs_account_of(path);
-        assert_int_equal(account.status, GS_READ_COMPLETE);
-        assert_int_equal(account.work, 3 * GS_ROUND);
+        struct gs_census census = gs_census_of(path);
+        assert_int_equal(census.status, GS_READ_COMPLETE);
+        assert_int_equal(census.work, 3 * GS_ROUND);
         assert_false(gs_file_exists("now"));
     }
 }

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tests/faults/account.h"
 #include "tests/faults/program/steps.h"
 #include "tests/faults/ways.h"
+#include "tests/support/census.h"
 #include "tests/support/files.h"
 
 #define CROWD 64
@@ -13,7 +13,7 @@
 
 struct outcome {
     struct gs_result result;
-    struct gs_account account;
+    struct gs_census census;
 };
 
 /* Every process is given the same name for its trace. */
@@ -27,21 +27,21 @@ static struct outcome run_in_new_folder(struct gs_job_run run)
     assert_int_equal(mkdir(out, 0777), 0);
     struct outcome outcome = {.result = gs_process_wait(gs_job_run_start(run))};
     if (run.tracing != GS_UNTRACED)
-        outcome.account = gs_account_of(out);
+        outcome.census = gs_census_of(out);
     return outcome;
 }
 
 static void assert_holds(const struct gs_job_run *run, struct outcome outcome,
-                         struct gs_account expected)
+                         struct gs_census expected)
 {
-    struct gs_account account = outcome.account;
-    if (account.status != expected.status || account.processes != expected.processes ||
-        account.work != expected.work || account.lost != 0)
-        gs_test_fail("%s: %s\nexpected %s\n%s", run->way->name, gs_account_describe(account),
-                     gs_account_describe(expected), outcome.result.err);
+    struct gs_census census = outcome.census;
+    if (census.status != expected.status || census.processes != expected.processes ||
+        census.work != expected.work || census.lost != 0)
+        gs_test_fail("%s: %s\nexpected %s\n%s", run->way->name, gs_census_describe(census),
+                     gs_census_describe(expected), outcome.result.err);
 }
 
-static void check_each_way(struct gs_job_run run, struct gs_account expected)
+static void check_each_way(struct gs_job_run run, struct gs_census expected)
 {
     run.arguments = gs_list_join(run.arguments, GS_LIST(gs_test_format("status=%d", STATUS)));
     for (run.way = gs_job_ways; run.way < gs_job_ways + gs_job_way_count; run.way++) {
@@ -59,7 +59,7 @@ static void check_each_way(struct gs_job_run run, struct gs_account expected)
 static void forks_with_work_in_flight_cost_nothing(void **state)
 {
     check_each_way((struct gs_job_run){.arguments = GS_LIST("start", "forks=20", "finish")},
-                   (struct gs_account){GS_READ_COMPLETE, 1, .work = UINT64_C(20) * GS_ROUND});
+                   (struct gs_census){GS_READ_COMPLETE, 1, .work = UINT64_C(20) * GS_ROUND});
 }
 
 static void a_flight_recorder_keeps_its_history_across_forks(void **state)
@@ -67,7 +67,7 @@ static void a_flight_recorder_keeps_its_history_across_forks(void **state)
     check_each_way((struct gs_job_run){.arguments = GS_LIST("start", "forks=5", "finish"),
                                        .env = GS_LIST("GPUSPAN_HISTORY=3600s"),
                                        .on_stand_in = !gs_is_thorough()},
-                   (struct gs_account){GS_READ_COMPLETE, 1, .work = UINT64_C(5) * GS_ROUND});
+                   (struct gs_census){GS_READ_COMPLETE, 1, .work = UINT64_C(5) * GS_ROUND});
 }
 
 /* The second program has the first one's pid, and so would have its file's name. */
@@ -75,7 +75,7 @@ static void an_exec_keeps_what_was_waited_for_and_says_that_more_may_be_missing(
 {
     check_each_way((struct gs_job_run){.arguments = GS_LIST("start", "rounds=2", "exec", "start",
                                                             "rounds=3", "finish")},
-                   (struct gs_account){GS_READ_UNFINISHED, 2, .work = UINT64_C(5) * GS_ROUND});
+                   (struct gs_census){GS_READ_UNFINISHED, 2, .work = UINT64_C(5) * GS_ROUND});
 }
 
 /* Their lines are mixed. */
@@ -115,8 +115,8 @@ static void a_crowd_that_wants_one_name_loses_nothing(void **state)
             assert_int_equal(gs_count_occurrences(outcome.result.err, "exists; writing"),
                              run.tracing == GS_BY_LIBRARY ? CROWD - 1 : 0);
             assert_holds(&run, outcome,
-                         (struct gs_account){GS_READ_COMPLETE, CROWD,
-                                             .work = UINT64_C(2) * CROWD * GS_ROUND});
+                         (struct gs_census){GS_READ_COMPLETE, CROWD,
+                                            .work = UINT64_C(2) * CROWD * GS_ROUND});
         }
     }
 }

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
-#include "tests/faults/account.h"
 #include "tests/faults/program/steps.h"
+#include "tests/support/census.h"
 #include "tests/support/files.h"
 
 #define ROUNDS_BEFORE 2
@@ -90,11 +90,11 @@ static void measure(struct reference *reference, const struct gs_trial *like)
     snprintf(reference->out, sizeof reference->out, "%s", result.out);
 
     gs_assert_status(gs_process_wait(traced.process), 0);
-    struct gs_account account = gs_account_of(gs_test_format("%s/out/t.pftrace", traced.folder));
-    assert_int_equal(account.status, GS_READ_COMPLETE);
-    assert_int_equal(account.lost, 0);
-    assert_int_equal(account.work, work_of(&none));
-    reference->events = account.events;
+    struct gs_census census = gs_census_of(gs_test_format("%s/out/t.pftrace", traced.folder));
+    assert_int_equal(census.status, GS_READ_COMPLETE);
+    assert_int_equal(census.lost, 0);
+    assert_int_equal(census.work, work_of(&none));
+    reference->events = census.events;
 }
 
 static const struct reference *reference_of(const struct gs_trial *trial)
@@ -129,7 +129,7 @@ struct gs_trial gs_trial_start(struct gs_trial trial)
 struct hearing {
     const struct gs_trial *trial;
     struct gs_result result;
-    const char *account;
+    const char *census;
 };
 
 #define REQUIRE(hearing, condition) require(hearing, condition, #condition)
@@ -141,7 +141,7 @@ static void require(const struct hearing *hearing, bool holds, const char *condi
                      "--- stdout\n%s--- stderr\n%s",
                      trial->folder, trial->ending,
                      trial->tracing == GS_BY_LAUNCHER ? "launcher" : "library", condition,
-                     hearing->result.status, hearing->result.signal, hearing->account,
+                     hearing->result.status, hearing->result.signal, hearing->census,
                      hearing->result.out, hearing->result.err);
 }
 
@@ -161,24 +161,24 @@ static void judge_trace(struct hearing *hearing, const char *path, enum gs_fault
                         uint64_t events)
 {
     REQUIRE(hearing, gs_file_exists(path));
-    struct gs_account account = gs_account_of(path);
-    hearing->account = gs_test_format("%s; without the fault, %" PRIu64 " events",
-                                      gs_account_describe(account), events);
+    struct gs_census census = gs_census_of(path);
+    hearing->census = gs_test_format("%s; without the fault, %" PRIu64 " events",
+                                     gs_census_describe(census), events);
     if (outcome == GS_INCOMPLETE) {
-        REQUIRE(hearing, account.status == GS_READ_UNFINISHED);
+        REQUIRE(hearing, census.status == GS_READ_UNFINISHED);
         /* All that was waited for before the fault, unless a flight recorder had it. */
-        REQUIRE(hearing, hearing->trial->fault->option ||
-                             account.work == (uint64_t)ROUNDS_BEFORE * GS_ROUND);
+        REQUIRE(hearing,
+                hearing->trial->fault->option || census.work == (uint64_t)ROUNDS_BEFORE * GS_ROUND);
         return;
     }
-    REQUIRE(hearing, account.status == GS_READ_COMPLETE);
-    REQUIRE(hearing, account.events + account.lost >= events);
+    REQUIRE(hearing, census.status == GS_READ_COMPLETE);
+    REQUIRE(hearing, census.events + census.lost >= events);
     if (outcome == GS_COUNTED) {
-        REQUIRE(hearing, account.work > 0 && account.lost > 0);
-        REQUIRE(hearing, account.events + account.lost <= events + MAX_LOST_RECORDS);
+        REQUIRE(hearing, census.work > 0 && census.lost > 0);
+        REQUIRE(hearing, census.events + census.lost <= events + MAX_LOST_RECORDS);
     } else {
-        REQUIRE(hearing, account.events == events);
-        REQUIRE(hearing, account.work == work_of(hearing->trial->fault) && account.lost == 0);
+        REQUIRE(hearing, census.events == events);
+        REQUIRE(hearing, census.work == work_of(hearing->trial->fault) && census.lost == 0);
     }
 }
 

@@ -27,8 +27,8 @@ add_library(failing_allocator MODULE failing_allocator.c)
 target_compile_options(failing_allocator PRIVATE -fno-sanitize=all -O2)
 target_link_options(failing_allocator PRIVATE -fno-sanitize=all)
 
-add_library(lifetime_checks STATIC census.c)
-target_link_libraries(lifetime_checks PUBLIC gpuspan_vulkan_checks)
+add_library(lifetime_checks INTERFACE)
+target_link_libraries(lifetime_checks INTERFACE gpuspan_census gpuspan_vulkan_checks)
 add_dependencies(lifetime_checks ${needed})
 
 gpuspan_add_test(lifetime_allocations SOURCES allocations_test.c LIBRARIES lifetime_checks

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/lifetime/census.h"
 #include "tests/lifetime/ways.h"
+#include "tests/support/census.h"
 #include "tests/support/environment.h"
 #include "tests/support/files.h"
 

@@ -1,6 +1,6 @@
 /* A thousand instances, contexts or traces in turn leave nothing behind, and lose nothing. */
-#include "tests/lifetime/census.h"
 #include "tests/lifetime/ways.h"
+#include "tests/support/census.h"
 
 #define CYCLES "1000"
 /* A cycle of these is so quick that a thousand would not even fill the writer's buffers. */

@@ -43,6 +43,9 @@ target_compile_definitions(gpuspan_test_support
             GS_PERFETTO_ENGINE="${GPUSPAN_PERFETTO_ENGINE}"
             GS_SANITIZER_RUNTIME="${sanitizer_runtime}")
 
+add_library(gpuspan_census STATIC census.c)
+target_link_libraries(gpuspan_census PUBLIC gpuspan_test_support gpuspan_reader gpuspan_analysis)
+
 # These are preloaded, ahead of any sanitizer's runtime.
 add_library(keep_loaded MODULE sanitizers/keep_loaded.c)
 add_library(jumping_clock MODULE clock.c)

@@ -1,8 +1,16 @@
-#include "tests/lifetime/census.h"
+#include "tests/support/census.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "analysis/summary.h"
+#include "model/event_args.h"
+
+struct reading {
+    struct gs_census census;
+    struct gs_summary summary;
+};
 
 bool gs_list_has(const char *const *list, const char *text)
 {
@@ -44,9 +52,22 @@ static void take_action(struct gs_census *census, const struct gs_event *action)
     }
 }
 
+static bool is_bookkeeping(const struct gs_event *event)
+{
+    return gs_is_record(event, GS_RECORD_JOIN) || gs_is_record(event, GS_RECORD_PROCESS) ||
+           gs_is_record(event, GS_RECORD_DEVICE) || gs_is_record(event, GS_RECORD_COUNTS) ||
+           gs_is_record(event, GS_RECORD_END);
+}
+
 static bool take(void *context, const struct gs_event *event)
 {
-    struct gs_census *census = context;
+    struct reading *reading = context;
+    struct gs_census *census = &reading->census;
+    if (!gs_summary_add(&reading->summary, event))
+        return false;
+    census->processes += gs_is_record(event, GS_RECORD_PROCESS);
+    census->events += !is_bookkeeping(event);
+    census->work += event->category == GS_CATEGORY_GPU_DISPATCH || event->kind == GS_EVENT_END;
     if (census->tracks <= event->track->index)
         census->tracks = event->track->index + 1;
     if (event->kind == GS_EVENT_RECORD)
@@ -70,16 +91,28 @@ static bool take(void *context, const struct gs_event *event)
 
 struct gs_census gs_census_of(const char *path)
 {
-    struct gs_census census = {.notices = ""};
-    struct gs_reader *reader = gs_reader_create(take, &census);
+    struct reading reading = {.census.notices = ""};
+    struct gs_reader *reader = gs_reader_create(take, &reading);
     assert_non_null(reader);
-    census.status = gs_reader_read(reader, path);
-    const char *error =
-        census.status > GS_READ_EMPTY ? gs_test_format("%s", gs_reader_error(reader)) : NULL;
+    reading.census.status = gs_reader_read(reader, path);
+    const uint64_t *losses = reading.summary.losses.by_kind;
+    reading.census.lost = losses[GS_LOSS_KIND_DROPPED] + losses[GS_LOSS_KIND_UNTIMED];
+    const char *error = reading.census.status > GS_READ_EMPTY
+                            ? gs_test_format("%s", gs_reader_error(reader))
+                            : NULL;
+    gs_summary_finish(&reading.summary);
     gs_reader_destroy(reader);
     if (error)
         gs_test_fail("%s", error);
-    return census;
+    return reading.census;
+}
+
+const char *gs_census_describe(struct gs_census census)
+{
+    static const char *const statuses[] = {"complete", "unfinished", "cut", "empty"};
+    return gs_test_format(
+        "%s, %" PRIu64 " processes, %" PRIu64 " events, %" PRIu64 " of them work, %" PRIu64 " lost",
+        statuses[census.status], census.processes, census.events, census.work, census.lost);
 }
 
 void gs_assert_census_matches_load(const struct gs_census *census, struct gs_result load)
