@@ -14,6 +14,8 @@
 
 /* Reads the clock of every event, which is CLOCK_BOOTTIME on Linux. */
 uint64_t gs_now_ns(void);
+/* Reads a clock that stands still while the machine is suspended, for timeouts. */
+uint64_t gs_monotonic_ns(void);
 uint64_t gs_wall_clock_ns(void);
 /* Returns when this process started, to 10 ms, or the present time if the system doesn't say. */
 uint64_t gs_process_start_ns(void);

@@ -22,6 +22,11 @@ uint64_t gs_now_ns(void)
     return read_clock_ns(CLOCK_BOOTTIME);
 }
 
+uint64_t gs_monotonic_ns(void)
+{
+    return read_clock_ns(CLOCK_MONOTONIC);
+}
+
 uint64_t gs_wall_clock_ns(void)
 {
     return read_clock_ns(CLOCK_REALTIME);

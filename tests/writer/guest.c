@@ -14,6 +14,7 @@
 
 #include "base/array.h"
 #include "base/os/system.h"
+#include "tests/support/clock.h"
 #include "writer/front_end/api.h"
 
 #define THREAD_COUNT 8
@@ -25,6 +26,7 @@ static uint64_t count;
 
 static off_t disk_size = INT64_MAX;
 static atomic_bool is_disk_stalled;
+static atomic_bool is_write_held;
 static atomic_uint disk_delay_us;
 static atomic_uint write_count;
 
@@ -33,7 +35,7 @@ static atomic_uint write_count;
 __attribute__((visibility("default"))) ssize_t pwrite(int descriptor, const void *data, size_t size,
                                                       off_t offset)
 {
-    while (is_disk_stalled)
+    for (; is_disk_stalled; is_write_held = true)
         usleep(1000);
     if (disk_delay_us)
         usleep(disk_delay_us);
@@ -150,6 +152,20 @@ static void on_slow_disk(void)
     require(write_count < 10);
     disk_delay_us = 0;
     usleep(1000000);
+}
+
+/* The machine is suspended while a write is under way. */
+static void across_a_suspend(void)
+{
+    start();
+    is_disk_stalled = true;
+    draw("queue", "draw", count);
+    while (!is_write_held)
+        usleep(1000);
+    gs_test_clock_jump_s(2000);
+    disk_delay_us = 50000;
+    is_disk_stalled = false;
+    writer->flush_blocking(trace);
 }
 
 static void killed_after_flush(void)
@@ -291,6 +307,7 @@ int main(int argc, char **argv)
         SCENARIO(under_size_limit),
         SCENARIO(on_stalled_disk),
         SCENARIO(on_slow_disk),
+        SCENARIO(across_a_suspend),
         SCENARIO(killed_after_flush),
         SCENARIO(with_sources_coming_and_going),
         SCENARIO(ending_its_main_thread),

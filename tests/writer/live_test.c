@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "tests/support/command.h"
+#include "tests/support/environment.h"
 #include "tests/support/files.h"
 #include "tests/support/perfetto.h"
 #include "tests/support/report.h"
@@ -120,6 +121,12 @@ static void a_slow_disk_holds_a_hand_over_no_longer(void **state)
 {
     assert_ran_on(run_guest("on_slow_disk", 200000, "t.pftrace", NULL), "stalled");
     assert_accounts_for("t.pftrace", 200000, 4 << 20);
+}
+
+static void a_suspend_is_no_stall(void **state)
+{
+    assert_ran_on(run_guest("across_a_suspend", 100, "t.pftrace", gs_test_clock_variable()), NULL);
+    assert_holds_draws("t.pftrace", 100);
 }
 
 static void max_size_ends_with_a_valid_file_and_a_count(void **state)
@@ -250,6 +257,7 @@ int main(void)
         GS_TEST(a_file_size_limit_raises_no_signal),
         GS_TEST(a_stalled_disk_is_waited_for_once),
         GS_TEST(a_slow_disk_holds_a_hand_over_no_longer),
+        GS_TEST(a_suspend_is_no_stall),
         GS_TEST(max_size_ends_with_a_valid_file_and_a_count),
         GS_TEST(a_kill_keeps_what_was_flushed_and_the_counts),
         GS_TEST(a_trace_with_no_source_has_one_end_record),

@@ -204,9 +204,9 @@ static void *run_thread(void *argument)
         }
         struct gs_batch *batch = &output->queue[output->written_count % GS_OUTPUT_QUEUE_LENGTH];
         gs_mutex_unlock(&output->lock);
-        uint64_t start_ns = gs_now_ns();
+        uint64_t start_ns = gs_monotonic_ns();
         write_batch(output, batch);
-        uint64_t end_ns = gs_now_ns();
+        uint64_t end_ns = gs_monotonic_ns();
         gs_mutex_lock(&output->lock);
         output->written_count++;
         if (end_ns - start_ns < QUICK_NS) {
@@ -237,7 +237,7 @@ static bool wait_until_written(struct gs_output *output, uint64_t count)
         /* A stalled output that has caught up gets the time to show that it is quick again. */
         uint64_t until_ns =
             output->behind_since_ns + (output->is_stalled ? QUICK_NS : GS_OUTPUT_STALL_NS);
-        uint64_t now_ns = gs_now_ns();
+        uint64_t now_ns = gs_monotonic_ns();
         if (now_ns >= until_ns) {
             output->is_stalled = true;
             GS_WARN_ONCE(
@@ -266,9 +266,9 @@ static void yield_to_thread(struct gs_output *output, uint64_t count)
                     output->written_count < count;
          i++) {
         gs_mutex_unlock(&output->lock);
-        uint64_t start_ns = gs_now_ns();
+        uint64_t start_ns = gs_monotonic_ns();
         gs_thread_yield();
-        uint64_t taken_ns = gs_now_ns() - start_ns;
+        uint64_t taken_ns = gs_monotonic_ns() - start_ns;
         gs_mutex_lock(&output->lock);
         if (taken_ns >= CROWDED_NS) {
             output->crowded_until_ns = start_ns + CROWDED_FACTOR * taken_ns;
@@ -284,7 +284,7 @@ bool gs_output_put(struct gs_output *output, struct gs_batch *batch, bool is_awa
                     wait_until_written(output, output->queued_count - GS_OUTPUT_QUEUE_LENGTH + 1);
     if (has_room) {
         if (output->written_count == output->queued_count)
-            output->behind_since_ns = gs_now_ns();
+            output->behind_since_ns = gs_monotonic_ns();
         place_thread(output, is_awaited);
         struct gs_batch *slot = &output->queue[output->queued_count++ % GS_OUTPUT_QUEUE_LENGTH];
         struct gs_batch empty = *slot;
