@@ -1,7 +1,7 @@
 /* A program for the flight recorder, which does as its arguments say:
  *   start      start a.json as a flight recorder     gpu      from now on, 2 dispatches a frame
  *   frames=N   N frames with a zone "update"         zones=N  N such zones, with no frames
- *   sleep=MS   a pause within the frame              keep=N   gpuspan_keep_frames
+ *   jump=S     move the clock forward                keep=N   gpuspan_keep_frames
  *   leave      _exit, once the device is destroyed
  *   write      gpuspan_write_history                 clear    gpuspan_clear_frames
  *   idle       wait for the GPU, and flush           stop     gpuspan_stop
@@ -13,6 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/support/clock.h"
 #include "tests/vulkan/workloads/gpu/pipeline.h"
 
 #define IN_FLIGHT 3
@@ -81,8 +82,8 @@ static void do_step(const char *step, unsigned number)
         check(gpuspan_start("a.json", GPUSPAN_FLIGHT_RECORDER, NULL));
     } else if (strcmp(step, "gpu") == 0) {
         start_gpu();
-    } else if (strcmp(step, "sleep") == 0) {
-        usleep(number * 1000);
+    } else if (strcmp(step, "jump") == 0) {
+        gs_test_clock_jump_s(number);
     } else if (strcmp(step, "keep") == 0) {
         check(gpuspan_keep_frames(GPUSPAN_MAIN, number));
     } else if (strcmp(step, "write") == 0) {

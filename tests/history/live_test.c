@@ -5,6 +5,7 @@
 
 #include "tests/history/contents.h"
 #include "tests/support/command.h"
+#include "tests/support/environment.h"
 #include "tests/support/files.h"
 #include "tests/support/report.h"
 
@@ -78,12 +79,12 @@ static void a_zone_can_be_the_frame(void **state)
 
 static void a_time_suits_a_program_with_no_frames(void **state)
 {
-    GS_RUN_OK(.argv = GS_LIST(GUEST, "zones=1000", "sleep=300", "zones=1"),
-              .env = GS_LIST(UNLAUNCHED, "GPUSPAN_HISTORY=250ms"));
+    GS_RUN_OK(.argv = GS_LIST(GUEST, "zones=1000", "jump=2000", "zones=1"),
+              .env = GS_LIST(UNLAUNCHED, "GPUSPAN_HISTORY=1000s", gs_test_clock_variable()));
     struct gs_contents *contents = gs_whole_contents_of("a.pftrace");
     assert_string_equal(gs_writes_of(contents), "end");
-    assert_in_range(gs_count_named(contents, "update"), 0, 1);
-    assert_in_range(contents->writes.items[0].let_go, 2000, 2002);
+    assert_int_equal(gs_count_named(contents, "update"), 1);
+    assert_int_equal(contents->writes.items[0].let_go, 2000);
 }
 
 static void a_program_with_no_frames_is_told_what_to_ask_for(void **state)
@@ -96,8 +97,8 @@ static void a_program_with_no_frames_is_told_what_to_ask_for(void **state)
 
 static void a_late_end_does_not_age_the_history_out(void **state)
 {
-    GS_RUN_OK(.argv = GS_LIST(GUEST, "begin", "frames=3", "sleep=150", "end"),
-              .env = GS_LIST(UNLAUNCHED, "GPUSPAN_HISTORY=100ms"));
+    GS_RUN_OK(.argv = GS_LIST(GUEST, "begin", "frames=3", "jump=2000", "end"),
+              .env = GS_LIST(UNLAUNCHED, "GPUSPAN_HISTORY=1000s", gs_test_clock_variable()));
     gs_assert_contains(gs_writes_of(gs_whole_contents_of("a.pftrace")), "-2");
 }
 
@@ -114,12 +115,12 @@ static void a_hitch_is_in_the_file_while_the_program_runs(void **state)
 {
     struct gs_process *process =
         GS_START(.argv =
-                     GS_LIST(GUEST, "gpu", "frames=40", "sleep=250", "frames=2", "idle", "await"),
-                 .env = GS_LIST(UNLAUNCHED, "GPUSPAN_HISTORY=10", "GPUSPAN_HITCH=200ms"));
+                     GS_LIST(GUEST, "gpu", "frames=40", "jump=2000", "frames=2", "idle", "await"),
+                 .env = GS_LIST(UNLAUNCHED, "GPUSPAN_HISTORY=10", "GPUSPAN_HITCH=1000s",
+                                gs_test_clock_variable()));
     gs_process_await_output(process, "ready");
     struct gs_contents *contents = await_text("a.pftrace", "slow_frame");
-    /* On a loaded machine, other frames are slow too. */
-    gs_assert_contains(gs_writes_of(contents), "hitch 31-40");
+    assert_string_equal(gs_writes_of(contents), "hitch 31-40");
     size_t dispatches = 0;
     GS_ARRAY_FOR_EACH (event, &contents->events)
         dispatches +=
@@ -132,14 +133,14 @@ static void a_hitch_is_in_the_file_while_the_program_runs(void **state)
 static void a_hitch_in_a_skipped_frame_is_named_and_writes_the_frames_before(void **state)
 {
     struct gs_result result =
-        GS_RUN_OK(.argv = GS_LIST(RUN, "--every", "10", "--history", "2", "--hitch", "200ms", "--",
-                                  GUEST, "frames=43", "sleep=250", "frames=57"));
+        GS_RUN_OK(.argv = GS_LIST(RUN, "--every", "10", "--history", "2", "--hitch", "1000s", "--",
+                                  GUEST, "frames=43", "jump=2000", "frames=57"),
+                  .env = GS_LIST(gs_test_clock_variable()));
     struct gs_contents *contents = gs_whole_contents_of("a.pftrace");
     size_t named = 0;
     GS_ARRAY_FOR_EACH (write, &contents->writes)
-        named += write->slow_frame == 43 && write->slow_ns >= 250000000;
+        named += write->slow_frame == 43 && write->slow_ns >= 2000 * UINT64_C(1000000000);
     assert_int_equal(named, 1);
-    /* On a loaded machine, other frames are slow too. */
     gs_assert_contains(gs_writes_of(contents), "hitch 30-40");
     gs_assert_contains(gs_frames_with(contents, "update"), "30:1 40:1");
     gs_assert_lacks(gs_frames_with(contents, "frame"), "43");
