@@ -1,6 +1,5 @@
-/* Your program's own zones, counters and frames, on one timeline with its GPU work.
- * Link gpuspan::gpuspan, or use pkg-config's gpuspan. For C99 and C++11 or later, with GCC or
- * Clang.
+/* Puts your program's own zones, counters and frames on one timeline with its GPU work.
+ * Link gpuspan::gpuspan, or use pkg-config's gpuspan. It needs C99 or C++11, and GCC or Clang.
  *
  *     void draw_world(void)
  *     {
@@ -8,8 +7,9 @@
  *         ...
  *     }
  *
- * Any thread may call any function, but no signal handler. None changes errno. Texts are UTF-8, and
- * are copied. With GPUSPAN_COMPILE_OUT defined, every call does nothing, and needs no library. */
+ * Any thread may call any function, but a signal handler must not. No function changes errno.
+ * Strings are UTF-8 and are copied, and a tree is the only thing that you must free. If you define
+ * GPUSPAN_COMPILE_OUT, every call does nothing and you need not link the library. */
 #ifndef GPUSPAN_H
 #define GPUSPAN_H
 
@@ -33,9 +33,9 @@ extern "C" {
 /* Events for a trace that is not open are ignored, so a handle is safe to use after its stop. */
 typedef uint64_t gpuspan_trace;
 
-/* The trace that GPU work goes to: the launcher's, or else the first that was opened. */
+/* GPU work goes to this trace. It is that of `gpuspan run`, or else the first that was opened. */
 #define GPUSPAN_MAIN UINT64_C(0)
-/* Never open. */
+/* This trace is never open. */
 #define GPUSPAN_NO_TRACE UINT64_MAX
 
 typedef enum gpuspan_status {
@@ -47,41 +47,43 @@ typedef enum gpuspan_status {
     GPUSPAN_ERROR_RESOURCES
 } gpuspan_status;
 
-/* Why this thread's last failed call failed. It lasts until the next one fails. Never NULL. */
+/* Describes this thread's last failure. The string is never NULL, and is valid until the next. */
 GPUSPAN_API const char *gpuspan_error(void);
 
-/* For gpuspan_start: keep only the latest frames, in memory, as --history does. */
+/* This flag of gpuspan_start keeps only the latest frames, in memory, as --history does. */
 #define GPUSPAN_FLIGHT_RECORDER 1U
 
-/* Starts a trace, or shares the one that is open at `path`, which is read as --output is. A file
- * is never overwritten: if the name is taken, the pid is added. With NULL it shares the main trace,
- * or starts that with no file, which suits an overlay. `flags` is 0 or as above, and counts only
- * for the first to start it. `trace` may be NULL; after a failure it is GPUSPAN_NO_TRACE. */
+/* Starts a trace, or shares the one that is already open at `path`. It waits for the disk.
+ * `path` takes the same patterns as --output. If that file exists, the pid is added to the name.
+ * A NULL path shares the main trace, or starts it with no file, which is enough for an overlay.
+ * `flags` is 0 or GPUSPAN_FLIGHT_RECORDER, and is ignored if the trace is already open.
+ * Unless `trace` is NULL, it receives the handle, or GPUSPAN_NO_TRACE after a failure. */
 GPUSPAN_API gpuspan_status gpuspan_start(const char *path, unsigned flags, gpuspan_trace *trace);
-/* Undoes one gpuspan_start; the last finishes the file. It waits for the disk but not for the GPU:
- * work that is still running is added when it ends. */
+/* Undoes one gpuspan_start, and the last stop finishes the file. It waits for the disk but not for
+ * the GPU: work that is still running is added to the file when it ends. */
 GPUSPAN_API gpuspan_status gpuspan_stop(gpuspan_trace trace);
-/* For all who share the trace. A zone is recorded whole if it began while the trace was not paused.
- * Frames are counted throughout. */
+/* These affect everyone who shares the trace. A zone is recorded whole if it began while the trace
+ * was not paused. Frames are still counted during a pause. */
 GPUSPAN_API gpuspan_status gpuspan_pause(gpuspan_trace trace);
 GPUSPAN_API gpuspan_status gpuspan_resume(gpuspan_trace trace);
-/* Waits until every thread's events so far are in the file; for a stalled disk, 2 s at most. */
+/* Waits until every thread's events so far are in the file, or the disk has stalled for 2 s. */
 GPUSPAN_API gpuspan_status gpuspan_flush(gpuspan_trace trace);
-/* Has a flight recorder add the frames that it holds to its file, and waits as a flush does. */
+/* Writes the frames that a flight recorder holds to its file, and waits as a flush does. */
 GPUSPAN_API gpuspan_status gpuspan_write_history(gpuspan_trace trace);
-/* The file's absolute path, until the trace stops. NULL if it has none, or is not open. */
+/* Returns the file's absolute path, which is valid until the trace stops. It returns NULL if the
+ * trace has no file or is not open. */
 GPUSPAN_API const char *gpuspan_path(gpuspan_trace trace);
 
-/* False if no event would go anywhere, so that there is no point in working out arguments. */
+/* Returns false if nothing would receive an event, so you can skip working out its arguments. */
 GPUSPAN_INLINE bool gpuspan_is_on(void);
 
 /* ---- Names and arguments ---- */
 
-/* A name with its category. It lasts as long as the process, and suits every trace. */
+/* A name with its category. It is valid in every trace, until the process ends. */
 typedef const struct gpuspan_interned *gpuspan_name;
 
-/* Equal texts give the same name. It is slower than a zone, so keep the result. With a NULL
- * `category`, that is "cpu.zone". */
+/* Equal strings give the same name. This call is slower than a zone, so keep its result. A NULL
+ * `category` means "cpu.zone". */
 GPUSPAN_API gpuspan_name gpuspan_intern(const char *name, const char *category);
 
 typedef enum gpuspan_type {
@@ -112,15 +114,15 @@ GPUSPAN_INLINE gpuspan_arg gpuspan_text(const char *name, const char *value);
 
 /* ---- Events of the calling thread. `args` may be NULL if `count` is 0. ---- */
 
-/* An open zone, or 0 for one that went nowhere. */
+/* An open zone. It is 0 if nothing was recording, and you may end that too. */
 typedef uint64_t gpuspan_zone;
 
-/* A zone from here to the end of the enclosing block. The texts are read only the first time. */
+/* Records a zone from here to the end of the block. The strings are read only the first time. */
 #define GPUSPAN_ZONE(name) GPUSPAN_ZONE_IN(GPUSPAN_MAIN, name, GPUSPAN_DETAIL_NULL)
 #define GPUSPAN_ZONE_IN(trace, name, category) \
     GPUSPAN_DETAIL_SCOPE(__COUNTER__, trace, name, category)
 
-/* Zones nest. End each on the thread that began it; that also ends those still open inside it. */
+/* Zones nest. End each on the thread that began it, which also ends any still open inside it. */
 GPUSPAN_INLINE gpuspan_zone gpuspan_begin(gpuspan_trace trace, gpuspan_name name);
 GPUSPAN_INLINE void gpuspan_end(gpuspan_zone zone);
 GPUSPAN_INLINE gpuspan_zone gpuspan_begin_with(gpuspan_trace trace, gpuspan_name name,
@@ -136,11 +138,11 @@ typedef enum gpuspan_scope {
 GPUSPAN_INLINE void gpuspan_instant(gpuspan_trace trace, gpuspan_name name, gpuspan_scope scope,
                                     const gpuspan_arg *args, size_t count);
 
-/* Each name has a track of its own. */
+/* Records a counter's value. Each name gets a track of its own. */
 GPUSPAN_INLINE void gpuspan_counter(gpuspan_trace trace, gpuspan_name name, double value);
 
-/* A span that need not nest, and may go on in another thread. `name` and `id` together tell it
- * from the others that are open. */
+/* An async span need not nest, and may continue on another thread. Its `name` and `id` together
+ * must differ from those of every other open span. */
 GPUSPAN_INLINE void gpuspan_async_begin(gpuspan_trace trace, gpuspan_name name, uint64_t id,
                                         const gpuspan_arg *args, size_t count);
 GPUSPAN_INLINE void gpuspan_async_step(gpuspan_trace trace, gpuspan_name name, uint64_t id,
@@ -148,40 +150,40 @@ GPUSPAN_INLINE void gpuspan_async_step(gpuspan_trace trace, gpuspan_name name, u
 GPUSPAN_INLINE void gpuspan_async_end(gpuspan_trace trace, gpuspan_name name, uint64_t id,
                                       const gpuspan_arg *args, size_t count);
 
-/* In every trace, those that start later too. The system's name for the thread stays as it is. */
+/* Names the calling thread in every trace, including later ones, but not in the system. */
 GPUSPAN_API void gpuspan_name_thread(const char *name);
 
 /* ---- Frames ---- */
 
-/* Ends a frame. From the main trace's first mark on, presents no longer do. */
+/* Ends a frame. Once the main trace has had a mark, presents no longer end frames. */
 GPUSPAN_API void gpuspan_mark_frame(gpuspan_trace trace);
-/* The number of the frame that is under way, from 0. */
+/* Returns the number of the current frame, counting from 0. */
 GPUSPAN_API uint64_t gpuspan_frame(gpuspan_trace trace);
 
 /* ---- Tracks of your own, for spans that you timed yourself ---- */
 
 typedef const struct gpuspan_interned_track *gpuspan_track;
 
-/* As with names, equal texts give the same track, for every trace. */
+/* Equal strings give the same track, which is valid in every trace. */
 GPUSPAN_API gpuspan_track gpuspan_cpu_track(const char *name);
 GPUSPAN_API gpuspan_track gpuspan_gpu_track(const char *name);
 
-/* Where a span stands. Fill one in with times from gpuspan_now_ns, or derive it as below. */
+/* A span's frame and times. Fill it in from gpuspan_now_ns, or get it from a function below. */
 typedef struct gpuspan_span {
     uint64_t frame;
     uint64_t start_ns;
     uint64_t end_ns;
 } gpuspan_span;
 
-/* The clock of every event: CLOCK_BOOTTIME. */
+/* Reads the clock of every event, which is CLOCK_BOOTTIME. */
 GPUSPAN_API uint64_t gpuspan_now_ns(void);
 
-/* At the start of `frame`, which is one of the last 1,024. For any other, the span starts now. */
+/* Returns a span that starts with `frame`, or starts now if that is not one of the last 1,024. */
 GPUSPAN_API gpuspan_span gpuspan_at_frame(gpuspan_trace trace, uint64_t frame,
                                           uint64_t duration_ns);
-/* From the end of `other`, in its frame. */
+/* Returns a span that starts where `other` ends, in the same frame. */
 GPUSPAN_INLINE gpuspan_span gpuspan_after(gpuspan_span other, uint64_t duration_ns);
-/* From `offset_ns` after the start of `other`, in its frame. */
+/* Returns a span that starts `offset_ns` after `other` starts, in the same frame. */
 GPUSPAN_INLINE gpuspan_span gpuspan_overlapping(gpuspan_span other, uint64_t offset_ns,
                                                 uint64_t duration_ns);
 
@@ -191,8 +193,8 @@ GPUSPAN_INLINE void gpuspan_add_span(gpuspan_trace trace, gpuspan_track track, g
 
 /* ---- For an overlay ---- */
 
-/* A track at depth 0; below it a zone, label, pass or shader. Times are for one frame. Later
- * versions may add members at the end of this and the next. */
+/* A node at depth 0 is a track, and a deeper one is a zone, label, pass or shader. Times are per
+ * frame. Later versions may add members at the end of this struct and the next. */
 typedef struct gpuspan_node {
     const char *name;
     const char *category; /* of a track, "cpu" or "gpu" */
@@ -212,13 +214,13 @@ typedef struct gpuspan_tree {
     const gpuspan_node *const *nodes; /* each before its children, in order of first appearance */
 } gpuspan_tree;
 
-/* How many of the latest frames are kept, for the tree and by a flight recorder: from 1 to 100,000.
- * It starts as 300, or as --history says. */
+/* Sets how many of the latest frames the tree and a flight recorder keep, from 1 to 100,000. The
+ * default is 300, or what --history says. */
 GPUSPAN_API gpuspan_status gpuspan_keep_frames(gpuspan_trace trace, uint32_t count);
 GPUSPAN_API gpuspan_status gpuspan_clear_frames(gpuspan_trace trace);
-/* The mean of the kept frames. It first takes in the events that are waiting, so call it a few
- * times a second rather than in each frame. After a failure it is empty, never NULL. Free it either
- * way. */
+/* Gives you the mean of the kept frames. It first processes the events that are waiting, so call it
+ * a few times a second rather than in each frame. After a failure the tree is empty, and not NULL.
+ * Pass it to gpuspan_free_tree either way. */
 GPUSPAN_API gpuspan_status gpuspan_read_tree(gpuspan_trace trace, const gpuspan_tree **tree);
 GPUSPAN_API void gpuspan_free_tree(const gpuspan_tree *tree);
 
@@ -229,7 +231,7 @@ typedef enum gpuspan_tool {
     GPUSPAN_ROCTX
 } gpuspan_tool;
 
-/* Whether zones that begin from now on are passed to that tool, recorded or not. */
+/* Sets whether later zones are passed to that tool, whether or not a trace records them. */
 GPUSPAN_API gpuspan_status gpuspan_forward(gpuspan_tool tool, bool is_wanted);
 
 #include "gpuspan/inline.h"

@@ -28,7 +28,7 @@ typedef enum gpuspan_detail_part {
     GPUSPAN_DETAIL_END
 } gpuspan_detail_part;
 
-/* Not 0 until the first call has looked. */
+/* It is 0 only once the library has found that nothing wants events. */
 GPUSPAN_API extern unsigned gpuspan_detail_listeners;
 
 GPUSPAN_API bool gpuspan_detail_has_listeners(void);
