@@ -1,6 +1,7 @@
 #include "writer/exit.h"
 
 #include "base/log.h"
+#include "base/order.h"
 #include "writer/program/zones.h"
 
 /* Work that is still running at exit gets this long to finish. */
@@ -56,7 +57,7 @@ static void drain_at_exit(void)
     /* If there was no thread for that, polls would go on while the driver shuts down. */
     uint64_t taken_ns = gs_now_ns() - start_ns;
     if (process.is_stuck)
-        gs_collector_halt(&trace->collector, taken_ns < EXIT_NS ? EXIT_NS - taken_ns : 0);
+        gs_collector_halt(&trace->collector, gs_saturating_sub(EXIT_NS, taken_ns));
 }
 
 void gs_exit_add_drain(void)

@@ -1,6 +1,5 @@
 /* At the end of the process, this drains the main trace's GPU work and then finishes every trace.
- * That blocks the exiting thread for a bounded time. Any thread may add a drain, without blocking.
- */
+ * That blocks the exiting thread for a bounded time. Any thread may add a drain. */
 #ifndef GPUSPAN_WRITER_EXIT_H
 #define GPUSPAN_WRITER_EXIT_H
 

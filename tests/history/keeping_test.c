@@ -16,7 +16,7 @@ static void keeps_exactly_the_last_frames_with_their_late_gpu_work(void **state)
 {
     struct gs_rig *rig = GS_RIG("a.pftrace", "history", "300");
     gs_rig_frames(rig, 10000);
-    gs_rig_tell(rig, GS_EVENT_BEGIN, "update", 0);
+    gs_rig_write(rig, GS_EVENT_BEGIN, "update", 0);
     gs_rig_poll(rig);
     assert_int_equal(gs_contents_of(rig->path)->events.count, 2);
 
@@ -59,8 +59,8 @@ static void a_time_needs_no_frames(void **state)
 {
     struct gs_rig *rig = GS_RIG("a.pftrace", "history", "999us");
     for (unsigned i = 0; i < 30000; i++) {
-        gs_rig_tell(rig, GS_EVENT_BEGIN, "step", 0);
-        gs_rig_tell(rig, GS_EVENT_END, NULL, 0);
+        gs_rig_write(rig, GS_EVENT_BEGIN, "step", 0);
+        gs_rig_write(rig, GS_EVENT_END, NULL, 0);
         if (i == 10000)
             gs_history_write(rig->history, GS_HISTORY_CALL);
     }
@@ -95,9 +95,9 @@ static void add_ballast(struct gs_rig *rig, unsigned count)
 static void frames_that_never_come_stay_bounded_and_are_explained(void **state)
 {
     struct gs_rig *rig = GS_RIG("a.pftrace", "history", "300");
-    gs_rig_tell(rig, GS_EVENT_INSTANT, "early", 0);
+    gs_rig_write(rig, GS_EVENT_INSTANT, "early", 0);
     add_ballast(rig, 600);
-    gs_rig_tell(rig, GS_EVENT_INSTANT, "late", 0);
+    gs_rig_write(rig, GS_EVENT_INSTANT, "late", 0);
     gs_rig_end(rig);
     struct gs_contents *contents = gs_contents_of(rig->path);
     assert_in_range(contents->dropped, 200, GS_HISTORY_FRAMELESS_BYTES >> 16);
@@ -125,10 +125,10 @@ static void the_cap_leaves_whole_frames_and_says_so(void **state)
     gs_assert_contains(contents->notices, "128 MiB");
 }
 
-static void records_and_track_names_are_never_let_go(void **state)
+static void records_and_track_names_are_never_discarded(void **state)
 {
     struct gs_rig *rig = GS_RIG("a.json", "history", "2");
-    gs_rig_tell(rig, GS_EVENT_TRACK_NAME, "renamed", 0);
+    gs_rig_write(rig, GS_EVENT_TRACK_NAME, "renamed", 0);
     gs_rig_take(
         rig, &(struct gs_event){.kind = GS_EVENT_RECORD, .track = &gs_rig_process, .name = "fact"});
     gs_rig_frames(rig, 20);
@@ -175,7 +175,7 @@ struct random_event {
 
 static void make_random_event(struct gs_random *random, struct random_event *made)
 {
-    static const char *const lasting[] = {"one", "two", "three"};
+    static const char *const static_names[] = {"one", "two", "three"};
     static const enum gs_event_kind kinds[] = {GS_EVENT_SPAN,    GS_EVENT_SPAN,
                                                GS_EVENT_INSTANT, GS_EVENT_COUNTER,
                                                GS_EVENT_BEGIN,   GS_EVENT_ASYNC_STEP};
@@ -196,7 +196,7 @@ static void make_random_event(struct gs_random *random, struct random_event *mad
         .arg_count = bits >> 8 & 3,
     };
     event->category = (enum gs_category)gs_random_below(random, GS_CATEGORY_COUNT);
-    event->name = bits & 2 ? lasting[hash % 3] : random_text(random, made->texts[0]);
+    event->name = bits & 2 ? static_names[hash % 3] : random_text(random, made->texts[0]);
     event->category_name = bits & 32 ? random_text(random, made->texts[1]) : NULL;
     event->start_ns = random_number(random);
     event->end_ns = event->kind == GS_EVENT_SPAN ? random_number(random) : 0;
@@ -210,14 +210,14 @@ static void make_random_event(struct gs_random *random, struct random_event *mad
         event->work.submit = random_number(random);
         event->work.ordinal = random_number(random);
         event->work.self_ns = random_number(random);
-        event->work.command = bits & 2 ? lasting[0] : random_text(random, made->texts[2]);
+        event->work.command = bits & 2 ? static_names[0] : random_text(random, made->texts[2]);
         event->work.labels = random_text(random, made->texts[3]);
         event->work.zone = random_text(random, made->texts[4]);
     }
     for (size_t i = 0; i < event->arg_count; i++) {
         struct gs_arg *arg = &made->args[i];
         *arg = (struct gs_arg){.type = (enum gs_arg_type)gs_random_below(random, 5)};
-        arg->name = bits & 2 ? lasting[i] : random_text(random, made->texts[5 + i]);
+        arg->name = bits & 2 ? static_names[i] : random_text(random, made->texts[5 + i]);
         if (arg->type == GS_ARG_TEXT)
             arg->as_text = random_text(random, made->texts[8 + i]);
         else if (arg->type == GS_ARG_BOOL)
@@ -308,7 +308,7 @@ int main(void)
         GS_TEST(a_time_needs_no_frames),
         GS_TEST(frames_that_never_come_stay_bounded_and_are_explained),
         GS_TEST(the_cap_leaves_whole_frames_and_says_so),
-        GS_TEST(records_and_track_names_are_never_let_go),
+        GS_TEST(records_and_track_names_are_never_discarded),
         GS_TEST(the_program_can_change_the_length_and_clear),
         GS_TEST(any_event_unpacks_as_it_was_packed),
         GS_TEST(three_hundred_frames_of_5000_draws_fit),

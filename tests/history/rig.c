@@ -57,7 +57,7 @@ void gs_rig_take(struct gs_rig *rig, const struct gs_event *event)
     gs_history_take(rig->history, event);
 }
 
-void gs_rig_tell(struct gs_rig *rig, enum gs_event_kind kind, const char *name, uint64_t async_id)
+void gs_rig_write(struct gs_rig *rig, enum gs_event_kind kind, const char *name, uint64_t async_id)
 {
     const struct gs_event event = {
         .kind = kind,
@@ -101,7 +101,7 @@ static void deliver_gpu_frame(struct gs_rig *rig)
 
 void gs_rig_frame(struct gs_rig *rig, uint64_t duration_ns)
 {
-    gs_rig_tell(rig, GS_EVENT_BEGIN, "update", 0);
+    gs_rig_write(rig, GS_EVENT_BEGIN, "update", 0);
     struct gs_event span = {
         .category = GS_CATEGORY_CPU_SUBMIT,
         .track = &gs_rig_thread,
@@ -114,7 +114,7 @@ void gs_rig_frame(struct gs_rig *rig, uint64_t duration_ns)
     };
     gs_rig_take(rig, &span);
     rig->now_ns += GS_NS_PER_US;
-    gs_rig_tell(rig, GS_EVENT_END, NULL, 0);
+    gs_rig_write(rig, GS_EVENT_END, NULL, 0);
     gs_rig_take(rig, &(struct gs_event){.kind = GS_EVENT_COUNTER,
                                         .track = &gs_rig_counter,
                                         .start_ns = rig->now_ns,
@@ -141,7 +141,7 @@ void gs_rig_skip_frames(struct gs_rig *rig, uint64_t count)
 
 static void poll_history(struct gs_rig *rig)
 {
-    if (gs_history_look_for_trigger(rig->history))
+    if (gs_history_check_trigger(rig->history))
         gs_history_start_write(rig->history, GS_HISTORY_TRIGGER);
     gs_history_poll(rig->history);
 }

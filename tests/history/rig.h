@@ -33,7 +33,7 @@ struct gs_rig *gs_rig_create(const char *path, const char *const *settings);
 
 void gs_rig_take(struct gs_rig *rig, const struct gs_event *event);
 /* An event of the thread, or for an async span of gs_rig_jobs, which moves the clock by 1 us. */
-void gs_rig_tell(struct gs_rig *rig, enum gs_event_kind kind, const char *name, uint64_t async_id);
+void gs_rig_write(struct gs_rig *rig, enum gs_event_kind kind, const char *name, uint64_t async_id);
 /* A zone "update" around a submit, a counter, the frame's end, and an earlier frame's GPU work. */
 void gs_rig_frame(struct gs_rig *rig, uint64_t duration_ns);
 /* Frames of 1 ms that --every skips. The GPU work of the last recorded one arrives meanwhile. */

@@ -122,23 +122,23 @@ static void max_size_holds(void **state)
 static void trace_spans_across_gaps(const char *path)
 {
     struct gs_rig *rig = GS_RIG(path, "history", "10");
-    gs_rig_tell(rig, GS_EVENT_BEGIN, "too old", 0);
-    gs_rig_tell(rig, GS_EVENT_ASYNC_BEGIN, "old job", 1);
+    gs_rig_write(rig, GS_EVENT_BEGIN, "too old", 0);
+    gs_rig_write(rig, GS_EVENT_ASYNC_BEGIN, "old job", 1);
     gs_rig_frames(rig, 45);
-    gs_rig_tell(rig, GS_EVENT_BEGIN, "ends in the last", 0);
-    gs_rig_tell(rig, GS_EVENT_BEGIN, "ends in the gap", 0);
-    gs_rig_tell(rig, GS_EVENT_ASYNC_BEGIN, "job", 2);
-    gs_rig_tell(rig, GS_EVENT_ASYNC_STEP, "old step", 1);
+    gs_rig_write(rig, GS_EVENT_BEGIN, "ends in the last", 0);
+    gs_rig_write(rig, GS_EVENT_BEGIN, "ends in the gap", 0);
+    gs_rig_write(rig, GS_EVENT_ASYNC_BEGIN, "job", 2);
+    gs_rig_write(rig, GS_EVENT_ASYNC_STEP, "old step", 1);
     gs_rig_frames(rig, 5);
     gs_history_write(rig->history, GS_HISTORY_CALL);
     gs_rig_frames(rig, 50);
-    gs_rig_tell(rig, GS_EVENT_END, NULL, 0);
-    gs_rig_tell(rig, GS_EVENT_ASYNC_END, "job", 2);
-    gs_rig_tell(rig, GS_EVENT_BEGIN, "begins in the gap", 0);
+    gs_rig_write(rig, GS_EVENT_END, NULL, 0);
+    gs_rig_write(rig, GS_EVENT_ASYNC_END, "job", 2);
+    gs_rig_write(rig, GS_EVENT_BEGIN, "begins in the gap", 0);
     gs_rig_frames(rig, 4000);
     for (int i = 0; i < 3; i++)
-        gs_rig_tell(rig, GS_EVENT_END, NULL, 0);
-    gs_rig_tell(rig, GS_EVENT_ASYNC_END, "old job", 1);
+        gs_rig_write(rig, GS_EVENT_END, NULL, 0);
+    gs_rig_write(rig, GS_EVENT_ASYNC_END, "old job", 1);
     struct gs_contents *contents = end(rig);
     assert_int_equal(gs_count_of_kind(contents, GS_EVENT_BEGIN), 2 + 21);
     assert_int_equal(gs_count_of_kind(contents, GS_EVENT_END), 2 + 21);
@@ -195,10 +195,10 @@ static void random_zones_and_writes_leave_whole_frames_and_true_pairs(void **sta
         if (choice < 70 && depth < GS_COUNT_OF(open)) {
             char name[16];
             (void)snprintf(name, sizeof name, "%u", open[depth++] = step);
-            gs_rig_tell(rig, GS_EVENT_BEGIN, name, 0);
+            gs_rig_write(rig, GS_EVENT_BEGIN, name, 0);
         } else if (choice < 140 && depth) {
             true_ends_ns[open[--depth]] = rig->now_ns;
-            gs_rig_tell(rig, GS_EVENT_END, NULL, 0);
+            gs_rig_write(rig, GS_EVENT_END, NULL, 0);
         } else if (choice < 199) {
             gs_rig_frame(rig, 200 * GS_NS_PER_US);
         } else if (step % 10000 < 3000) {

@@ -114,7 +114,7 @@ static void the_launcher_passes_the_switches_on(void **state)
     assert_string_equal(result.out, ROCTX_STORY);
 }
 
-static void a_tool_that_was_asked_for_is_missed_aloud(void **state)
+static void a_tool_that_was_asked_for_is_logged_if_missing(void **state)
 {
     const char *const cases[][2] = {
         {INJECTION "=" OWN_LIBRARY, "names no other tool"},
@@ -142,7 +142,7 @@ int main(void)
         GS_TEST(a_late_roctx_can_be_turned_on),
         GS_TEST(each_tool_has_its_switch),
         GS_TEST(the_launcher_passes_the_switches_on),
-        GS_TEST(a_tool_that_was_asked_for_is_missed_aloud),
+        GS_TEST(a_tool_that_was_asked_for_is_logged_if_missing),
     };
     return GS_RUN_TESTS(tests);
 }

@@ -129,7 +129,7 @@ static void under_size_limit(void)
     plain();
 }
 
-/* Hundreds of hand-overs during the stall: they would time the test out if each one waited. */
+/* Hundreds of flushes during the stall: they would time the test out if each one waited. */
 static void on_stalled_disk(void)
 {
     start();

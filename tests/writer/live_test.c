@@ -22,7 +22,7 @@ static struct gs_result run_guest(const char *scenario, int count, const char *o
                   .env = GS_LIST(gs_test_format("GPUSPAN_OUTPUT=%s", output), variable));
 }
 
-/* It ran to its end, and we said one line with `message` in it, or nothing for NULL. */
+/* It ran to its end, and we logged one line with `message` in it, or nothing for NULL. */
 static void assert_ran_on(struct gs_result result, const char *message)
 {
     gs_assert_status(result, 0);
@@ -80,12 +80,12 @@ static void a_file_that_exists_is_left_alone(void **state)
     assert_holds_draws(others[0], 5);
 }
 
-static void a_missing_folder_is_said(void **state)
+static void a_missing_folder_is_logged(void **state)
 {
     assert_ran_on(run_guest("plain", 5, "absent/t.json", NULL), "no such folder");
 }
 
-static void a_forbidden_folder_is_said(void **state)
+static void a_forbidden_folder_is_logged(void **state)
 {
     assert_int_equal(mkdir("locked", 0555), 0);
     assert_ran_on(run_guest("as_nobody", 5, "locked/t.json", NULL), "permission denied");
@@ -117,7 +117,7 @@ static void a_stalled_disk_is_waited_for_once(void **state)
     assert_accounts_for("t.pftrace", 50000, 2 << 20);
 }
 
-static void a_slow_disk_holds_a_hand_over_no_longer(void **state)
+static void a_slow_disk_holds_a_flush_no_longer(void **state)
 {
     assert_ran_on(run_guest("on_slow_disk", 200000, "t.pftrace", NULL), "stalled");
     assert_accounts_for("t.pftrace", 200000, 4 << 20);
@@ -250,13 +250,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(the_ending_picks_the_format),
         GS_TEST(a_file_that_exists_is_left_alone),
-        GS_TEST(a_missing_folder_is_said),
-        GS_TEST(a_forbidden_folder_is_said),
+        GS_TEST(a_missing_folder_is_logged),
+        GS_TEST(a_forbidden_folder_is_logged),
         GS_TEST(a_disk_that_fills_up_leaves_a_valid_file),
         GS_TEST(a_full_disk_leaves_no_file),
         GS_TEST(a_file_size_limit_raises_no_signal),
         GS_TEST(a_stalled_disk_is_waited_for_once),
-        GS_TEST(a_slow_disk_holds_a_hand_over_no_longer),
+        GS_TEST(a_slow_disk_holds_a_flush_no_longer),
         GS_TEST(a_suspend_is_no_stall),
         GS_TEST(max_size_ends_with_a_valid_file_and_a_count),
         GS_TEST(a_kill_keeps_what_was_flushed_and_the_counts),

@@ -186,7 +186,7 @@ static void a_growing_map_keeps_its_chains_short(void **state)
     assert_in_range(longest_chain(&map.second), 1, 8);
 }
 
-static void a_tied_thread_gets_its_cores_back(void **state)
+static void a_pinned_thread_gets_its_cores_back(void **state)
 {
     (void)state;
     struct gs_affinity place;
@@ -256,7 +256,7 @@ int main(void)
         GS_TEST(the_hash_is_xxh3),
         GS_TEST(the_map_agrees_with_an_array),
         GS_TEST(a_growing_map_keeps_its_chains_short),
-        GS_TEST(a_tied_thread_gets_its_cores_back),
+        GS_TEST(a_pinned_thread_gets_its_cores_back),
         GS_TEST(our_threads_block_all_signals_but_those_of_faults),
     };
     return GS_RUN_TESTS(tests);

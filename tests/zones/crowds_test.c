@@ -1,23 +1,23 @@
 /* However many threads come and go, their zones nest and their tracks stay few. */
-#include "tests/zones/story.h"
+#include "tests/zones/outline.h"
 #include "writer/intake/tracks.h"
 
 #define NESTED "outer@0{ inner@0{ } }"
 #define IN_DOMAIN "packet@0{ slice@0{ } }"
 
-static size_t count_told(const struct story *story, const char *name, const char *text)
+static size_t count_in_tracks(const struct outline *outline, const char *name, const char *text)
 {
     size_t count = 0;
-    GS_ARRAY_FOR_EACH (track, &story->tracks)
+    GS_ARRAY_FOR_EACH (track, &outline->tracks)
         if (track->name && strncmp(track->name, name, strlen(name)) == 0)
             count += gs_count_occurrences((const char *)track->text.items, text);
     return count;
 }
 
-static size_t count_tracks(const struct story *story, const char *name)
+static size_t count_tracks(const struct outline *outline, const char *name)
 {
     size_t count = 0;
-    GS_ARRAY_FOR_EACH (track, &story->tracks)
+    GS_ARRAY_FOR_EACH (track, &outline->tracks)
         count += track->name && strcmp(track->name, name) == 0;
     return count;
 }
@@ -29,42 +29,44 @@ static void threads_that_come_and_go_keep_their_nesting(void **state)
     };
     static const char *const ways[][2] = {{"t.json"}, {"t.pftrace", "GPUSPAN_HISTORY=600s"}};
     for (size_t i = 0; i < GS_COUNT_OF(ways); i++) {
-        assert_string_equal(play_traced("crowd_passes", ways[i][0], ways[i][1]).err, "");
-        const struct story *story = read_whole(ways[i][0]);
-        assert_int_equal(count_told(story, "worker", NESTED), COUNT);
-        assert_int_equal(count_told(story, "codec", IN_DOMAIN), COUNT);
-        assert_in_range(count_tracks(story, "worker (later threads)"), 1, 4);
-        assert_in_range(count_tracks(story, "codec (later threads)"), 1, 12);
+        assert_string_equal(run_traced("crowd_passes", ways[i][0], ways[i][1]).err, "");
+        const struct outline *outline = read_whole(ways[i][0]);
+        assert_int_equal(count_in_tracks(outline, "worker", NESTED), COUNT);
+        assert_int_equal(count_in_tracks(outline, "codec", IN_DOMAIN), COUNT);
+        assert_in_range(count_tracks(outline, "worker (later threads)"), 1, 4);
+        assert_in_range(count_tracks(outline, "codec (later threads)"), 1, 12);
     }
 }
 
 static void later_threads_are_shown_under_their_names_while_there_is_room(void **state)
 {
-    play_traced("later_threads_are_named", "t.pftrace", NULL);
-    const struct story *story = read_whole("t.pftrace");
-    assert_int_equal(gs_count_occurrences(told(story, "reading (later threads)"), "read@0{ }"), 50);
-    assert_int_equal(gs_count_occurrences(told(story, "writing (later threads)"), "write@0{ }"),
-                     50);
-    assert_told(story, "job 1000 (later threads)", NESTED);
-    assert_int_equal(count_told(story, "job", NESTED) + count_told(story, "later threads", NESTED),
+    run_traced("later_threads_are_named", "t.pftrace", NULL);
+    const struct outline *outline = read_whole("t.pftrace");
+    assert_int_equal(
+        gs_count_occurrences(track_text(outline, "reading (later threads)"), "read@0{ }"), 50);
+    assert_int_equal(
+        gs_count_occurrences(track_text(outline, "writing (later threads)"), "write@0{ }"), 50);
+    assert_track(outline, "job 1000 (later threads)", NESTED);
+    assert_int_equal(count_in_tracks(outline, "job", NESTED) +
+                         count_in_tracks(outline, "later threads", NESTED),
                      1100);
-    assert_int_equal(count_tracks(story, "later threads"), 1);
+    assert_int_equal(count_tracks(outline, "later threads"), 1);
 }
 
 static void threads_that_are_alive_share_no_track(void **state)
 {
-    play_traced("crowd_stays", "t.pftrace", NULL);
-    const struct story *story = read_whole("t.pftrace");
-    assert_int_equal(count_told(story, "", NESTED), 1100);
-    assert_int_equal(count_tracks(story, "zones_guest (later threads)") +
-                         count_tracks(story, "later threads"),
+    run_traced("crowd_stays", "t.pftrace", NULL);
+    const struct outline *outline = read_whole("t.pftrace");
+    assert_int_equal(count_in_tracks(outline, "", NESTED), 1100);
+    assert_int_equal(count_tracks(outline, "zones_guest (later threads)") +
+                         count_tracks(outline, "later threads"),
                      1100);
 }
 
 static void a_thread_s_last_destructor_still_has_its_track(void **state)
 {
-    play("zone_in_a_destructor", "t.json");
-    assert_told(read_whole("t.json"), "worker", "early@0{ } late@0{ }");
+    run_scenario("zone_in_a_destructor", "t.json");
+    assert_track(read_whole("t.json"), "worker", "early@0{ } late@0{ }");
 }
 
 /* The test's one thread stands for several that get its id in turn. */

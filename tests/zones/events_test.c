@@ -1,49 +1,49 @@
 /* Each kind of event of gpuspan.h, in both formats, as our reader and Perfetto see it. */
 #include "tests/support/perfetto.h"
-#include "tests/zones/story.h"
+#include "tests/zones/outline.h"
 
-static const struct story *story_of(const char *scenario, const char *path)
+static const struct outline *story_of(const char *scenario, const char *path)
 {
-    play(scenario, path);
+    run_scenario(scenario, path);
     return read_whole(path);
 }
 
 static void zones_nest_and_end_with_their_scope(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        const struct story *story = story_of("nesting", path);
-        assert_told(story, "main", "outer@0{ function@0{ } function@1{ rest[physics]@1{ } } }");
-        assert_told(story, "Frames", "frame@0");
+        const struct outline *outline = story_of("nesting", path);
+        assert_track(outline, "main", "outer@0{ function@0{ } function@1{ rest[physics]@1{ } } }");
+        assert_track(outline, "Frames", "frame@0");
     }
 }
 
 static void names_are_copied_and_never_taken_for_ours(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        const struct story *story = story_of("names", path);
-        assert_told(story, "main",
-                    "copied@0{ } unnamed@0{ } unnamed@0{ } \"\\\n</script>\xef\xbf\xbd@0{ } "
-                    "a[gpu.draw_]@0{ } b[frame_]@0{ }");
-        assert_told(story, "process", "!gpuspan.end[gpuspan_]@0 !gpuspan.end@0");
+        const struct outline *outline = story_of("names", path);
+        assert_track(outline, "main",
+                     "copied@0{ } unnamed@0{ } unnamed@0{ } \"\\\n</script>\xef\xbf\xbd@0{ } "
+                     "a[gpu.draw_]@0{ } b[frame_]@0{ }");
+        assert_track(outline, "process", "!gpuspan.end[gpuspan_]@0 !gpuspan.end@0");
     }
 }
 
 static void arguments_keep_their_types_at_both_ends(void **state)
 {
     FOR_EACH_FORMAT (path)
-        assert_told(story_of("arguments", path), "main",
-                    "typed@0(u=18446744073709551615,i=-9223372036854775808,d=0.25,b=true,"
-                    "t='\"q\"\n',both=-1){ }(both=-2,result='done') "
-                    "odd@0(frame_=7,_gpuspan_track=1,cs_hash_='no',unnamed=''){ "
-                    "}(unfinished_=true) none@0{ }");
+        assert_track(story_of("arguments", path), "main",
+                     "typed@0(u=18446744073709551615,i=-9223372036854775808,d=0.25,b=true,"
+                     "t='\"q\"\n',both=-1){ }(both=-2,result='done') "
+                     "odd@0(frame_=7,_gpuspan_track=1,cs_hash_='no',unnamed=''){ "
+                     "}(unfinished_=true) none@0{ }");
 }
 
-static void too_many_arguments_are_cut_and_said(void **state)
+static void too_many_arguments_are_cut_and_logged(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        struct gs_result result = play_traced("large_arguments", path, NULL);
+        struct gs_result result = run_traced("large_arguments", path, NULL);
         assert_int_equal(gs_count_occurrences(result.err, "only its first 31 arguments"), 1);
-        const char *text = told(read_whole(path), "main");
+        const char *text = track_text(read_whole(path), "main");
         assert_int_equal(gs_count_occurrences(text, "(nan="), 2);
         assert_int_equal(gs_count_occurrences(text, "k30="), 2);
         gs_assert_lacks(text, "k31=");
@@ -54,37 +54,37 @@ static void too_many_arguments_are_cut_and_said(void **state)
 static void instants_have_a_scope(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        const struct story *story = story_of("instants", path);
-        assert_told(story, "main", "around@0{ !t@0(n=-1) }");
-        assert_told(story, "process", "!p@1 !!g[io]@1");
+        const struct outline *outline = story_of("instants", path);
+        assert_track(outline, "main", "around@0{ !t@0(n=-1) }");
+        assert_track(outline, "process", "!p@1 !!g[io]@1");
     }
 }
 
 static void each_counter_has_a_track(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        const struct story *story = story_of("counters", path);
-        assert_told(story, "bytes", "=1 =1e+15");
-        assert_told(story, "heat", "=-0.5");
+        const struct outline *outline = story_of("counters", path);
+        assert_track(outline, "bytes", "=1 =1e+15");
+        assert_track(outline, "heat", "=-0.5");
     }
 }
 
 static void async_spans_cross_each_other_and_threads(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        const struct story *story = story_of("asyncs", path);
-        assert_told(story, "load", "1>load@0(file='a') 2>load@0 1.parse 1<(error=-5) 2<");
-        assert_told(story, "save", "1>save[io]@0 1<");
-        assert_told(story, "loader", "work@0{ }");
+        const struct outline *outline = story_of("asyncs", path);
+        assert_track(outline, "load", "1>load@0(file='a') 2>load@0 1.parse 1<(error=-5) 2<");
+        assert_track(outline, "save", "1>save[io]@0 1<");
+        assert_track(outline, "loader", "work@0{ }");
     }
 }
 
 static void own_tracks_take_spans_for_earlier_frames(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        const struct story *story = story_of("own_tracks", path);
-        assert_told(story, "codec", "filter@1(taps=-3) parse@1 copy@1");
-        assert_told(story, "engine", "decode[gpu.zone]@1");
+        const struct outline *outline = story_of("own_tracks", path);
+        assert_track(outline, "codec", "filter@1(taps=-3) parse@1 copy@1");
+        assert_track(outline, "engine", "decode[gpu.zone]@1");
     }
 }
 
@@ -96,20 +96,21 @@ static void the_starts_of_1024_frames_are_known(void **state)
 static void mistakes_are_counted_and_close_no_other_zone(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        play("mistakes", path);
-        const struct story *story = read_story(path);
-        assert_told(story, "main", "outer@0{ inner@0{ }(unfinished=true) } next@0{ inside@0{ } }");
-        assert_told(story, "other", "its own@0{ }");
-        assert_told(story, "job", "1>job@0 1<");
-        assert_int_equal(story->losses[GS_LOSS_INVALID], 9);
+        run_scenario("mistakes", path);
+        const struct outline *outline = read_outline(path);
+        assert_track(outline, "main",
+                     "outer@0{ inner@0{ }(unfinished=true) } next@0{ inside@0{ } }");
+        assert_track(outline, "other", "its own@0{ }");
+        assert_track(outline, "job", "1>job@0 1<");
+        assert_int_equal(outline->losses[GS_LOSS_INVALID], 9);
     }
 }
 
 static void perfetto_agrees(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        play("all_kinds", path);
-        play("own_tracks", gs_test_format("own-%s", path));
+        run_scenario("all_kinds", path);
+        run_scenario("own_tracks", gs_test_format("own-%s", path));
     }
     const struct gs_perfetto_result *results = gs_perfetto_query_each(
         GS_LIST("t.pftrace", "t.json", "own-t.pftrace", "own-t.json"),
@@ -154,7 +155,7 @@ int main(void)
         GS_TEST(zones_nest_and_end_with_their_scope),
         GS_TEST(names_are_copied_and_never_taken_for_ours),
         GS_TEST(arguments_keep_their_types_at_both_ends),
-        GS_TEST(too_many_arguments_are_cut_and_said),
+        GS_TEST(too_many_arguments_are_cut_and_logged),
         GS_TEST(instants_have_a_scope),
         GS_TEST(each_counter_has_a_track),
         GS_TEST(async_spans_cross_each_other_and_threads),

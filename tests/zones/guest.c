@@ -56,7 +56,7 @@ int main(int count, char **words)
     gpuspan_name_thread("main");
     if (count > 2)
         start(words[2]);
-    scenario->play();
+    scenario->run();
     if (count > 2)
         OK(gpuspan_stop(GPUSPAN_MAIN));
     return 0;

@@ -1,4 +1,4 @@
-/* A program on gpuspan.h alone. `zones_guest SCENARIO [PATH]` plays one scenario, between a start
+/* A program on gpuspan.h alone. `zones_guest SCENARIO [PATH]` runs one scenario, between a start
  * and a stop of PATH if that is given. It checks what the calls return, and tests check the file.
  */
 #ifndef GPUSPAN_TESTS_ZONES_GUEST_H
@@ -14,7 +14,7 @@
 
 struct scenario {
     const char *name;
-    void (*play)(void);
+    void (*run)(void);
 };
 
 /* Each ends with zeros. */

@@ -111,7 +111,7 @@ static void watch_is_replaced(void)
     is_collector_let_go = true;
 }
 
-static void post_wait(uint64_t start_ns)
+static void write_wait(uint64_t start_ns)
 {
     writer()->write_nonblocking(main_trace(),
                                 &(struct gs_event){.category = GS_CATEGORY_CPU_WAIT,
@@ -128,7 +128,7 @@ static void across_frames(void)
     uint64_t wait_start_ns = 0;
     for (uint64_t frame = 0; frame < 7; frame++) {
         if (frame == 6)
-            post_wait(wait_start_ns);
+            write_wait(wait_start_ns);
         if (frame > 0) {
             empty_zone(GPUSPAN_MAIN, "inner");
             gpuspan_end(zone);

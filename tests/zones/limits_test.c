@@ -1,68 +1,68 @@
 /* Threads and processes that end inside a zone, and more of anything than there is room for. */
-#include "tests/zones/story.h"
+#include "tests/zones/outline.h"
 
 #define CUT_SHORT "outer@0{ inner@0{ }(unfinished=true) }(unfinished=true)"
 
 static void a_thread_s_exit_ends_its_zones(void **state)
 {
-    play("thread_exits", "t.json");
-    assert_told(read_whole("t.json"), "worker", CUT_SHORT);
+    run_scenario("thread_exits", "t.json");
+    assert_track(read_whole("t.json"), "worker", CUT_SHORT);
 }
 
 static void exit_ends_the_caller_s_zones_and_the_trace(void **state)
 {
-    play("thread_calls_exit", "t.json");
-    const struct story *story = read_whole("t.json");
-    assert_told(story, "worker", CUT_SHORT);
-    assert_told(story, "main", "waiting@0{");
+    run_scenario("thread_calls_exit", "t.json");
+    const struct outline *outline = read_whole("t.json");
+    assert_track(outline, "worker", CUT_SHORT);
+    assert_track(outline, "main", "waiting@0{");
 }
 
 static void our_threads_end_after_the_program_s_last(void **state)
 {
-    play("main_exits_first", "t.json");
-    const struct story *story = read_whole("t.json");
-    assert_told(story, "worker", CUT_SHORT);
-    assert_told(story, "main", "left@0{ }(unfinished=true)");
+    run_scenario("main_exits_first", "t.json");
+    const struct outline *outline = read_whole("t.json");
+    assert_track(outline, "worker", CUT_SHORT);
+    assert_track(outline, "main", "left@0{ }(unfinished=true)");
 }
 
 static void a_child_leaves_the_program_s_trace_alone(void **state)
 {
-    play("forks", "t.json");
-    assert_told(read_whole("t.json"), "main", "across@0{ parent@0{ } }");
+    run_scenario("forks", "t.json");
+    assert_track(read_whole("t.json"), "main", "across@0{ parent@0{ } }");
     assert_int_equal(gs_list_count(gs_file_glob("*")), 1);
 }
 
 static void a_child_of_a_traced_run_has_its_own_file(void **state)
 {
-    play_traced("forks", "t.json", NULL);
-    assert_told(read_whole("t.json"), "main", "across@0{ parent@0{ } }");
+    run_traced("forks", "t.json", NULL);
+    assert_track(read_whole("t.json"), "main", "across@0{ parent@0{ } }");
     assert_int_equal(gs_list_count(gs_file_glob("*")), 2);
-    assert_told(read_whole(gs_file_glob("t.*.json")[0]), "main", "child@0{ }");
+    assert_track(read_whole(gs_file_glob("t.*.json")[0]), "main", "child@0{ }");
 }
 
 static void spans_past_the_limits_are_counted(void **state)
 {
-    play("too_many_open", "t.pftrace");
-    const struct story *story = read_story("t.pftrace");
-    assert_int_equal(gs_count_occurrences(told(story, "main"), "deep@0{"), 254);
-    assert_int_equal(story->counts[GS_EVENT_END], 255);
-    gs_assert_contains(told(story, "main"), "} } after@0{ }");
-    assert_int_equal(story->counts[GS_EVENT_ASYNC_BEGIN], 256);
-    assert_int_equal(story->counts[GS_EVENT_ASYNC_END], 256);
-    assert_int_equal(story->losses[GS_LOSS_INVALID], (300 - 254) + 2 * (300 - 256));
+    run_scenario("too_many_open", "t.pftrace");
+    const struct outline *outline = read_outline("t.pftrace");
+    assert_int_equal(gs_count_occurrences(track_text(outline, "main"), "deep@0{"), 254);
+    assert_int_equal(outline->counts[GS_EVENT_END], 255);
+    gs_assert_contains(track_text(outline, "main"), "} } after@0{ }");
+    assert_int_equal(outline->counts[GS_EVENT_ASYNC_BEGIN], 256);
+    assert_int_equal(outline->counts[GS_EVENT_ASYNC_END], 256);
+    assert_int_equal(outline->losses[GS_LOSS_INVALID], (300 - 254) + 2 * (300 - 256));
 }
 
 static void max_size_counts_the_rest(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        play_traced("many_zones", path, "GPUSPAN_MAX_SIZE=50000");
-        const struct story *story = read_story(path);
+        run_traced("many_zones", path, "GPUSPAN_MAX_SIZE=50000");
+        const struct outline *outline = read_outline(path);
         size_t size;
         gs_file_read(path, &size);
         assert_in_range(size, 1, 50000);
-        assert_int_equal(story->status, GS_READ_COMPLETE);
-        assert_int_equal(story->counts[GS_EVENT_BEGIN] + story->counts[GS_EVENT_END] +
-                             story->counts[GS_EVENT_SPAN] + story->losses[GS_LOSS_MAX_SIZE],
+        assert_int_equal(outline->status, GS_READ_COMPLETE);
+        assert_int_equal(outline->counts[GS_EVENT_BEGIN] + outline->counts[GS_EVENT_END] +
+                             outline->counts[GS_EVENT_SPAN] + outline->losses[GS_LOSS_MAX_SIZE],
                          5000 * 9);
     }
 }

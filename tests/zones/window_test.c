@@ -1,5 +1,5 @@
 /* What a trace says of its window, and what falls inside it. */
-#include "tests/zones/story.h"
+#include "tests/zones/outline.h"
 
 static struct gs_result run(const char *scenario, const char *path, const char *const *flags)
 {
@@ -8,7 +8,7 @@ static struct gs_result run(const char *scenario, const char *path, const char *
     return GS_RUN_OK(.argv = gs_list_join(argv, GS_LIST("--", GUEST, scenario)));
 }
 
-static const struct story *convert(const char *const *arguments, const char *path)
+static const struct outline *convert(const char *const *arguments, const char *path)
 {
     GS_RUN_OK(.argv =
                   gs_list_join(GS_LIST(GS_GPUSPAN, "convert", "--force", "-o", path), arguments));
@@ -37,16 +37,16 @@ static void each_option_that_limits_the_trace_is_stated(void **state)
     };
     for (size_t i = 0; i < GS_COUNT_OF(cases); i++) {
         const char *path = gs_test_format(i % 2 ? "%zu.json" : "%zu.pftrace", i);
-        play_traced("four_frames", path, cases[i][0]);
-        const struct story *story = read_whole(path);
-        assert_string_equal(story->window, cases[i][1]);
-        assert_int_equal(story->every, strstr(cases[i][1], "every") ? 5 : 0);
+        run_traced("four_frames", path, cases[i][0]);
+        const struct outline *outline = read_whole(path);
+        assert_string_equal(outline->window, cases[i][1]);
+        assert_int_equal(outline->every, strstr(cases[i][1], "every") ? 5 : 0);
     }
 }
 
 static void the_program_s_own_traces_state_theirs(void **state)
 {
-    play_traced("own_file", "main.json", "GPUSPAN_DURATION=600");
+    run_traced("own_file", "main.json", "GPUSPAN_DURATION=600");
     assert_string_equal(read_whole("main.json")->window, "--duration 600s");
     assert_string_equal(read_whole("own.json")->window, "");
     GS_RUN_OK(.argv = GS_LIST(GUEST, "own_recorder"), .env = GS_LIST("GPUSPAN_TRIGGER=go"));
@@ -57,11 +57,11 @@ static void converting_keeps_the_window_and_trimming_narrows_it(void **state)
 {
     run("four_frames", "whole", NULL);
     run("four_frames", "part", GS_LIST("--every", "2", "--frames", "1-3"));
-    const struct story *story = convert(GS_LIST("whole", "part"), "joined.json");
-    assert_string_equal(story->window, "--frames 1-3 --every 2");
-    story = convert(GS_LIST("joined.json", "--frames", "3"), "t");
-    assert_string_equal(story->window, "--frames 1-3 --every 2, then --frames 3");
-    assert_int_equal(story->every, 2);
+    const struct outline *outline = convert(GS_LIST("whole", "part"), "joined.json");
+    assert_string_equal(outline->window, "--frames 1-3 --every 2");
+    outline = convert(GS_LIST("joined.json", "--frames", "3"), "t");
+    assert_string_equal(outline->window, "--frames 1-3 --every 2, then --frames 3");
+    assert_int_equal(outline->every, 2);
     assert_string_equal(convert(GS_LIST("whole", "--frames", "1-2"), "t")->window, "--frames 1-2");
     assert_string_equal(convert(GS_LIST("whole", "--to", "90"), "t")->window, "--to 90s");
     assert_string_equal(convert(GS_LIST("whole", "--from", "1ns", "--to", "90"), "t")->window,
@@ -83,16 +83,16 @@ static void a_window_that_caught_nothing_says_so_and_why(void **state)
     };
     for (size_t i = 0; i < GS_COUNT_OF(cases); i++) {
         const char *path = gs_test_format("%zu.json", i);
-        const char *said = play_traced(cases[i][0], path, cases[i][1]).err;
-        gs_assert_contains(said, cases[i][2]);
-        assert_string_equal(said, gs_test_format("gpuspan: %s", read_whole(path)->notices));
+        const char *logged = run_traced(cases[i][0], path, cases[i][1]).err;
+        gs_assert_contains(logged, cases[i][2]);
+        assert_string_equal(logged, gs_test_format("gpuspan: %s", read_whole(path)->notices));
     }
 }
 
 static void a_window_that_caught_work_says_nothing(void **state)
 {
-    assert_string_equal(play_traced("four_frames", "a", "GPUSPAN_FRAMES=3").err, "");
-    assert_string_equal(play_traced("trigger", "b", "GPUSPAN_TRIGGER=go").err, "");
+    assert_string_equal(run_traced("four_frames", "a", "GPUSPAN_FRAMES=3").err, "");
+    assert_string_equal(run_traced("trigger", "b", "GPUSPAN_TRIGGER=go").err, "");
     assert_string_equal(read_whole("a")->notices, "");
 }
 
@@ -101,60 +101,60 @@ static void the_trigger_acts_without_the_collector(void **state)
 {
     for (const char *const *scenario = GS_LIST("watched_trigger", "watch_is_replaced"); *scenario;
          scenario++) {
-        assert_string_equal(play_traced(*scenario, *scenario, "GPUSPAN_TRIGGER=new/deep/go").err,
+        assert_string_equal(run_traced(*scenario, *scenario, "GPUSPAN_TRIGGER=new/deep/go").err,
                             "");
-        assert_told(read_whole(*scenario), "main", "during@0{ } during@0{ }");
+        assert_track(read_whole(*scenario), "main", "during@0{ } during@0{ }");
     }
 }
 
 static void a_trigger_that_no_watch_sees_is_found_by_looking(void **state)
 {
-    play_traced("linked_trigger", "t.json", "GPUSPAN_TRIGGER=go");
-    assert_told(read_whole("t.json"), "main", "during@0{ }");
+    run_traced("linked_trigger", "t.json", "GPUSPAN_TRIGGER=go");
+    assert_track(read_whole("t.json"), "main", "during@0{ }");
 }
 
 static void the_trigger_s_thread_ends_after_the_program_s_last(void **state)
 {
     gs_file_write_text("go", "");
-    play_traced("main_exits_first", "t.json", "GPUSPAN_TRIGGER=go");
-    gs_assert_contains(told(read_whole("t.json"), "worker"), "outer");
+    run_traced("main_exits_first", "t.json", "GPUSPAN_TRIGGER=go");
+    gs_assert_contains(track_text(read_whole("t.json"), "worker"), "outer");
 }
 
 static void what_begins_in_a_recorded_frame_is_whole_and_the_rest_is_no_loss(void **state)
 {
     FOR_EACH_FORMAT (path) {
-        play_traced("across_frames", path, "GPUSPAN_EVERY=3");
-        const struct story *story = read_whole(path);
-        assert_told(story, "main",
-                    "across@0{ } inner@3{ } across@3{ } wait[cpu.wait]@3 inner@6{ }");
-        assert_told(story, "job", "0>job@0 0.step 0< 3>job@3 3.step 3<");
-        assert_told(story, "own", "late@0 late@3");
-        assert_told(story, "process", "!tick@0 !tick@3 !tick@6");
-        assert_told(story, "count", "=0 =3 =6");
-        assert_told(story, "Frames", "frame@0 frame@3 frame@6");
+        run_traced("across_frames", path, "GPUSPAN_EVERY=3");
+        const struct outline *outline = read_whole(path);
+        assert_track(outline, "main",
+                     "across@0{ } inner@3{ } across@3{ } wait[cpu.wait]@3 inner@6{ }");
+        assert_track(outline, "job", "0>job@0 0.step 0< 3>job@3 3.step 3<");
+        assert_track(outline, "own", "late@0 late@3");
+        assert_track(outline, "process", "!tick@0 !tick@3 !tick@6");
+        assert_track(outline, "count", "=0 =3 =6");
+        assert_track(outline, "Frames", "frame@0 frame@3 frame@6");
     }
 }
 
 static void every_counts_from_the_first_frame_and_skips_the_gaps_of_frame_zones(void **state)
 {
     run("four_frames", "t", GS_LIST("--every", "2", "--frames", "1-", "--frame-zone", "step"));
-    const struct story *story = read_whole("t");
-    assert_told(story, "main", "step@1{ part@1{ } } step@3{ part@3{ } }");
-    assert_told(story, "Frames", "frame@1 frame@3");
+    const struct outline *outline = read_whole("t");
+    assert_track(outline, "main", "step@1{ part@1{ } } step@3{ part@3{ } }");
+    assert_track(outline, "Frames", "frame@1 frame@3");
 }
 
 static void the_profiler_s_range_counts_only_if_asked_for(void **state)
 {
-    play_traced("profiler_ranges", "a", "GPUSPAN_PROFILER_RANGE=1");
-    assert_told(read_whole("a"), "main", "inside@0{ } inside@0{ }");
-    play_traced("profiler_ranges", "b", NULL);
-    assert_told(read_whole("b"), "main", "outside@0{ } inside@0{ } outside@0{ } inside@0{ }");
+    run_traced("profiler_ranges", "a", "GPUSPAN_PROFILER_RANGE=1");
+    assert_track(read_whole("a"), "main", "inside@0{ } inside@0{ }");
+    run_traced("profiler_ranges", "b", NULL);
+    assert_track(read_whole("b"), "main", "outside@0{ } inside@0{ } outside@0{ } inside@0{ }");
 }
 
 static void min_duration_counts_each_call_of_a_run(void **state)
 {
-    play_traced("short_run", "t", "GPUSPAN_MIN_DURATION=1us");
-    assert_int_equal(read_story("t")->losses[GS_LOSS_MIN_DURATION], 40);
+    run_traced("short_run", "t", "GPUSPAN_MIN_DURATION=1us");
+    assert_int_equal(read_outline("t")->losses[GS_LOSS_MIN_DURATION], 40);
 }
 
 int main(void)

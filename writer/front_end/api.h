@@ -2,9 +2,9 @@
  * A program may bring its own libgpuspan.so of another version, so they are one versioned table.
  *
  * Any thread may call any of them, and they keep errno. Only write_blocking, flush_blocking, open,
- * add_source and remove_source can wait for the disk or the collector. The writer owns the traces
- * and tracks that it returns and never frees them. It copies what it keeps of an argument, unless
- * the comment says that the argument must be static, which means valid until the process ends. */
+ * add_source and remove_source wait for the disk or the collector, but a thread's first zone or
+ * marker may add a source. The writer owns the traces and tracks that it returns, and never frees
+ * them. It copies what it keeps of an argument, unless that must be static: valid until exit. */
 #ifndef GPUSPAN_WRITER_FRONT_END_API_H
 #define GPUSPAN_WRITER_FRONT_END_API_H
 
@@ -28,8 +28,7 @@ struct gs_trace;
  * for the work that has finished. The front end owns it. No two callbacks of any sources run at the
  * same time, and all but `poll` may be NULL. */
 struct gs_work_source {
-    /* Called about every 10 ms. It must not wait for the GPU. Returning false removes the source.
-     */
+    /* Called about every 10 ms. It must not wait for the GPU. Returning false removes it. */
     bool (*poll)(struct gs_work_source *source);
     /* Called at exit, to wait for work and write what finishes before the deadline. */
     void (*drain)(struct gs_work_source *source, uint64_t deadline_ns);

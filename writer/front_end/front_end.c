@@ -160,8 +160,7 @@ void gs_dump_path(const struct gs_options *options, uint64_t hash, const char *e
                    gs_hash_format(hash, name), ending);
 }
 
-/* It writes under another name first, so that a file named by a hash always holds all of its code.
- */
+/* It writes under another name first, so that a file with the real name is always complete. */
 static int write_whole_file(const char *path, const void *code, size_t size)
 {
     char draft[GS_DUMP_PATH_SIZE + 32];

@@ -99,8 +99,7 @@ static inline uint64_t gs_call_start_ns(const struct gs_trace *trace)
     return gs_is_recording(trace) ? gs_now_ns() : 0;
 }
 
-/* Does nothing if the span's start is 0, and ends it now if its end is. Its names must be static.
- */
+/* Skips a span whose start is 0, and ends it now if its end is 0. Its names must be static. */
 static inline void gs_write_call_nonblocking(struct gs_trace *trace, struct gs_event *span)
 {
     if (!span->start_ns)

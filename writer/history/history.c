@@ -53,7 +53,7 @@ struct gs_history {
     bool has_ended;
 };
 
-bool gs_history_look_for_trigger(struct gs_history *history)
+bool gs_history_check_trigger(struct gs_history *history)
 {
     if (!history->options->trigger[0])
         return false;
@@ -93,7 +93,7 @@ struct gs_history *gs_history_create(const struct gs_options *options, struct gs
     if (!length.frames && !length.duration_ns)
         length.frames = GS_DEFAULT_KEPT_FRAMES;
     history->horizon.length = length;
-    gs_history_look_for_trigger(history);
+    gs_history_check_trigger(history);
     const struct gs_arg args[] = {
         length.frames ? GS_UINT_ARG("frames", length.frames)
                       : GS_UINT_ARG("duration_ns", length.duration_ns),

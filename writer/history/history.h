@@ -30,7 +30,7 @@ void gs_history_take(struct gs_history *history, const struct gs_event *event);
 /* Takes the span of a frame that --every skips. It is not stored, but it may be a hitch. */
 void gs_history_take_skipped_frame(struct gs_history *history, const struct gs_event *span);
 /* Returns whether the --trigger file has appeared, or has been touched, since the last call. */
-bool gs_history_look_for_trigger(struct gs_history *history);
+bool gs_history_check_trigger(struct gs_history *history);
 /* Does a slice of any write that is under way. Call it before each gs_stream_publish. */
 void gs_history_poll(struct gs_history *history);
 /* Adds what it holds to the stream, and goes on. The rest of those frames follows as it arrives. */

@@ -9,8 +9,8 @@
 /* This is above Linux's ids, and below those that joining and Chrome's format make up. */
 #define FIRST_SHARED_TID 4200000
 
-/* The tracks of one kind and name that nobody has borrowed, the last to be returned first. So few
- * are in use, and the others grow old enough for any thread. */
+/* The free tracks of one kind and name. The last to be returned is first, which keeps few tracks in
+ * use, and lets the others grow old enough for any thread to take (see take_from). */
 struct gs_track_pool {
     struct gs_live_track *first;
 };

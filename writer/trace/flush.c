@@ -251,7 +251,7 @@ static enum progress publish_once(struct gs_trace *trace, bool is_awaited)
     gs_window_check_trigger(&trace->window);
     /* Causes are seen before the drain, so that the history has all that came before them. */
     bool has_lost_a_device = atomic_exchange(&trace->has_lost_a_device, false);
-    bool is_triggered = recording->history && gs_history_look_for_trigger(recording->history);
+    bool is_triggered = recording->history && gs_history_check_trigger(recording->history);
     gs_trace_drain(trace);
     if (is_triggered)
         gs_history_start_write(recording->history, GS_HISTORY_TRIGGER);

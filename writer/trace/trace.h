@@ -121,8 +121,7 @@ void gs_frames_enter_zone(struct gs_trace *trace, uint64_t now_ns);
 void gs_frames_leave_zone(struct gs_trace *trace, uint64_t now_ns);
 
 /* Returns the frame of a call that started then and has just ended, and never one that --every
- * skips. Only the last change of the number is known, which is enough for the present that made it.
- */
+ * skips. Only the last change of the number is known, which covers the present that made it. */
 uint64_t gs_frames_at(const struct gs_trace *trace, uint64_t start_ns);
 /* Returns GS_NONE if the frame has not started, or is too long ago. */
 uint64_t gs_frames_start_of(struct gs_trace *trace, uint64_t frame);

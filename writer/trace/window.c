@@ -7,8 +7,7 @@
 #include "base/log.h"
 #include "model/window_text.h"
 
-/* The trigger's thread ends this soon after the collector, so it keeps no finished program alive.
- */
+/* The trigger's thread ends this soon after the collector, so it keeps no program alive. */
 #define WATCH_TIMEOUT_NS (100 * GS_NS_PER_MS)
 #define REASON_SIZE 160
 

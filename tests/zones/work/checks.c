@@ -11,14 +11,14 @@ static void remove_traces(void)
     remove("second.pftrace");
 }
 
-static struct gs_result launch(struct gs_way way, const char *story, const char *const *env)
+static struct gs_result launch(struct gs_way way, const char *scenario, const char *const *env)
 {
     remove_traces();
     const char *const *launcher = GS_LIST(GS_GPUSPAN, "run", "-o", GS_MAIN_TRACE, "--");
     const char *const *variables = GS_LIST("GPUSPAN=1", "GPUSPAN_OUTPUT=" GS_MAIN_TRACE);
     env = gs_list_join(way.env, env);
     return GS_RUN(.argv = gs_list_join(way.is_launched_by_variable ? NULL : launcher,
-                                       GS_LIST(way.program, story)),
+                                       GS_LIST(way.program, scenario)),
                   .env = gs_list_join(way.is_launched_by_variable ? variables : NULL, env),
                   .opencl = way.uses_opencl ? GS_OPENCL_PLAIN : 0);
 }
@@ -30,16 +30,16 @@ static struct gs_trace read_whole(const char *path)
     return trace;
 }
 
-struct gs_trace gs_run_launched(struct gs_way way, const char *story, const char *const *env)
+struct gs_trace gs_run_launched(struct gs_way way, const char *scenario, const char *const *env)
 {
-    gs_assert_status(launch(way, story, env), 0);
+    gs_assert_status(launch(way, scenario, env), 0);
     return read_whole(GS_MAIN_TRACE);
 }
 
-void gs_run_unlaunched(struct gs_way way, const char *story, const char *const *env)
+void gs_run_unlaunched(struct gs_way way, const char *scenario, const char *const *env)
 {
     remove_traces();
-    GS_RUN_OK(.argv = GS_LIST(way.program, story),
+    GS_RUN_OK(.argv = GS_LIST(way.program, scenario),
               .env = gs_list_join(gs_list_join(way.env, way.unlaunched_env), env),
               .opencl = way.uses_opencl ? GS_OPENCL_LAYER : 0);
 }

@@ -1,4 +1,4 @@
-/* What must hold of the stories on every API. */
+/* What must hold of the scenarios on every API. */
 #ifndef GPUSPAN_TESTS_ZONES_WORK_CHECKS_H
 #define GPUSPAN_TESTS_ZONES_WORK_CHECKS_H
 
@@ -19,8 +19,8 @@ struct gs_way {
 };
 
 /* Into GS_MAIN_TRACE, which is returned. */
-struct gs_trace gs_run_launched(struct gs_way way, const char *story, const char *const *env);
-void gs_run_unlaunched(struct gs_way way, const char *story, const char *const *env);
+struct gs_trace gs_run_launched(struct gs_way way, const char *scenario, const char *const *env);
+void gs_run_unlaunched(struct gs_way way, const char *scenario, const char *const *env);
 
 /* A line for each span on a queue of those categories: its frame and zone, with "-" for none. */
 const char *gs_places(struct gs_trace trace, unsigned categories);

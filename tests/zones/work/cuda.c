@@ -63,4 +63,4 @@ static void every_kind(void)
     GS_CHECK(cudaFree(memory));
 }
 
-const struct gs_story gs_backend_stories[] = {{"every_kind", every_kind}, {NULL, NULL}};
+const struct gs_zoned_scenario gs_backend_scenarios[] = {{"every_kind", every_kind}, {NULL, NULL}};

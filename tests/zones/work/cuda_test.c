@@ -73,7 +73,7 @@ static void a_start_before_the_first_launch_needs_no_variable(void **state)
     assert_string_equal(gs_all_places(gs_trace_read("first.pftrace")), "");
 }
 
-static const struct gs_event *suspect_in(struct gs_trace trace)
+static const struct gs_event *in_flight_record(struct gs_trace trace)
 {
     struct gs_events in_flight = gs_events_named(trace.events, GS_RECORD_IN_FLIGHT);
     assert_int_equal(in_flight.count, 2);
@@ -83,15 +83,17 @@ static const struct gs_event *suspect_in(struct gs_trace trace)
 
 static void a_sticky_error_writes_the_history(void **state)
 {
-    assert_int_equal(gs_event_number(suspect_in(gs_check_history_at_loss(pairs)), "frame"), 6);
-    assert_int_equal(gs_event_number(suspect_in(gs_check_history_at_loss(activity)), "frame"), 6);
+    assert_int_equal(gs_event_number(in_flight_record(gs_check_history_at_loss(pairs)), "frame"),
+                     6);
+    assert_int_equal(gs_event_number(in_flight_record(gs_check_history_at_loss(activity)), "frame"),
+                     6);
 }
 
 static void work_in_flight_between_frames_has_no_frame(void **state)
 {
     struct gs_way way = pairs;
     way.env = gs_list_join(way.env, GS_LIST("GPUSPAN_FRAME_ZONE=step"));
-    assert_null(gs_event_find_arg(suspect_in(gs_check_history_at_loss(way)), "frame"));
+    assert_null(gs_event_find_arg(in_flight_record(gs_check_history_at_loss(way)), "frame"));
 }
 
 int main(void)

@@ -34,4 +34,4 @@ void gs_backend_finish(void)
     gs_cl_scene_finish(&scene);
 }
 
-const struct gs_story gs_backend_stories[] = {{NULL, NULL}};
+const struct gs_zoned_scenario gs_backend_scenarios[] = {{NULL, NULL}};

@@ -1,4 +1,4 @@
-/* A program with zones and frames is stories.c and one file that gives it a GPU. */
+/* A program with zones and frames is scenarios.c and one file that gives it a GPU. */
 #ifndef GPUSPAN_TESTS_ZONES_WORK_PROGRAM_H
 #define GPUSPAN_TESTS_ZONES_WORK_PROGRAM_H
 
@@ -11,12 +11,12 @@ void gs_backend_wait(void);
 void gs_backend_fail(void);
 void gs_backend_finish(void);
 
-struct gs_story {
+struct gs_zoned_scenario {
     const char *name;
-    void (*tell)(void);
+    void (*run)(void);
 };
 
 /* Those of its own API, which start and finish the backend. The last has no name. */
-extern const struct gs_story gs_backend_stories[];
+extern const struct gs_zoned_scenario gs_backend_scenarios[];
 
 #endif

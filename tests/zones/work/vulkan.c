@@ -159,7 +159,7 @@ static void boundaries(void)
 }
 #endif
 
-const struct gs_story gs_backend_stories[] = {
+const struct gs_zoned_scenario gs_backend_scenarios[] = {
     {"every_kind", every_kind},
     {"presents", presents},
 #ifdef VK_EXT_frame_boundary

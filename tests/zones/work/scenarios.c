@@ -1,4 +1,4 @@
-/* What the programs do on every API. Each takes a story's name. */
+/* What the programs do on every API. Each takes a scenario's name. */
 #include <gpuspan.h>
 #include <pthread.h>
 #include <signal.h>
@@ -158,16 +158,17 @@ static void loss(void)
     raise(SIGKILL);
 }
 
-static const struct gs_story *find(const struct gs_story *story, const char *name)
+static const struct gs_zoned_scenario *find(const struct gs_zoned_scenario *scenario,
+                                            const char *name)
 {
-    while (story->name && strcmp(story->name, name) != 0)
-        story++;
-    return story->name ? story : NULL;
+    while (scenario->name && strcmp(scenario->name, name) != 0)
+        scenario++;
+    return scenario->name ? scenario : NULL;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct gs_story stories[] = {
+    static const struct gs_zoned_scenario scenarios[] = {
         {"zones", zones},     {"steps", steps},           {"two_traces", two_traces},
         {"restart", restart}, {"late_start", late_start}, {"loss", loss},
         {"frames", frames},
@@ -177,10 +178,10 @@ int main(int argc, char **argv)
         {NULL, NULL},
     };
     const char *name = argc == 2 ? argv[1] : "";
-    const struct gs_story *story = find(stories, name);
-    story = story ? story : find(gs_backend_stories, name);
-    if (!story)
+    const struct gs_zoned_scenario *scenario = find(scenarios, name);
+    scenario = scenario ? scenario : find(gs_backend_scenarios, name);
+    if (!scenario)
         return 2;
-    story->tell();
+    scenario->run();
     return 0;
 }

@@ -1,4 +1,4 @@
-#include "tests/zones/story.h"
+#include "tests/zones/outline.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -73,41 +73,41 @@ static void add_event(struct gs_bytes *text, const struct gs_event *event)
 }
 
 /* Each record of counts has the totals so far. */
-static void take_losses(struct story *story, const struct gs_event *record)
+static void take_losses(struct outline *outline, const struct gs_event *record)
 {
     for (size_t i = 0; i < record->arg_count; i++) {
         enum gs_loss loss = gs_loss_from_name(record->args[i].name);
         if (!loss)
             continue;
-        story->loss_count += record->args[i].as_uint - story->losses[loss];
-        story->losses[loss] = record->args[i].as_uint;
+        outline->loss_count += record->args[i].as_uint - outline->losses[loss];
+        outline->losses[loss] = record->args[i].as_uint;
     }
 }
 
-static void take_record(struct story *story, const struct gs_event *record)
+static void take_record(struct outline *outline, const struct gs_event *record)
 {
     const struct gs_arg *window = gs_event_find_arg(record, "window");
     const struct gs_arg *every = gs_event_find_arg(record, "every");
     if (strcmp(record->name, GS_RECORD_PROCESS) == 0) {
-        story->window = window ? gs_test_format("%s", window->as_text) : NULL;
-        story->every = every ? every->as_uint : 0;
+        outline->window = window ? gs_test_format("%s", window->as_text) : NULL;
+        outline->every = every ? every->as_uint : 0;
     }
     if (strcmp(record->name, GS_RECORD_NOTICE) == 0)
-        story->notices = gs_test_format("%s%s\n", story->notices, record->args[0].as_text);
-    take_losses(story, record);
+        outline->notices = gs_test_format("%s%s\n", outline->notices, record->args[0].as_text);
+    take_losses(outline, record);
 }
 
 static bool take(void *context, const struct gs_event *event)
 {
-    struct story *story = context;
-    story->counts[event->kind]++;
-    while (story->tracks.count <= event->track->index) {
-        struct told_track *added = GS_ARRAY_PUSH(&story->tracks);
+    struct outline *outline = context;
+    outline->counts[event->kind]++;
+    while (outline->tracks.count <= event->track->index) {
+        struct outline_track *added = GS_ARRAY_PUSH(&outline->tracks);
         if (!added)
             return false;
-        *added = (struct told_track){0};
+        *added = (struct outline_track){0};
     }
-    struct told_track *track = &story->tracks.items[event->track->index];
+    struct outline_track *track = &outline->tracks.items[event->track->index];
     if (!track->name)
         track->name = event->track->kind == GS_TRACK_PROCESS
                           ? "process"
@@ -115,7 +115,7 @@ static bool take(void *context, const struct gs_event *event)
     if (event->kind == GS_EVENT_TRACK_NAME)
         track->name = gs_test_format("%s", event->name);
     else if (event->kind == GS_EVENT_RECORD)
-        take_record(story, event);
+        take_record(outline, event);
     else
         add_event(&track->text, event);
     return true;
@@ -123,51 +123,51 @@ static bool take(void *context, const struct gs_event *event)
 
 static void release(void *context)
 {
-    struct story *story = context;
-    GS_ARRAY_FOR_EACH (track, &story->tracks)
+    struct outline *outline = context;
+    GS_ARRAY_FOR_EACH (track, &outline->tracks)
         gs_bytes_finish(&track->text);
-    GS_ARRAY_FINISH(&story->tracks);
+    GS_ARRAY_FINISH(&outline->tracks);
 }
 
-const struct story *read_story(const char *path)
+const struct outline *read_outline(const char *path)
 {
-    struct story *story = gs_test_alloc(sizeof *story);
-    story->notices = "";
-    gs_test_defer(release, story);
-    struct gs_reader *reader = gs_reader_create(take, story);
-    story->status = gs_reader_read(reader, path);
-    if (story->status == GS_READ_FAILED)
+    struct outline *outline = gs_test_alloc(sizeof *outline);
+    outline->notices = "";
+    gs_test_defer(release, outline);
+    struct gs_reader *reader = gs_reader_create(take, outline);
+    outline->status = gs_reader_read(reader, path);
+    if (outline->status == GS_READ_FAILED)
         gs_test_fail("%s", gs_reader_error(reader));
     gs_reader_destroy(reader);
-    GS_ARRAY_FOR_EACH (track, &story->tracks)
+    GS_ARRAY_FOR_EACH (track, &outline->tracks)
         gs_bytes_append(&track->text, "", 1);
-    return story;
+    return outline;
 }
 
-const struct story *read_whole(const char *path)
+const struct outline *read_whole(const char *path)
 {
-    const struct story *story = read_story(path);
-    assert_int_equal(story->status, GS_READ_COMPLETE);
-    assert_int_equal(story->loss_count, 0);
-    return story;
+    const struct outline *outline = read_outline(path);
+    assert_int_equal(outline->status, GS_READ_COMPLETE);
+    assert_int_equal(outline->loss_count, 0);
+    return outline;
 }
 
-const char *told(const struct story *story, const char *track)
+const char *track_text(const struct outline *outline, const char *track)
 {
-    GS_ARRAY_FOR_EACH (candidate, &story->tracks)
+    GS_ARRAY_FOR_EACH (candidate, &outline->tracks)
         if (candidate->name && strcmp(candidate->name, track) == 0)
             return (const char *)candidate->text.items;
     return "";
 }
 
-struct gs_result play(const char *scenario, const char *path)
+struct gs_result run_scenario(const char *scenario, const char *path)
 {
     struct gs_result result = GS_RUN_OK(.argv = GS_LIST(GUEST, scenario, path));
     assert_string_equal(result.err, "");
     return result;
 }
 
-struct gs_result play_traced(const char *scenario, const char *path, const char *variable)
+struct gs_result run_traced(const char *scenario, const char *path, const char *variable)
 {
     return GS_RUN_OK(.argv = GS_LIST(GUEST, scenario),
                      .env =

@@ -5,8 +5,8 @@
  *     1>name@frame    1.step    1<                        an async span with the id 1
  *
  * The category cpu.zone, and what an event lacks, are left out. */
-#ifndef GPUSPAN_TESTS_ZONES_STORY_H
-#define GPUSPAN_TESTS_ZONES_STORY_H
+#ifndef GPUSPAN_TESTS_ZONES_OUTLINE_H
+#define GPUSPAN_TESTS_ZONES_OUTLINE_H
 
 #include "base/bytes.h"
 #include "model/losses.h"
@@ -18,12 +18,12 @@
 #define FOR_EACH_FORMAT(path) \
     for (const char *(path) = "t.pftrace"; path; (path) = (path)[2] == 'p' ? "t.json" : NULL)
 
-struct told_track {
+struct outline_track {
     const char *name; /* its last; "process" for the process's own */
     struct gs_bytes text;
 };
 
-struct story {
+struct outline {
     enum gs_read_status status;
     uint64_t losses[GS_LOSS_COUNT];
     uint64_t loss_count;
@@ -31,19 +31,19 @@ struct story {
     uint64_t every;                     /* 0 likewise */
     const char *notices;                /* each followed by a newline */
     size_t counts[GS_EVENT_RECORD + 1]; /* by kind */
-    GS_ARRAY(struct told_track) tracks;
+    GS_ARRAY(struct outline_track) tracks;
 };
 
-const struct story *read_story(const char *path);
+const struct outline *read_outline(const char *path);
 /* It is complete, with nothing lost. */
-const struct story *read_whole(const char *path);
+const struct outline *read_whole(const char *path);
 /* "" if there is no such track. */
-const char *told(const struct story *story, const char *track);
-#define assert_told(story, track, text) assert_string_equal(told(story, track), text)
+const char *track_text(const struct outline *outline, const char *track);
+#define assert_track(outline, track, text) assert_string_equal(track_text(outline, track), text)
 
 /* Between a start and a stop of `path`, unless that is NULL. It must succeed and say nothing. */
-struct gs_result play(const char *scenario, const char *path);
+struct gs_result run_scenario(const char *scenario, const char *path);
 /* With GPUSPAN=1, `path` as its output, and one more variable unless that is NULL. */
-struct gs_result play_traced(const char *scenario, const char *path, const char *variable);
+struct gs_result run_traced(const char *scenario, const char *path, const char *variable);
 
 #endif
