@@ -144,7 +144,7 @@ static void the_frame_is_valid(void **state)
 {
     const char *script = "import socket, struct, subprocess, sys\n"
                          "ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)\n"
-                         "ours.send(struct.pack('I', 1))\n"
+                         "ours.send(struct.pack('Q', 1))\n"
                          "ours.shutdown(socket.SHUT_WR)\n"
                          "subprocess.run(['sh', '-c', 'exec \"$0\" 0 3>facts', sys.argv[1]], "
                          "stdin=theirs, check=True)\n"
