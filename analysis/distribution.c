@@ -210,7 +210,7 @@ bool gs_median_of(const uint64_t *first, size_t count, size_t stride, uint64_t *
     bool succeeded = true;
     for (size_t i = 0; i < count && succeeded; i++)
         succeeded = gs_distribution_add(&values, first[i * stride / sizeof *first]);
-    *median = succeeded ? gs_distribution_median(&values) : 0;
+    *median = succeeded && values.values.items ? gs_distribution_median(&values) : 0;
     gs_distribution_finish(&values);
     return succeeded;
 }

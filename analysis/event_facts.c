@@ -1,7 +1,5 @@
 #include "analysis/event_facts.h"
 
-#include "base/order.h"
-
 bool gs_is_zone(const struct gs_event *event)
 {
     if (gs_event_has_work(event))
@@ -45,12 +43,19 @@ const char *gs_cost_name(const struct gs_cost *cost, char text[GS_COST_NAME_SIZE
     return text;
 }
 
-uint64_t gs_unranked_ns(struct gs_container_ends *ends, const struct gs_event *span)
+uint64_t gs_unranked_ns(gs_container_times *times, const struct gs_event *span)
 {
-    if (span->category != GS_CATEGORY_GPU_PASS && span->category != GS_CATEGORY_GPU_SUBMIT)
-        return span->end_ns - span->start_ns;
-    uint64_t *end_ns = span->category == GS_CATEGORY_GPU_PASS ? &ends->pass_ns : &ends->submit_ns;
-    uint64_t self_ns = gs_self_ns(span->start_ns, span->end_ns, *end_ns);
-    *end_ns = gs_max(*end_ns, span->end_ns);
-    return self_ns;
+    bool is_pass = span->category == GS_CATEGORY_GPU_PASS;
+    struct gs_busy_time *busy = NULL;
+    if (is_pass || span->category == GS_CATEGORY_GPU_SUBMIT)
+        busy = GS_STORE_GET(times, 2 * (uint64_t)span->track->index + is_pass);
+    return busy ? gs_busy_time_add(busy, span->start_ns, span->end_ns)
+                : span->end_ns - span->start_ns;
+}
+
+void gs_container_times_finish(gs_container_times *times)
+{
+    GS_ARRAY_FOR_EACH (busy, times)
+        gs_busy_time_finish(*busy);
+    GS_STORE_FINISH(times, NULL);
 }

@@ -1,6 +1,5 @@
 #include "analysis/frames/event_rates.h"
 
-#include "analysis/event_facts.h"
 #include "base/order.h"
 
 #define MIN_FRAMES_TO_MERGE 64
@@ -41,12 +40,8 @@ bool gs_event_rates_add(struct gs_event_rates *rates, const struct gs_event *spa
                         struct gs_event_role role)
 {
     uint64_t time_ns = role.counts_whole ? span->end_ns - span->start_ns : span->work.self_ns;
-    if (time_ns == GS_NONE) {
-        struct gs_container_ends *ends = GS_STORE_GET(&rates->ends, span->track->index);
-        if (!ends)
-            return false;
-        time_ns = gs_unranked_ns(ends, span);
-    }
+    if (time_ns == GS_NONE)
+        time_ns = gs_unranked_ns(&rates->containers, span);
     if (!role.is_in_frames)
         return true;
     const struct gs_process *owner = span->track->process;
@@ -75,5 +70,5 @@ void gs_event_rates_finish(struct gs_event_rates *rates)
         free((*process)->frames.items);
     }
     GS_STORE_FINISH(&rates->processes, NULL);
-    GS_STORE_FINISH(&rates->ends, NULL);
+    gs_container_times_finish(&rates->containers);
 }

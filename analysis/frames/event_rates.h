@@ -3,8 +3,7 @@
 #ifndef GPUSPAN_ANALYSIS_FRAMES_EVENT_RATES_H
 #define GPUSPAN_ANALYSIS_FRAMES_EVENT_RATES_H
 
-#include "base/store.h"
-#include "model/event.h"
+#include "analysis/event_facts.h"
 
 struct gs_event_frame {
     uint64_t number; /* GS_NONE for all the work that is in no frame */
@@ -23,7 +22,7 @@ struct gs_event_process {
 /* All zeros is an empty one. */
 struct gs_event_rates {
     GS_STORE(struct gs_event_process) processes;
-    GS_STORE(struct gs_container_ends) ends; /* by track */
+    gs_container_times containers;
 };
 
 /* How a span on a queue counts. */

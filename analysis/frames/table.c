@@ -72,12 +72,13 @@ bool gs_frame_series_add(struct gs_frame_series *series, const struct gs_frame *
                                          .gpu_busy_ns = frame->gpu_busy_ns,
                                          .slowest = frame->number,
                                          .slowest_ns = frame->time_ns,
-                                         .has_gap = last && frame->number - last->last > every};
-    if (last && last->frames < UINT64_C(1) << series->merges) {
+                                         .has_gap =
+                                             count > 0 && frame->number - last->last > every};
+    if (count > 0 && last->frames < UINT64_C(1) << series->merges) {
         merge_point(last, &point);
         return true;
     }
-    if (last && count == GS_SERIES_MAX_POINTS)
+    if (count == GS_SERIES_MAX_POINTS)
         halve(series);
     return GS_ARRAY_APPEND(&series->points, point);
 }

@@ -180,7 +180,6 @@ struct spooled_pair {
 
 struct queue {
     uint64_t process_number;
-    struct gs_container_ends ends;
 };
 
 struct gs_utrace_export {
@@ -193,6 +192,7 @@ struct gs_utrace_export {
     struct gs_map queues;       /* by track index */
     struct gs_map first_queues; /* by process id */
     struct gs_devices devices;
+    gs_container_times containers;
     uint64_t process_count;
     uint64_t pair_count;
     const struct queue *last_queue;
@@ -240,6 +240,7 @@ void gs_utrace_export_destroy(struct gs_utrace_export *export)
     gs_map_finish(&export->queues, free);
     gs_map_finish(&export->first_queues, NULL);
     gs_devices_finish(&export->devices);
+    gs_container_times_finish(&export->containers);
     gs_bytes_finish(&export->text);
     gs_bytes_finish(&export->out);
     free(export);
@@ -265,11 +266,11 @@ static struct queue *queue_of(struct gs_utrace_export *export, const struct gs_t
     return first || gs_map_put(&export->first_queues, track->process->id, queue) ? queue : NULL;
 }
 
-static uint64_t length_of(struct queue *queue, const struct gs_event *event)
+static uint64_t length_of(struct gs_utrace_export *export, const struct gs_event *event)
 {
     if (event->work.self_ns != GS_NONE)
         return event->work.self_ns < event->end_ns ? event->work.self_ns : event->end_ns;
-    return gs_unranked_ns(&queue->ends, event);
+    return gs_unranked_ns(&export->containers, event);
 }
 
 static struct frame_run *run_for(struct gs_utrace_export *export, const struct queue *queue,
@@ -304,7 +305,7 @@ bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event
     struct pair pair = {
         .event = event,
         .name = name,
-        .length_ns = length_of(queue, event),
+        .length_ns = length_of(export, event),
         .starts_batch = run->pair_count == 0 || queue != export->last_queue ||
                         event->work.submit != export->last_submit,
         .process_number = queue->process_number,
