@@ -13,6 +13,7 @@ struct gs_store {
         uint64_t key;
         void *object; /* NULL if the slot is vacant */
     } * slots;        /* 2^bits of them, of which at most half are in use */
+    struct gs_store_slot recent;
     unsigned bits;
     size_t used;
 };
@@ -28,6 +29,10 @@ struct gs_store {
 /* Gives the object, or NULL if there is none. */
 #define GS_STORE_FIND(store, key) \
     ((__typeof__(*(store)->items))gs_store_find(&(store)->untyped, key))
+
+/* Does the same, and is faster where the key is mostly that of the call before. */
+#define GS_STORE_FIND_RECENT(store, key) \
+    ((__typeof__(*(store)->items))gs_store_find_recent(&(store)->untyped, key))
 
 /* Adds a zeroed object for a key that has none, with `extra` bytes for a flexible array member. It
  * gives NULL if memory ran out. */
@@ -56,6 +61,13 @@ static inline struct gs_store_slot *gs_store_slot_of(const struct gs_store *stor
 static inline void *gs_store_find(const struct gs_store *store, uint64_t key)
 {
     return store->slots ? gs_store_slot_of(store, key)->object : NULL;
+}
+
+static inline void *gs_store_find_recent(struct gs_store *store, uint64_t key)
+{
+    if (__builtin_expect(store->recent.key != key || !store->recent.object, false))
+        store->recent = (struct gs_store_slot){key, gs_store_find(store, key)};
+    return store->recent.object;
 }
 
 static inline void *gs_store_get(struct gs_store *store, uint64_t key, size_t size)

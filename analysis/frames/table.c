@@ -212,11 +212,12 @@ add_process(struct gs_frame_table *table, const struct gs_process *identity)
     return process;
 }
 
-static struct gs_process_frames *process_of(struct gs_frame_table *table,
-                                            const struct gs_event *event)
+static inline struct gs_process_frames *process_of(struct gs_frame_table *table,
+                                                   const struct gs_event *event)
 {
     const struct gs_process *identity = event->track->process;
-    return GS_STORE_FIND(&table->processes, (uintptr_t)identity) ?: add_process(table, identity);
+    return GS_STORE_FIND_RECENT(&table->processes, (uintptr_t)identity)
+               ?: add_process(table, identity);
 }
 
 static bool add_record(struct gs_frame_table *table, const struct gs_event *record)

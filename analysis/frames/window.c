@@ -299,8 +299,9 @@ static bool add_frame(struct gs_frame_window *window, const struct gs_event *spa
 }
 
 /* Counts one call of a span whole in the frame that the span names. */
-static bool add_whole(struct gs_frame_window *window, const struct gs_event *span,
-                      enum gs_activity_kind kind, uint64_t time_ns)
+__attribute__((noinline)) static bool add_whole(struct gs_frame_window *window,
+                                                const struct gs_event *span,
+                                                enum gs_activity_kind kind, uint64_t time_ns)
 {
     uint64_t number = gs_event_has_work(span) ? span->work.frame : gs_arg_number(span, "frame");
     if (number == GS_NONE || is_late(window, number))
@@ -426,7 +427,8 @@ __attribute__((noinline)) static bool add_use_of_cost(struct gs_frame_window *wi
     return activity && add_use(window, open, activity, use);
 }
 
-bool gs_frame_window_add_cost(struct gs_frame_window *window, const struct gs_cost *cost)
+__attribute__((flatten)) bool gs_frame_window_add_cost(struct gs_frame_window *window,
+                                                       const struct gs_cost *cost)
 {
     const struct gs_event *span = cost->span;
     if (window->has_detail && cost->is_new && !add_busy(window, span))

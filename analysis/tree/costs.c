@@ -86,7 +86,7 @@ __attribute__((noinline)) static struct queue *describe_queue(struct gs_costs *c
 
 static struct queue *queue_of(struct gs_costs *costs, const struct gs_track *track)
 {
-    struct queue *queue = GS_STORE_FIND(&costs->queues, track->index);
+    struct queue *queue = GS_STORE_FIND_RECENT(&costs->queues, track->index);
     return queue && queue->device_changes == costs->devices.changes ? queue
                                                                     : describe_queue(costs, track);
 }

@@ -237,9 +237,9 @@ static void note_history(struct gs_process_state *process, const struct gs_event
     process->history_end_ns = gs_max(process->history_end_ns, end_ns);
 }
 
-static struct gs_track_state *track_of(struct gs_tree *tree, const struct gs_track *identity)
+static inline struct gs_track_state *track_of(struct gs_tree *tree, const struct gs_track *identity)
 {
-    return GS_STORE_FIND(&tree->tracks, identity->index) ?: add_track(tree, identity);
+    return GS_STORE_FIND_RECENT(&tree->tracks, identity->index) ?: add_track(tree, identity);
 }
 
 bool gs_tree_add_cost(struct gs_tree *tree, const struct gs_cost *cost)
