@@ -151,4 +151,17 @@ bool gs_parse_time(const char *text, uint64_t *time_ns);
 /* Accepts "A-B", "A-" or "A". */
 bool gs_parse_frame_range(const char *text, struct gs_frame_range *range);
 
+/* A trace's window in words: the options that limit what is recorded, spelled as flags. All zeros
+ * is an empty one, which stands for the whole run. What does not fit is cut off. */
+struct gs_window_text {
+    char text[512];
+};
+
+/* Adds a text such as "--frames 10-19 --every 5". */
+void gs_window_text_add_options(struct gs_window_text *window, const struct gs_options *options);
+
+/* Each adds one flag, which is given without its dashes. */
+void gs_window_text_add_frames(struct gs_window_text *window, struct gs_frame_range frames);
+void gs_window_text_add_time(struct gs_window_text *window, const char *flag, uint64_t time_ns);
+
 #endif

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "base/os/file.h"
 #include "model/format/perfetto_fields.h"
 #include "reader/chrome/chrome.h"
 #include "reader/perfetto/perfetto.h"
@@ -12,31 +11,29 @@
 /* The first control byte of a Perfetto file is within this many bytes. */
 #define SNIFF_BYTES 64
 
-struct gs_reader {
-    struct gs_catalog catalog;
-    char error[GS_PATH_SIZE + 512];
-};
-
 struct gs_reader *gs_reader_create(gs_event_callback *callback, void *context)
 {
     struct gs_reader *reader = calloc(1, sizeof *reader);
     if (!reader)
         return NULL;
-    reader->catalog.callback = callback;
-    reader->catalog.context = context;
+    reader->callback = callback;
+    reader->context = context;
     return reader;
 }
 
 void gs_reader_destroy(struct gs_reader *reader)
 {
-    if (reader)
-        gs_catalog_finish(&reader->catalog);
+    if (!reader)
+        return;
+    GS_ARRAY_FOR_EACH (allocation, &reader->allocations)
+        free(*allocation);
+    GS_ARRAY_FINISH(&reader->allocations);
     free(reader);
 }
 
 void gs_reader_set_progress(struct gs_reader *reader, gs_progress_callback *callback)
 {
-    reader->catalog.report_progress = callback;
+    reader->report_progress = callback;
 }
 
 const char *gs_reader_error(const struct gs_reader *reader)
@@ -93,12 +90,10 @@ static void read_any_format(void *state)
 
 static enum gs_read_status read_file(struct gs_reader *reader, const char *path)
 {
-    struct gs_input input = {.catalog = &reader->catalog, .path = path};
+    struct gs_input input = {.reader = reader, .path = path};
     gs_input_try(&input, read_any_format, &input);
     gs_input_close(&input);
-    if (input.status == GS_READ_FAILED)
-        set_error(reader, path, input.error);
-    else if (input.status == GS_READ_EMPTY)
+    if (input.status == GS_READ_EMPTY)
         set_error(reader, path,
                   input.end_offset ? "it ends before its first event" : "the file is empty");
     return input.status;
@@ -129,7 +124,7 @@ static enum gs_read_status read_folder(struct gs_reader *reader, const char *pat
 {
     struct gs_path_list parts;
     int error = gs_folder_list(path, is_part, &parts);
-    reader->catalog.total_bytes = total_size(&parts);
+    reader->total_bytes = total_size(&parts);
     enum gs_read_status worst = GS_READ_COMPLETE;
     if (parts.count == 0) {
         set_error(reader, path,
@@ -151,8 +146,8 @@ enum gs_read_status gs_reader_read(struct gs_reader *reader, const char *path)
     struct gs_path_info info;
     reader->error[0] = '\0';
     gs_path_get_info(path, &info);
-    reader->catalog.path = path;
-    reader->catalog.done_bytes = 0;
-    reader->catalog.total_bytes = info.size;
+    reader->path = path;
+    reader->done_bytes = 0;
+    reader->total_bytes = info.size;
     return info.is_folder ? read_folder(reader, path) : read_file(reader, path);
 }

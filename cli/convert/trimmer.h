@@ -5,7 +5,7 @@
 #define GPUSPAN_CLI_CONVERT_TRIMMER_H
 
 #include "cli/convert/id_map.h"
-#include "model/window_text.h"
+#include "model/options.h"
 
 /* It goes by frames or by time, but not by both. */
 struct gs_trim {

@@ -93,11 +93,11 @@ static void declare_process(struct chrome *chrome, const struct gs_process *proc
     gs_bytes_append_text(out, "}}");
 }
 
-static uint32_t lane_tid(const struct gs_lane_label *lane)
+static uint32_t lane_tid(const struct gs_placed_event *placed)
 {
-    if (lane->track->kind == GS_TRACK_PROCESS)
-        return lane->track->process->pid;
-    return lane->is_thread ? lane->track->tid : FIRST_LANE_TID + lane->serial - 1;
+    if (placed->event->track->kind == GS_TRACK_PROCESS)
+        return placed->event->track->process->pid;
+    return placed->is_thread ? placed->event->track->tid : FIRST_LANE_TID + placed->lane_serial - 1;
 }
 
 /* Only what reached `out` counts as declared. */
@@ -108,17 +108,17 @@ static void note_declared(struct chrome *chrome, const struct gs_process *proces
     chrome->is_open |= !out->failed;
 }
 
-static void declare_lane(void *state, const struct gs_lane_label *lane, const char *name,
+static void declare_lane(void *state, const struct gs_placed_event *placed, const char *name,
                          struct gs_bytes *out)
 {
-    const struct gs_track *track = lane->track;
+    const struct gs_track *track = placed->event->track;
     declare_process(state, track->process, out);
     open_line(out, false, "M", track->process->pid);
-    put_uint(out, ",\"tid\":", lane_tid(lane));
+    put_uint(out, ",\"tid\":", lane_tid(placed));
     put_text(out, ",\"name\":\"thread_name\",\"args\":{\"name\":", name);
     put_uint(out, ",\"track\":", track->index);
     put_text(out, ",\"kind\":", gs_track_kind_name(track->kind));
-    put_text(out, ",\"track_name\":", lane->track_name);
+    put_text(out, ",\"track_name\":", placed->track_name);
     if (track->api)
         put_text(out, ",\"api\":", track->api);
     if (track->timing)
@@ -200,7 +200,7 @@ static void open_event(struct gs_bytes *out, const char *phase,
                        const struct gs_placed_event *placed)
 {
     open_line(out, false, phase, placed->event->track->process->pid);
-    put_uint(out, ",\"tid\":", lane_tid(&placed->lane));
+    put_uint(out, ",\"tid\":", lane_tid(placed));
     put_microseconds(out, ",\"ts\":", placed->place.time_ns + placed->place.late_ns);
 }
 
@@ -262,7 +262,7 @@ static void write_event(void *state, const struct gs_placed_event *placed, struc
     declare_process(state, event->track->process, out);
     if (event->kind == GS_EVENT_COUNTER) {
         open_event(out, "C", placed);
-        put_text(out, ",\"name\":", placed->lane.track_name);
+        put_text(out, ",\"name\":", placed->track_name);
         put_double(out, ",\"args\":{\"value\":", event->value);
         gs_bytes_append_text(out, "}}");
     } else {

@@ -1,9 +1,9 @@
 #include "model/format/encoder.h"
 
 #include <math.h>
-#include <strings.h>
 
 #include "model/format/format.h"
+#include "model/output_path.h"
 
 static const struct gs_format_ops *const formats[] = {
     [GS_FORMAT_PERFETTO] = &gs_perfetto_ops,
@@ -19,7 +19,7 @@ struct track_state {
 struct gs_encoder {
     const struct gs_format_ops *ops;
     void *state;
-    GS_ARRAY(struct track_state *) tracks;
+    GS_ARRAY(struct track_state) tracks; /* by their index */
     uint32_t lane_count;
     uint32_t chunk;     /* counts from 1 */
     size_t chunk_bytes; /* written since it started */
@@ -28,9 +28,7 @@ struct gs_encoder {
 
 enum gs_format gs_format_for_path(const char *path)
 {
-    const char *ending = strrchr(path, '.');
-    return ending && strcasecmp(ending, gs_chrome_ops.ending) == 0 ? GS_FORMAT_CHROME
-                                                                   : GS_FORMAT_PERFETTO;
+    return gs_path_ends_with(path, gs_chrome_ops.ending) ? GS_FORMAT_CHROME : GS_FORMAT_PERFETTO;
 }
 
 const char *gs_format_ending(enum gs_format format)
@@ -56,11 +54,8 @@ void gs_encoder_destroy(struct gs_encoder *encoder)
     if (!encoder)
         return;
     GS_ARRAY_FOR_EACH (track, &encoder->tracks) {
-        if (!*track)
-            continue;
-        gs_lanes_finish(&(*track)->lanes);
-        free((*track)->new_name);
-        free(*track);
+        gs_lanes_finish(&track->lanes);
+        free(track->new_name);
     }
     GS_ARRAY_FINISH(&encoder->tracks);
     if (encoder->ops->finish)
@@ -69,21 +64,15 @@ void gs_encoder_destroy(struct gs_encoder *encoder)
     free(encoder);
 }
 
+/* Returns NULL if memory ran out. The next call may move the state. */
 static struct track_state *find_track(struct gs_encoder *encoder, const struct gs_track *track)
 {
-    while (encoder->tracks.count <= track->index) {
-        struct track_state **added = GS_ARRAY_PUSH(&encoder->tracks);
-        if (!added)
+    bool allows_for_rounding = encoder->ops->is_read_as_doubles;
+    while (encoder->tracks.count <= track->index)
+        if (!GS_ARRAY_APPEND(&encoder->tracks, (struct track_state){.lanes.allows_for_rounding =
+                                                                        allows_for_rounding}))
             return NULL;
-        *added = NULL;
-    }
-    struct track_state **state = &encoder->tracks.items[track->index];
-    if (*state)
-        return *state;
-    *state = calloc(1, sizeof **state);
-    if (*state)
-        (*state)->lanes.allows_for_rounding = encoder->ops->is_read_as_doubles;
-    return *state;
+    return &encoder->tracks.items[track->index];
 }
 
 static bool rename_track(struct track_state *track, const char *name)
@@ -117,9 +106,9 @@ declare_lane(struct gs_encoder *encoder, const struct gs_placed_event *placed, s
 {
     static const char suffixes[GS_ROW_COUNT][16] = {"", " passes", " submits", " labels"};
     char name[GS_TEXT_MAX_BYTES + sizeof *suffixes];
-    size_t length = gs_text_clean(placed->lane.track_name, name);
+    size_t length = gs_text_clean(placed->track_name, name);
     memcpy(name + length, suffixes[placed->place.row], sizeof *suffixes);
-    encoder->ops->declare_lane(encoder->state, &placed->lane, name, out);
+    encoder->ops->declare_lane(encoder->state, placed, name, out);
 }
 
 static enum gs_loss write_on_lane(struct gs_encoder *encoder, struct gs_placed_event *placed,
@@ -136,9 +125,9 @@ static enum gs_loss write_on_lane(struct gs_encoder *encoder, struct gs_placed_e
     struct gs_lane *lane = placed->place.lane;
     if (!lane->serial)
         lane->serial = ++encoder->lane_count;
-    placed->lane.serial = lane->serial;
-    placed->lane.track_name = track->new_name ? track->new_name : event->track->name;
-    placed->lane.is_thread =
+    placed->lane_serial = lane->serial;
+    placed->track_name = track->new_name ? track->new_name : event->track->name;
+    placed->is_thread =
         event->track->kind == GS_TRACK_THREAD && lane == track->lanes.rows[GS_ROW_MAIN].items;
     placed->work_context = &track->work_context;
 
@@ -169,9 +158,8 @@ static inline bool write_repeat(struct gs_encoder *encoder, const struct gs_even
         !encoder->ops->write_repeat || encoder->needs_chunk ||
         span->track->index >= encoder->tracks.count)
         return false;
-    struct track_state *track = encoder->tracks.items[span->track->index];
-    struct gs_lane *lane =
-        track ? gs_lanes_first_free(&track->lanes, GS_ROW_MAIN, span->start_ns) : NULL;
+    struct track_state *track = &encoder->tracks.items[span->track->index];
+    struct gs_lane *lane = gs_lanes_first_free(&track->lanes, GS_ROW_MAIN, span->start_ns);
     size_t start = out->count;
     if (!lane || lane->declared_chunk != encoder->chunk ||
         !encoder->ops->write_repeat(encoder->state, span, lane->serial, &track->work_context, out))
@@ -195,8 +183,7 @@ write_any(struct gs_encoder *encoder, const struct gs_event *event, struct gs_by
             encoder->ops->start_chunk(encoder->state, out);
     }
 
-    struct gs_placed_event placed = {
-        .event = event, .lane.track = event->track, .place.time_ns = event->start_ns};
+    struct gs_placed_event placed = {.event = event, .place.time_ns = event->start_ns};
     enum gs_loss loss = GS_LOSS_NONE;
     if (event->track->kind == GS_TRACK_PROCESS)
         encoder->ops->write_event(encoder->state, &placed, out);

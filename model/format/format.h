@@ -6,18 +6,13 @@
 #include "model/format/lanes.h"
 #include "model/format/work_context.h"
 
-/* A lane as a file declares it. */
-struct gs_lane_label {
-    const struct gs_track *track;
-    const char *track_name; /* the latest */
-    uint32_t serial;        /* from 1, unique in the file */
-    bool is_thread;         /* a thread's first lane, which stands for the thread itself */
-};
-
+/* An event with its lane. On a process's own track there is no lane, and only the time is set. */
 struct gs_placed_event {
     const struct gs_event *event;
-    struct gs_lane_label lane; /* On a process's own track, only `track` is set. */
     struct gs_placement place;
+    const char *track_name; /* the latest */
+    uint32_t lane_serial;   /* from 1, unique in the file */
+    bool is_thread;         /* The lane is a thread's first, which stands for the thread itself. */
     struct gs_work_context *work_context;
 };
 
@@ -28,7 +23,7 @@ struct gs_format_ops {
     bool is_read_as_doubles; /* Viewers round its times, and drop spans that then overlap. */
     size_t state_size;       /* The encoder allocates the state, as all zeros. */
 
-    void (*declare_lane)(void *state, const struct gs_lane_label *lane, const char *name,
+    void (*declare_lane)(void *state, const struct gs_placed_event *placed, const char *name,
                          struct gs_bytes *out);
     /* A record of the process last written must leave the state as it is. */
     void (*write_event)(void *state, const struct gs_placed_event *placed, struct gs_bytes *out);

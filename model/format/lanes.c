@@ -1,45 +1,35 @@
 #include "model/format/lanes.h"
 
+#include "base/order.h"
+
 static enum gs_row row_of(const struct gs_event *event)
 {
-    if (event->track->kind != GS_TRACK_QUEUE ||
-        (event->kind != GS_EVENT_SPAN && event->kind != GS_EVENT_INSTANT))
-        return GS_ROW_MAIN;
-    switch (event->category) {
-    case GS_CATEGORY_GPU_PASS:
-        return GS_ROW_PASSES;
-    case GS_CATEGORY_GPU_SUBMIT:
-        return GS_ROW_SUBMITS;
-    case GS_CATEGORY_GPU_LABEL:
-        return GS_ROW_LABELS;
-    default:
-        return GS_ROW_MAIN;
-    }
+    static const enum gs_row rows[GS_CATEGORY_COUNT] = {
+        [GS_CATEGORY_GPU_PASS] = GS_ROW_PASSES,
+        [GS_CATEGORY_GPU_SUBMIT] = GS_ROW_SUBMITS,
+        [GS_CATEGORY_GPU_LABEL] = GS_ROW_LABELS,
+    };
+    bool has_row = event->kind == GS_EVENT_SPAN || event->kind == GS_EVENT_INSTANT;
+    return has_row && event->track->kind == GS_TRACK_QUEUE ? rows[event->category] : GS_ROW_MAIN;
 }
 
-static enum gs_loss add_lane(struct gs_lanes *lanes, struct gs_placement *placement)
+/* Places the event on `lane`, or on a new lane of its row if that is NULL. */
+static enum gs_loss take_lane(struct gs_lanes *lanes, struct gs_placement *placement,
+                              struct gs_lane *lane)
 {
-    placement->lane = GS_ARRAY_PUSH(&lanes->rows[placement->row]);
-    if (!placement->lane)
+    __auto_type row = &lanes->rows[placement->row];
+    if (!lane && row->count == GS_MAX_LANES)
+        return GS_LOSS_INVALID;
+    if (!lane && !GS_ARRAY_APPEND(row, (struct gs_lane){0}))
         return GS_LOSS_NO_MEMORY;
-    *placement->lane = (struct gs_lane){0};
+    placement->lane = lane ?: &row->items[row->count - 1];
     return GS_LOSS_NONE;
-}
-
-static enum gs_loss take_first_lane(struct gs_lanes *lanes, struct gs_placement *placement)
-{
-    placement->lane = lanes->rows[placement->row].items;
-    return placement->lane ? GS_LOSS_NONE : add_lane(lanes, placement);
 }
 
 static enum gs_loss take_free_lane(struct gs_lanes *lanes, struct gs_placement *placement)
 {
-    placement->lane = gs_lanes_first_free(lanes, placement->row, placement->time_ns);
-    if (placement->lane)
-        return GS_LOSS_NONE;
-    if (lanes->rows[placement->row].count == GS_MAX_LANES)
-        return GS_LOSS_INVALID;
-    return add_lane(lanes, placement);
+    return take_lane(lanes, placement,
+                     gs_lanes_first_free(lanes, placement->row, placement->time_ns));
 }
 
 static struct gs_lane *find_open_lane(struct gs_lanes *lanes, const struct gs_event *event)
@@ -59,8 +49,7 @@ static enum gs_loss continue_open_lane(struct gs_lanes *lanes, const struct gs_e
     placement->lane = find_open_lane(lanes, event);
     if (!placement->lane)
         return GS_LOSS_INVALID;
-    if (placement->time_ns < placement->lane->last_ns)
-        placement->time_ns = placement->lane->last_ns;
+    placement->time_ns = gs_max(placement->time_ns, placement->lane->last_ns);
     return GS_LOSS_NONE;
 }
 
@@ -85,7 +74,7 @@ static enum gs_loss place_span(struct gs_lanes *lanes, const struct gs_event *sp
     if (loss != GS_LOSS_INVALID)
         return loss;
     placement->is_overflow = true;
-    return take_first_lane(lanes, placement);
+    return take_lane(lanes, placement, lanes->rows[placement->row].items);
 }
 
 static enum gs_loss find_place(struct gs_lanes *lanes, const struct gs_event *event,
@@ -109,7 +98,7 @@ static enum gs_loss find_place(struct gs_lanes *lanes, const struct gs_event *ev
     case GS_EVENT_ASYNC_END:
         return continue_open_lane(lanes, event, placement);
     default:
-        return take_first_lane(lanes, placement);
+        return take_lane(lanes, placement, lanes->rows[placement->row].items);
     }
 }
 
@@ -117,11 +106,9 @@ static enum gs_loss find_place(struct gs_lanes *lanes, const struct gs_event *ev
  * length would close the zone around it. It is shown at the next time that a double holds. */
 static uint64_t lateness_ns(const struct gs_lane *lane, enum gs_event_kind kind, uint64_t time_ns)
 {
-    uint64_t shown_ns = time_ns > lane->shown_ns ? time_ns : lane->shown_ns;
+    uint64_t shown_ns = gs_max(time_ns, lane->shown_ns);
     uint64_t earliest_end_ns = lane->shown_begin_ns + 1 + (lane->shown_begin_ns >> 52);
-    if (kind == GS_EVENT_END && shown_ns < earliest_end_ns)
-        shown_ns = earliest_end_ns;
-    return shown_ns - time_ns;
+    return (kind == GS_EVENT_END ? gs_max(shown_ns, earliest_end_ns) : shown_ns) - time_ns;
 }
 
 enum gs_loss gs_lanes_place(struct gs_lanes *lanes, const struct gs_event *event,
@@ -197,8 +184,7 @@ void gs_lanes_skip(struct gs_lanes *lanes, const struct gs_event *event)
         if (innermost_is_written(lanes)) {
             retire_open_lane(lanes, event);
             lanes->open_slices = 0;
-            for (size_t i = 0; i < GS_MAX_NESTING; i++)
-                lanes->is_written[i] = false;
+            memset(lanes->is_written, 0, sizeof lanes->is_written);
         }
         lanes->depth--;
     }

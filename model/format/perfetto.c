@@ -1,9 +1,14 @@
 /* Perfetto's TrackEvent packets. docs/trace-format.md describes the encoding. */
 #include "base/hash.h"
-#include "base/map.h"
-#include "model/format/perfetto_packets.h"
+#include "base/store.h"
+#include "model/format/format.h"
+#include "model/format/perfetto_fields.h"
 
-#define TEXT_BUCKET_BITS 13
+#define SEQUENCE_ID 1
+/* This is the most that an event takes besides its texts: three fields for each annotation. */
+#define MAX_EVENT_BYTES \
+    ((size_t)(GS_EVENT_MAX_ARGS + GS_ROLE_COUNT + GS_MAX_MORE_FLOWS + 12) * 3 * GS_PB_FIELD_BYTES)
+#define TEXT_FIELD_BYTES ((size_t)GS_TEXT_MAX_BYTES + GS_PB_FIELD_BYTES)
 #define RECENT_TEXT_BITS 11
 /* Texts stay from one chunk to the next, until they take this much memory. */
 #define MAX_TEXT_BYTES (2 << 20)
@@ -62,27 +67,174 @@ struct perfetto {
     uint32_t last_iids[GS_PF_TABLE_COUNT];
     /* The body of an InternedData message for the next packet. It fails if memory runs out. */
     struct gs_bytes declarations;
-    struct gs_map texts; /* by hash */
+    GS_STORE(struct text) texts; /* by hash */
     size_t text_bytes;
     /* By the address that a text last came from: comparing is cheaper than cleaning and hashing. */
     struct recent_text recent[1 << RECENT_TEXT_BITS];
     struct cached_shader shaders[(1 << SHADER_CACHE_BITS) + SHADER_CACHE_PROBES];
-    gs_map_bucket text_buckets[1 << TEXT_BUCKET_BITS];
 };
+
+static inline uint64_t process_uuid(const struct gs_process *process)
+{
+    return process->id | UINT64_C(1) << 62;
+}
+
+/* Returns the body of a new packet, with room for `size` bytes, or NULL if memory ran out. */
+GS_ALWAYS_INLINE uint8_t *open_packet(struct gs_bytes *out, size_t size)
+{
+    if (!gs_bytes_reserve(out, size + (size_t)8 * GS_PB_FIELD_BYTES))
+        return NULL;
+    return gs_pb_open(out->items + out->count, GS_PF_TRACE_PACKET);
+}
+
+GS_ALWAYS_INLINE void close_packet(struct gs_bytes *out, uint8_t *packet, uint8_t *at)
+{
+    at = gs_pb_uint(at, GS_PF_PACKET_SEQUENCE_ID, SEQUENCE_ID);
+    out->count = (size_t)(gs_pb_close(packet, at) - out->items);
+}
+
+GS_ALWAYS_INLINE uint8_t *put_number(uint8_t *at, const struct gs_arg *arg)
+{
+    switch (arg->type) {
+    case GS_ARG_UINT:
+        return gs_pb_uint(at, GS_PF_ANNOTATION_UINT, arg->as_uint);
+    case GS_ARG_INT:
+        return gs_pb_uint(at, GS_PF_ANNOTATION_INT, (uint64_t)arg->as_int);
+    case GS_ARG_DOUBLE:
+        return gs_pb_double(at, GS_PF_ANNOTATION_DOUBLE, arg->as_double);
+    default:
+        return gs_pb_uint(at, GS_PF_ANNOTATION_BOOL, arg->as_bool);
+    }
+}
+
+/* Starts a packet's TrackEvent, whose body is left in *body. */
+GS_ALWAYS_INLINE uint8_t *open_event(uint8_t *packet, uint64_t time_ns, enum gs_pf_event_type type,
+                                     uint64_t track_uuid, uint8_t **body)
+{
+    *body = gs_pb_open(gs_pb_long_uint(packet, GS_PF_PACKET_TIMESTAMP, time_ns),
+                       GS_PF_PACKET_TRACK_EVENT);
+    return gs_pb_long_uint(gs_pb_uint(*body, GS_PF_EVENT_TYPE, type), GS_PF_EVENT_TRACK_UUID,
+                           track_uuid);
+}
+
+GS_ALWAYS_INLINE void write_span_end(const struct gs_event *span, uint64_t uuid,
+                                     struct gs_bytes *out)
+{
+    uint8_t *packet = open_packet(out, 0);
+    if (!packet)
+        return;
+    uint8_t *body;
+    uint8_t *at = open_event(packet, span->end_ns, GS_PF_SLICE_END, uuid, &body);
+    close_packet(out, packet, gs_pb_close(body, at));
+}
+
+/* Descriptors and records use none of a chunk's state. */
+
+static uint8_t *put_text(uint8_t *at, unsigned field, const char *text)
+{
+    char clean[GS_TEXT_MAX_BYTES + 1];
+    size_t length = gs_text_clean(text, clean);
+    return gs_pb_bytes(at, field, clean, length);
+}
+
+/* Writes our own part of a descriptor. */
+static uint8_t *put_identity(uint8_t *at, const struct gs_process *process,
+                             const struct gs_placed_event *placed)
+{
+    uint8_t *identity = gs_pb_open(at, GS_PF_TRACK_GPUSPAN);
+    at = gs_pb_uint(identity, GS_PF_GPUSPAN_FORMAT, GS_FORMAT_VERSION);
+    at = gs_pb_uint(at, GS_PF_GPUSPAN_PROCESS_ID, process->id);
+    at = put_text(at, GS_PF_GPUSPAN_KIND,
+                  gs_track_kind_name(placed ? placed->event->track->kind : GS_TRACK_PROCESS));
+    if (!placed)
+        return gs_pb_close(identity, at);
+
+    const struct gs_track *track = placed->event->track;
+    at = gs_pb_uint(at, GS_PF_GPUSPAN_TRACK, track->index);
+    at = put_text(at, GS_PF_GPUSPAN_NAME, placed->track_name);
+    if (track->api)
+        at = put_text(at, GS_PF_GPUSPAN_API, track->api);
+    if (track->timing)
+        at = put_text(at, GS_PF_GPUSPAN_TIMING, track->timing);
+    if (track->kind == GS_TRACK_THREAD)
+        at = gs_pb_uint(at, GS_PF_GPUSPAN_TID, track->tid);
+    return gs_pb_close(identity, at);
+}
+
+static uint8_t *put_lane(uint8_t *at, const struct gs_placed_event *placed, const char *name)
+{
+    const struct gs_process *process = placed->event->track->process;
+    at = gs_pb_uint(at, GS_PF_TRACK_PARENT_UUID, process_uuid(process));
+    if (placed->is_thread) {
+        uint8_t *thread = gs_pb_open(at, GS_PF_TRACK_THREAD);
+        at = gs_pb_uint(thread, GS_PF_THREAD_PID, process->pid);
+        at = gs_pb_uint(at, GS_PF_THREAD_TID, placed->event->track->tid);
+        return gs_pb_close(thread, put_text(at, GS_PF_THREAD_NAME, placed->track_name));
+    }
+    at = put_text(at, GS_PF_TRACK_NAME, name);
+    return placed->event->track->kind == GS_TRACK_COUNTER
+               ? gs_pb_bytes(at, GS_PF_TRACK_COUNTER, "", 0)
+               : at;
+}
+
+/* Declares a lane. With no lane, it declares a track of that name outside the process, and with no
+ * name either, the process's own track. */
+static void write_track(const struct gs_process *process, uint64_t uuid,
+                        const struct gs_placed_event *placed, const char *name,
+                        struct gs_bytes *out)
+{
+    uint8_t *packet = open_packet(out, (placed ? 5 : 2) * TEXT_FIELD_BYTES);
+    if (!packet)
+        return;
+    uint8_t *descriptor = gs_pb_open(packet, GS_PF_PACKET_TRACK_DESCRIPTOR);
+    uint8_t *at = gs_pb_uint(descriptor, GS_PF_TRACK_UUID, uuid);
+    if (placed) {
+        at = put_lane(at, placed, name);
+    } else if (name) {
+        at = put_text(at, GS_PF_TRACK_NAME, name);
+    } else {
+        uint8_t *details = gs_pb_open(at, GS_PF_TRACK_PROCESS);
+        at = gs_pb_uint(details, GS_PF_PROCESS_PID, process->pid);
+        at = gs_pb_close(details, put_text(at, GS_PF_PROCESS_NAME, process->name));
+    }
+    close_packet(out, packet, gs_pb_close(descriptor, put_identity(at, process, placed)));
+}
+
+static void write_record(const struct gs_event *record, struct gs_bytes *out)
+{
+    uint64_t uuid = process_uuid(record->track->process);
+    write_track(record->track->process, uuid, NULL, NULL, out);
+    size_t arg_count = gs_stored_arg_count(record);
+    uint8_t *packet = open_packet(out, (2 * arg_count + 2) * TEXT_FIELD_BYTES + MAX_EVENT_BYTES);
+    if (!packet)
+        return;
+    uint8_t *body;
+    uint8_t *at = open_event(packet, record->start_ns, GS_PF_INSTANT, uuid, &body);
+    at = put_text(at, GS_PF_EVENT_CATEGORY, GS_RECORD_CATEGORY);
+    at = put_text(at, GS_PF_EVENT_NAME, record->name);
+    for (size_t i = 0; i < arg_count; i++) {
+        const struct gs_arg *arg = &record->args[i];
+        uint8_t *annotation = gs_pb_open(at, GS_PF_EVENT_ANNOTATION);
+        at = put_text(annotation, GS_PF_ANNOTATION_NAME, arg->name);
+        at = arg->type == GS_ARG_TEXT ? put_text(at, GS_PF_ANNOTATION_STRING, arg->as_text)
+                                      : put_number(at, arg);
+        at = gs_pb_close(annotation, at);
+    }
+    close_packet(out, packet, gs_pb_close(body, at));
+}
 
 static void finish(void *state)
 {
     struct perfetto *perfetto = state;
-    gs_map_clear(&perfetto->texts, free);
+    GS_STORE_FINISH(&perfetto->texts, NULL);
     gs_bytes_finish(&perfetto->declarations);
 }
 
 static void start_chunk(void *state, struct gs_bytes *out)
 {
     struct perfetto *perfetto = state;
-    perfetto->texts = (struct gs_map){perfetto->text_buckets, TEXT_BUCKET_BITS};
     if (perfetto->text_bytes > MAX_TEXT_BYTES) {
-        gs_map_clear(&perfetto->texts, free);
+        GS_STORE_FINISH(&perfetto->texts, NULL);
         memset(perfetto->recent, 0, sizeof perfetto->recent);
         perfetto->text_bytes = 0;
     }
@@ -93,17 +245,17 @@ static void start_chunk(void *state, struct gs_bytes *out)
     perfetto->last_action.track = NULL;
     memset(perfetto->category_iids, 0, sizeof perfetto->category_iids);
 
-    uint8_t *packet = gs_pf_open_packet(out, 0);
+    uint8_t *packet = open_packet(out, 0);
     if (packet)
-        gs_pf_close_packet(out, packet,
-                           gs_pb_uint(packet, GS_PF_PACKET_SEQUENCE_FLAGS, GS_PF_STATE_CLEARED));
+        close_packet(out, packet,
+                     gs_pb_uint(packet, GS_PF_PACKET_SEQUENCE_FLAGS, GS_PF_STATE_CLEARED));
 }
 
 static void declare_process(struct perfetto *perfetto, const struct gs_process *process,
                             struct gs_bytes *out)
 {
     if (perfetto->declared_process != process)
-        gs_pf_write_track(process, gs_pf_process_uuid(process), NULL, NULL, out);
+        write_track(process, process_uuid(process), NULL, NULL, out);
     perfetto->declared_process = process;
 }
 
@@ -116,15 +268,15 @@ static uint64_t choose_lane_uuid_base(const struct gs_process *process)
     return high << GS_PB_LOW_BITS | (random & ((1U << (GS_PB_LOW_BITS - 1)) - 1));
 }
 
-static void declare_lane(void *state, const struct gs_lane_label *lane, const char *name,
+static void declare_lane(void *state, const struct gs_placed_event *placed, const char *name,
                          struct gs_bytes *out)
 {
     struct perfetto *perfetto = state;
-    const struct gs_process *process = lane->track->process;
+    const struct gs_process *process = placed->event->track->process;
     if (!perfetto->lane_uuid_base)
         perfetto->lane_uuid_base = choose_lane_uuid_base(process);
     declare_process(perfetto, process, out);
-    gs_pf_write_track(process, perfetto->lane_uuid_base + lane->serial, lane, name, out);
+    write_track(process, perfetto->lane_uuid_base + placed->lane_serial, placed, name, out);
 }
 
 __attribute__((noinline)) static struct text *find_or_add_text(struct perfetto *perfetto,
@@ -133,19 +285,12 @@ __attribute__((noinline)) static struct text *find_or_add_text(struct perfetto *
     char clean[GS_TEXT_MAX_BYTES + 1];
     size_t length = gs_text_clean(source, clean);
     uint64_t key = gs_hash(clean, length);
-    struct text *text = gs_map_get(&perfetto->texts, key);
-    if (text)
-        return text;
-
-    size_t size = sizeof *text + length + 1;
-    text = calloc(1, size);
-    if (!text || !gs_map_put(&perfetto->texts, key, text)) {
-        free(text);
-        perfetto->declarations.failed = true;
-        return NULL;
+    struct text *text = GS_STORE_FIND(&perfetto->texts, key);
+    if (!text && (text = GS_STORE_ADD(&perfetto->texts, key, length + 1))) {
+        memcpy(text->bytes, clean, length);
+        perfetto->text_bytes += sizeof *text + length + 1;
     }
-    memcpy(text->bytes, clean, length);
-    perfetto->text_bytes += size;
+    perfetto->declarations.failed |= !text;
     return text;
 }
 
@@ -214,7 +359,7 @@ GS_ALWAYS_INLINE uint8_t *put_named_arg(struct perfetto *perfetto, uint8_t *at,
     at = arg->type == GS_ARG_TEXT
              ? gs_pb_uint(at, GS_PF_ANNOTATION_STRING_IID,
                           find_iid(perfetto, arg->as_text, false, GS_PF_ARG_TEXTS))
-             : gs_pf_put_number(at, arg);
+             : put_number(at, arg);
     annotation[-1] = (uint8_t)(at - annotation);
     return at;
 }
@@ -336,20 +481,13 @@ static inline uint8_t *put_details(struct perfetto *perfetto, uint8_t *at,
 
 static enum gs_pf_event_type event_type(const struct gs_placed_event *placed)
 {
-    switch (placed->event->kind) {
-    case GS_EVENT_SPAN:
-        return placed->place.is_overflow ? GS_PF_INSTANT : GS_PF_SLICE_BEGIN;
-    case GS_EVENT_BEGIN:
-    case GS_EVENT_ASYNC_BEGIN:
-        return GS_PF_SLICE_BEGIN;
-    case GS_EVENT_END:
-    case GS_EVENT_ASYNC_END:
-        return GS_PF_SLICE_END;
-    case GS_EVENT_COUNTER:
-        return GS_PF_COUNTER;
-    default:
-        return GS_PF_INSTANT;
-    }
+    static const enum gs_pf_event_type types[] = {
+        [GS_EVENT_SPAN] = GS_PF_SLICE_BEGIN,   [GS_EVENT_BEGIN] = GS_PF_SLICE_BEGIN,
+        [GS_EVENT_END] = GS_PF_SLICE_END,      [GS_EVENT_ASYNC_BEGIN] = GS_PF_SLICE_BEGIN,
+        [GS_EVENT_ASYNC_STEP] = GS_PF_INSTANT, [GS_EVENT_ASYNC_END] = GS_PF_SLICE_END,
+        [GS_EVENT_INSTANT] = GS_PF_INSTANT,    [GS_EVENT_COUNTER] = GS_PF_COUNTER,
+    };
+    return placed->place.is_overflow ? GS_PF_INSTANT : types[placed->event->kind];
 }
 
 /* Adds the texts that the open packet is the first to use. The buffer may move. */
@@ -358,8 +496,7 @@ static uint8_t *put_declarations(struct gs_bytes *declarations, struct gs_bytes 
 {
     size_t packet_offset = (size_t)(*packet - out->items);
     size_t offset = (size_t)(at - out->items);
-    if (declarations->failed ||
-        !gs_pf_open_packet(out, offset - out->count + declarations->count)) {
+    if (declarations->failed || !open_packet(out, offset - out->count + declarations->count)) {
         out->failed = true;
         return NULL;
     }
@@ -391,23 +528,23 @@ static void write_event(void *state, const struct gs_placed_event *placed, struc
     struct perfetto *perfetto = state;
     const struct gs_event *event = placed->event;
     if (event->kind == GS_EVENT_RECORD) {
-        gs_pf_write_record(event, out);
+        write_record(event, out);
         return;
     }
-    uint64_t uuid = perfetto->lane_uuid_base + placed->lane.serial;
+    uint64_t uuid = perfetto->lane_uuid_base + placed->lane_serial;
     if (event->track->kind == GS_TRACK_PROCESS) {
         const struct gs_process *process = event->track->process;
         declare_process(perfetto, process, out);
-        uuid = event->is_global ? process->id | GS_PF_GLOBAL_UUID_BIT : gs_pf_process_uuid(process);
+        uuid = event->is_global ? process->id | GS_PF_GLOBAL_UUID_BIT : process_uuid(process);
         if (event->is_global)
-            gs_pf_write_track(process, uuid, NULL, "Global", out);
+            write_track(process, uuid, NULL, "Global", out);
     }
 
-    uint8_t *packet = gs_pf_open_packet(out, GS_PF_EVENT_BYTES);
+    uint8_t *packet = open_packet(out, MAX_EVENT_BYTES);
     if (!packet)
         return;
     uint8_t *body;
-    uint8_t *at = gs_pf_open_event(packet, placed->place.time_ns, event_type(placed), uuid, &body);
+    uint8_t *at = open_event(packet, placed->place.time_ns, event_type(placed), uuid, &body);
     at = event->kind == GS_EVENT_COUNTER
              ? gs_pb_double(at, GS_PF_EVENT_DOUBLE_COUNTER_VALUE, event->value)
              : put_details(perfetto, at, placed);
@@ -417,12 +554,12 @@ static void write_event(void *state, const struct gs_placed_event *placed, struc
         at = put_declarations(declarations, out, &packet, at);
     if (!at)
         return;
-    gs_pf_close_packet(out, packet, at);
+    close_packet(out, packet, at);
 
     if (event->kind != GS_EVENT_SPAN)
         return;
     if (!placed->place.is_overflow)
-        gs_pf_write_span_end(event, uuid, out);
+        write_span_end(event, uuid, out);
     if (gs_category_is_action(event->category))
         remember_action(perfetto, event);
 }
@@ -430,7 +567,7 @@ static void write_event(void *state, const struct gs_placed_event *placed, struc
 /* The rest is the hot path, for an action that is much like the one before it. It gives the same
  * bytes as write_event for a quarter of the instructions, by patching copies of a packet. */
 
-/* Without it, a compiler takes all after so many early returns for cold code. */
+/* Without this, a compiler treats whatever follows so many early returns as cold code. */
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 /* The core that writes the file had the buffer last, so it is prefetched this far ahead. */
 #define PREFETCHED_BYTES 512
@@ -469,7 +606,7 @@ __attribute__((noinline)) static void make_pattern(struct perfetto *perfetto,
                                                    const struct gs_event *span, struct gs_bytes out)
 {
     size_t start = out.count;
-    gs_pf_write_span_end(span, perfetto->lane_uuid_base, &out);
+    write_span_end(span, perfetto->lane_uuid_base, &out);
     perfetto->pattern.time_high = span->end_ns >> GS_PB_LOW_BITS;
     perfetto->pattern.size = out.count - start;
     memcpy(perfetto->pattern.bytes, out.items + start, perfetto->pattern.size);
@@ -517,7 +654,7 @@ static bool write_repeat(void *state, const struct gs_event *span, uint32_t lane
                    span->arg_count != last->arg_count || !span->shader || !span->name ||
                    span->flow_out || !repeats_work(context, last, span) || time_high == 0 ||
                    start_ns >> GS_PB_LOW_BITS != time_high || lane_serial >> (GS_PB_LOW_BITS - 1) ||
-                   out->capacity - out->count < GS_PF_EVENT_BYTES;
+                   out->capacity - out->count < MAX_EVENT_BYTES;
     if (RARELY(differs))
         return false;
     const struct cached_shader *cached = find_shader(perfetto, span->shader->hash);
@@ -545,7 +682,7 @@ static bool write_repeat(void *state, const struct gs_event *span, uint32_t lane
     head_end[-TYPE_BEFORE_END] = GS_PF_SLICE_BEGIN;
     head_end[-EVENT_LENGTH_BEFORE_END] = (uint8_t)(at - (head_end - EVENT_LENGTH_BEFORE_END + 1));
     at = gs_pb_uint(at, GS_PF_PACKET_SEQUENCE_FLAGS, GS_PF_NEEDS_STATE);
-    at = gs_pb_uint(at, GS_PF_PACKET_SEQUENCE_ID, GS_PF_SEQUENCE);
+    at = gs_pb_uint(at, GS_PF_PACKET_SEQUENCE_ID, SEQUENCE_ID);
     size_t length = (size_t)(at - (packet + PACKET_LENGTH_AT + 1));
     if (RARELY(length >= 0x80))
         return false;

@@ -174,7 +174,8 @@ static void read_own_event(struct decoder *decoder)
     const struct gs_chrome_object *json = &decoder->json;
     uint32_t pid;
     uint32_t tid;
-    if (gs_scan_text_bytes(&decoder->scanner) > GS_TEXT_MAX_BYTES && has_long_text(json))
+    if (decoder->scanner.texts_end - input->reader->event_texts > GS_TEXT_MAX_BYTES &&
+        has_long_text(json))
         gs_input_refuse(input, GS_TEXT_TOO_LONG);
     if (!json->members[GS_MEMBER_PH] || !parse_id(json->members[GS_MEMBER_PID], &pid))
         gs_input_refuse(input, "an event has no valid \"ph\" and \"pid\"");
@@ -286,12 +287,6 @@ static void read_documents(void *state)
     }
 }
 
-static void pass_on_foreign(void *foreign)
-{
-    gs_foreign_arrange(foreign);
-    gs_foreign_emit(foreign);
-}
-
 void gs_read_chrome(struct gs_input *input)
 {
     struct decoder decoder = {
@@ -303,6 +298,6 @@ void gs_read_chrome(struct gs_input *input)
     if (!gs_input_try(input, read_documents, &decoder) && !decoder.is_between_events)
         gs_input_note(input, GS_READ_CUT);
     if (decoder.is_foreign && gs_read_succeeded(input->status))
-        gs_input_try(input, pass_on_foreign, &decoder.foreign);
+        gs_input_try(input, gs_foreign_emit, &decoder.foreign);
     gs_foreign_finish(&decoder.foreign);
 }

@@ -1,4 +1,4 @@
-/* Passes the arranged items of another tool's file on as events, one process after another. */
+/* Passes the items of another tool's file on as events, one process after another. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -11,12 +11,6 @@
 /* A time after 2001 is the wall clock's: no machine has been up that long. */
 #define EPOCH_TIMES_NS UINT64_C(1000000000000000000)
 
-struct emitter {
-    struct gs_foreign *foreign;
-    struct gs_input_process *process;
-    uint32_t track_count;
-};
-
 static uint32_t id_or_made_up(const char *text, uint32_t number)
 {
     uint64_t id;
@@ -24,10 +18,9 @@ static uint32_t id_or_made_up(const char *text, uint32_t number)
     return is_real ? (uint32_t)id : FIRST_MADE_UP_ID + number;
 }
 
-static struct gs_input_track *declare_track(struct emitter *emitter, struct gs_foreign_row *row,
+static struct gs_input_track *declare_track(struct gs_foreign *foreign, struct gs_foreign_row *row,
                                             enum gs_foreign_track which)
 {
-    struct gs_foreign *foreign = emitter->foreign;
     bool is_on_gpu =
         row->has_work && foreign->only_process && row->process != foreign->only_process;
     const char *suffix = which == GS_FOREIGN_OVERLAPS                ? " overlaps"
@@ -38,7 +31,7 @@ static struct gs_input_track *declare_track(struct emitter *emitter, struct gs_f
         snprintf(name, sizeof name, "GPU %s %s%s", row->process->pid, row->name, suffix);
     else
         snprintf(name, sizeof name, "%s%s", row->name, suffix);
-    struct gs_track track = {.index = ++emitter->track_count,
+    struct gs_track track = {.index = ++foreign->track_count,
                              .kind = *suffix ? GS_TRACK_OTHER : row->kind,
                              .name = name};
     if (which == GS_FOREIGN_QUEUE) {
@@ -51,12 +44,12 @@ static struct gs_input_track *declare_track(struct emitter *emitter, struct gs_f
     } else if (track.kind == GS_TRACK_THREAD) {
         /* The scratch map has the tids that are taken. */
         track.tid = id_or_made_up(row->tid, track.index);
-        uint64_t key = (uint64_t)emitter->process->own_track.track.index << 32 | track.tid;
+        uint64_t key = (uint64_t)foreign->process->own_track.track.index << 32 | track.tid;
         if (gs_map_get(&foreign->scratch, key))
             track.tid = FIRST_MADE_UP_ID + track.index;
         gs_foreign_put(foreign, key, row);
     }
-    return gs_input_declare_track(foreign->input, emitter->process, &track);
+    return gs_input_declare_track(foreign->input, foreign->process, &track);
 }
 
 struct arg_list {
@@ -142,9 +135,8 @@ static void describe_span(struct gs_foreign *foreign, const struct gs_item *span
     event->work.self_ns = gs_busy_time_add(&queue->busy, span->start_ns, span->end_ns);
 }
 
-static void emit_item(struct emitter *emitter, const struct gs_item *item, bool is_end)
+static void emit_item(struct gs_foreign *foreign, const struct gs_item *item, bool is_end)
 {
-    struct gs_foreign *foreign = emitter->foreign;
     struct arg_list args;
     list_args(foreign, item, is_end, &args);
     foreign->remarks[GS_REMARK_EXCESS_ARG] += args.excess;
@@ -166,10 +158,10 @@ static void emit_item(struct emitter *emitter, const struct gs_item *item, bool 
     }
     if (item->kind <= GS_ITEM_FRAME && !is_end)
         describe_span(foreign, item, &event);
-    struct gs_input_track *track = &emitter->process->own_track;
+    struct gs_input_track *track = &foreign->process->own_track;
     if (!event.is_global && item->kind != GS_ITEM_PROCESS_INSTANT) {
         struct gs_input_track **declared = &item->row->tracks[item->track];
-        track = *declared = *declared ?: declare_track(emitter, item->row, item->track);
+        track = *declared = *declared ?: declare_track(foreign, item->row, item->track);
     }
     event.track = &track->track;
     gs_input_emit(foreign->input, &event);
@@ -183,9 +175,8 @@ static int by_end(const void *left, const void *right)
 }
 
 /* A zone's end and a frame's span are emitted when their time has come, as a live writer does. */
-static void emit_items(struct emitter *emitter, const struct gs_item *items, size_t count)
+static void emit_items(struct gs_foreign *foreign, const struct gs_item *items, size_t count)
 {
-    struct gs_foreign *foreign = emitter->foreign;
     foreign->ends.count = 0;
     for (const struct gs_item *item = items; item < items + count; item++)
         if (item->kind == GS_ITEM_FRAME || (is_zone(item) && item->end_ns > item->start_ns))
@@ -195,16 +186,16 @@ static void emit_items(struct emitter *emitter, const struct gs_item *items, siz
     const struct gs_item **ends = foreign->ends.items;
     for (size_t i = 0, end = 0; i < count || end < foreign->ends.count;) {
         if (end < foreign->ends.count && (i == count || ends[end]->end_ns <= items[i].start_ns)) {
-            emit_item(emitter, ends[end], is_zone(ends[end]));
+            emit_item(foreign, ends[end], is_zone(ends[end]));
             end++;
             continue;
         }
         const struct gs_item *item = &items[i++];
         if (item->kind == GS_ITEM_SPAN ||
             (item->kind >= GS_ITEM_INSTANT && item->kind <= GS_ITEM_COUNTER))
-            emit_item(emitter, item, false);
+            emit_item(foreign, item, false);
         if (is_zone(item) && item->end_ns == item->start_ns)
-            emit_item(emitter, item, true);
+            emit_item(foreign, item, true);
     }
 }
 
@@ -214,16 +205,15 @@ static const struct gs_foreign_process *process_of(const struct gs_foreign *fore
     return foreign->only_process ?: item->row->process;
 }
 
-static void start_process(struct emitter *emitter, const struct gs_item *first)
+static void start_process(struct gs_foreign *foreign, const struct gs_item *first)
 {
-    struct gs_foreign *foreign = emitter->foreign;
     const struct gs_foreign_process *process = process_of(foreign, first);
     const uint64_t identity[] = {foreign->fingerprint, gs_hash_text(process->pid), foreign->rank,
                                  foreign->base_time_ns};
     const struct gs_process declared = {gs_hash(identity, sizeof identity) >> 2,
                                         id_or_made_up(process->pid, process->number),
                                         process->name};
-    emitter->process = gs_input_declare_process(foreign->input, &declared);
+    foreign->process = gs_input_declare_process(foreign->input, &declared);
 
     struct arg_list args = {0};
     add_arg(&args, GS_UINT_ARG("format", GS_FORMAT_VERSION));
@@ -236,55 +226,55 @@ static void start_process(struct emitter *emitter, const struct gs_item *first)
     uint64_t realtime_ns = foreign->base_time_ns + first->start_ns - foreign->shift_ns;
     if (realtime_ns >= EPOCH_TIMES_NS && realtime_ns <= INT64_MAX)
         add_arg(&args, GS_UINT_ARG("realtime_ns", realtime_ns));
-    gs_input_emit_record(foreign->input, emitter->process, GS_RECORD_PROCESS, first->start_ns,
+    gs_input_emit_record(foreign->input, foreign->process, GS_RECORD_PROCESS, first->start_ns,
                          args.items, args.count);
     GS_ARRAY_FOR_EACH (device, &foreign->devices) {
         const struct gs_arg facts[] = {GS_TEXT_ARG("api", foreign->api),
                                        GS_UINT_ARG("device", device->number),
                                        GS_TEXT_ARG("name", device->name)};
-        gs_input_emit_record(foreign->input, emitter->process, GS_RECORD_DEVICE, first->start_ns,
+        gs_input_emit_record(foreign->input, foreign->process, GS_RECORD_DEVICE, first->start_ns,
                              facts, GS_COUNT_OF(facts));
     }
     foreign->devices.count = 0;
 }
 
-static void emit_notice(struct emitter *emitter, const char *what, uint64_t count)
+static void emit_notice(struct gs_foreign *foreign, const char *what, uint64_t count)
 {
     char text[160];
     snprintf(text, sizeof text, "%s: %" PRIu64, what, count);
     if (count > 0)
-        gs_input_emit_record(emitter->foreign->input, emitter->process, GS_RECORD_NOTICE,
-                             emitter->foreign->last_ns, &GS_TEXT_ARG("text", text), 1);
+        gs_input_emit_record(foreign->input, foreign->process, GS_RECORD_NOTICE, foreign->last_ns,
+                             &GS_TEXT_ARG("text", text), 1);
 }
 
-static void end_process(struct emitter *emitter, bool is_last)
+static void end_process(struct gs_foreign *foreign, bool is_last)
 {
-    const struct gs_foreign *foreign = emitter->foreign;
     uint64_t counts[GS_LOSS_COUNT] = {0};
     if (is_last) {
-#define EMIT_REMARK(remark, text) emit_notice(emitter, text, foreign->remarks[remark]);
+#define EMIT_REMARK(remark, text) emit_notice(foreign, text, foreign->remarks[remark]);
         GS_REMARKS(EMIT_REMARK)
-        emit_notice(emitter, "nanoseconds added to every time, since some were negative",
+        emit_notice(foreign, "nanoseconds added to every time, since some were negative",
                     foreign->shift_ns);
         counts[GS_LOSS_INVALID] =
             foreign->remarks[GS_REMARK_STRAY_END] + foreign->remarks[GS_REMARK_NOT_A_NUMBER];
         counts[GS_LOSS_UNFINISHED] = foreign->untimed;
     }
-    gs_input_end_process(foreign->input, emitter->process, foreign->last_ns, counts,
+    gs_input_end_process(foreign->input, foreign->process, foreign->last_ns, counts,
                          foreign->input->status == GS_READ_COMPLETE);
 }
 
-void gs_foreign_emit(struct gs_foreign *foreign)
+void gs_foreign_emit(void *state)
 {
-    struct emitter emitter = {.foreign = foreign};
+    struct gs_foreign *foreign = state;
+    gs_foreign_arrange(foreign);
     const struct gs_item *items = foreign->items.items;
     gs_foreign_reset_scratch(foreign);
     for (size_t first = 0, end = 0; first < foreign->items.count; first = end) {
         while (end < foreign->items.count &&
                process_of(foreign, &items[end]) == process_of(foreign, &items[first]))
             end++;
-        start_process(&emitter, &items[first]);
-        emit_items(&emitter, &items[first], end - first);
-        end_process(&emitter, end == foreign->items.count);
+        start_process(foreign, &items[first]);
+        emit_items(foreign, &items[first], end - first);
+        end_process(foreign, end == foreign->items.count);
     }
 }

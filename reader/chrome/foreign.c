@@ -104,17 +104,11 @@ void gs_foreign_add_device(struct gs_foreign *foreign, uint64_t number, const ch
     *GS_INPUT_PUSH(foreign->input, &foreign->devices) = device;
 }
 
-static const char *member_or(const struct gs_chrome_object *json, enum gs_chrome_member member,
-                             const char *fallback)
-{
-    return json->members[member] ? json->members[member] : fallback;
-}
-
 static struct gs_foreign_row *thread_of(struct gs_foreign *foreign,
                                         const struct gs_chrome_object *json)
 {
-    return gs_foreign_row(foreign, member_or(json, GS_MEMBER_PID, "0"), GS_TRACK_THREAD,
-                          member_or(json, GS_MEMBER_TID, "0"));
+    return gs_foreign_row(foreign, json->members[GS_MEMBER_PID] ?: "0", GS_TRACK_THREAD,
+                          json->members[GS_MEMBER_TID] ?: "0");
 }
 
 static void add_metadata(struct gs_foreign *foreign, const struct gs_chrome_object *json)
@@ -174,12 +168,12 @@ static void add_counters(struct gs_foreign *foreign, const struct gs_chrome_obje
             continue;
         }
         const char *series = strcmp(json->args[i].name, "value") ? json->args[i].name : "";
-        const char *id = member_or(json, GS_MEMBER_ID, "");
+        const char *id = json->members[GS_MEMBER_ID] ?: "";
         char name[GS_TEXT_MAX_BYTES];
         snprintf(name, sizeof name, "%s%s%s%s%s", item.name, *id ? " " : "", id, *series ? " " : "",
                  series);
         item.row =
-            gs_foreign_row(foreign, member_or(json, GS_MEMBER_PID, "0"), GS_TRACK_COUNTER, name);
+            gs_foreign_row(foreign, json->members[GS_MEMBER_PID] ?: "0", GS_TRACK_COUNTER, name);
         push_item(foreign, item);
     }
 }
@@ -193,7 +187,7 @@ static bool kind_of(const struct gs_chrome_object *json, uint8_t *kind)
         GS_ITEM_INSTANT,   GS_ITEM_INSTANT,  GS_ITEM_INSTANT, GS_ITEM_COUNTER, GS_ITEM_FLOW_START,
         GS_ITEM_FLOW_STEP, GS_ITEM_FLOW_END,
     };
-    const char *phase = member_or(json, GS_MEMBER_PH, "");
+    const char *phase = json->members[GS_MEMBER_PH] ?: "";
     const char *found = *phase && !phase[1] ? strchr(phases, *phase) : NULL;
     if (!found)
         return false;
@@ -212,7 +206,7 @@ static void read_times(struct gs_foreign *foreign, const struct gs_chrome_object
                        struct gs_item *item)
 {
     struct gs_input *input = foreign->input;
-    const char *start = member_or(json, GS_MEMBER_TS, "");
+    const char *start = json->members[GS_MEMBER_TS] ?: "";
     bool is_negative = *start == '-';
     uint64_t ns;
     if (!gs_chrome_parse_microseconds(start + is_negative, &ns) || ns > INT64_MAX / 2)
@@ -223,7 +217,7 @@ static void read_times(struct gs_foreign *foreign, const struct gs_chrome_object
     if (item->kind != GS_ITEM_SPAN)
         return;
     /* Chrome and Perfetto write a span that had not ended with no length, or -1. */
-    const char *length = member_or(json, GS_MEMBER_DUR, "-1");
+    const char *length = json->members[GS_MEMBER_DUR] ?: "-1";
     if (!gs_chrome_parse_microseconds(length + (*length == '-'), &ns) || ns > INT64_MAX / 2)
         gs_input_fail(input, "a span has no valid \"dur\" in microseconds: '%.40s'", length);
     item->is_unfinished = *length == '-' && ns > 0;
@@ -233,8 +227,8 @@ static void read_times(struct gs_foreign *foreign, const struct gs_chrome_object
 static void place_item(struct gs_foreign *foreign, const struct gs_chrome_object *json,
                        struct gs_item *item)
 {
-    const char *pid = member_or(json, GS_MEMBER_PID, "0");
-    const char *id = member_or(json, GS_MEMBER_ID2, member_or(json, GS_MEMBER_ID, ""));
+    const char *pid = json->members[GS_MEMBER_PID] ?: "0";
+    const char *id = json->members[GS_MEMBER_ID2] ?: json->members[GS_MEMBER_ID] ?: "";
     bool is_async = strchr("beSFnTp", *json->members[GS_MEMBER_PH]) != NULL;
     bool is_local = is_async ? !strstr(id, "\"global\"") : strstr(id, "\"local\"") != NULL;
     item->row =
@@ -275,7 +269,7 @@ void gs_foreign_add(struct gs_foreign *foreign, const struct gs_chrome_object *j
     foreign->remarks[GS_REMARK_UNKNOWN_MEMBER] +=
         json->members[GS_MEMBER_UNKNOWN] || json->members[GS_MEMBER_ARGS];
 
-    const char *category = member_or(json, GS_MEMBER_CAT, "");
+    const char *category = json->members[GS_MEMBER_CAT] ?: "";
     bool is_ours =
         gs_category_from_name(category) != GS_CATEGORY_OTHER || !strcmp(category, "gpu.failed");
     item.category_name = is_ours ? add_marked_text(foreign, category) : add_text(foreign, category);

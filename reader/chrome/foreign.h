@@ -124,6 +124,8 @@ struct gs_foreign {
     uint64_t untimed;
     uint64_t fingerprint; /* tells this file's processes and flows from another's */
     uint32_t flow_start_count;
+    uint32_t track_count;
+    struct gs_input_process *process; /* the one being emitted */
     uint64_t last_ns;
     uint64_t shift_ns; /* added to every time, so that none is negative */
 
@@ -157,8 +159,9 @@ void gs_foreign_read_member(struct gs_foreign *foreign, struct gs_scanner *scann
 /* Given whole spans in start order, finds GPU work, devices and frames. It may add items. */
 void gs_foreign_recognise(struct gs_foreign *foreign);
 
-/* arrange.c pairs, sorts and nests the items, and ties flows to spans. emit.c passes them on. */
+/* arrange.c pairs, sorts and nests the items, and ties flows to spans. */
 void gs_foreign_arrange(struct gs_foreign *foreign);
-void gs_foreign_emit(struct gs_foreign *foreign);
+/* emit.c has a gs_foreign arranged, and passes it on. This is a step for gs_input_try. */
+void gs_foreign_emit(void *state);
 
 #endif

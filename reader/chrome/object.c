@@ -1,5 +1,7 @@
 #include "reader/chrome/object.h"
 
+#include <ctype.h>
+
 static enum gs_chrome_member member_of(const struct gs_token *key)
 {
 #define MATCH(member, name)                                                            \
@@ -7,11 +9,6 @@ static enum gs_chrome_member member_of(const struct gs_token *key)
         return member;
     GS_CHROME_MEMBERS(MATCH)
     return GS_MEMBER_UNKNOWN;
-}
-
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
 }
 
 bool gs_chrome_parse_microseconds(const char *text, uint64_t *time_ns)
@@ -22,9 +19,10 @@ bool gs_chrome_parse_microseconds(const char *text, uint64_t *time_ns)
     uint64_t fraction_ns = 0;
     rest += *rest == '.';
     for (int place = 0; place < 3; place++)
-        fraction_ns = fraction_ns * 10 + (is_digit(*rest) ? (uint64_t)(*rest++ - '0') : 0);
+        fraction_ns =
+            fraction_ns * 10 + (isdigit((unsigned char)*rest) ? (uint64_t)(*rest++ - '0') : 0);
     fraction_ns += *rest >= '5' && *rest <= '9';
-    while (is_digit(*rest))
+    while (isdigit((unsigned char)*rest))
         rest++;
     if (*rest == '\0')
         return !__builtin_mul_overflow(*time_ns, 1000, time_ns) &&

@@ -13,10 +13,11 @@
 #define FREE_EXPANSION_MIB 16
 #define MAX_EXPANSION 200
 /* A reader spends at most this much on the processes, tracks and lanes of all its files. */
-#define MAX_CATALOG_MIB 128
+#define MAX_TRACKS_MIB 128
 /* The allocator, the list and the map take this much for each allocation. */
 #define OVERHEAD_BYTES 64
 #define MAP_BITS 14
+#define MAX_CAUSE_BYTES 256
 
 bool gs_input_try(struct gs_input *input, void (*step)(void *state), void *state)
 {
@@ -41,12 +42,13 @@ void gs_input_stop(struct gs_input *input, enum gs_read_status status)
 void gs_input_fail(struct gs_input *input, const char *format, ...)
 {
     if (input->status != GS_READ_FAILED) {
-        int length = input->place_unit ? sprintf(input->error, "%s %" PRIu64 ": ",
-                                                 input->place_unit, input->place)
-                                       : 0;
+        char *at = input->reader->error;
+        at += sprintf(at, "%.*s: ", GS_PATH_SIZE, input->path);
+        if (input->place_unit)
+            at += sprintf(at, "%s %" PRIu64 ": ", input->place_unit, input->place);
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(input->error + length, sizeof input->error - (size_t)length, format, arguments);
+        vsnprintf(at, MAX_CAUSE_BYTES, format, arguments);
         va_end(arguments);
     }
     gs_input_stop(input, GS_READ_FAILED);
@@ -62,7 +64,7 @@ void gs_input_refuse(struct gs_input *input, const char *what)
 
 void gs_input_open(struct gs_input *input)
 {
-    input->at = input->end = input->catalog->buffer;
+    input->at = input->end = input->reader->buffer;
     input->file = gzopen(input->path, "rbe");
     if (!input->file)
         gs_input_fail(input, "%s", strerror(errno));
@@ -82,13 +84,6 @@ void gs_input_close(struct gs_input *input)
         gs_input_note(input, GS_READ_EMPTY);
     if (input->running_processes > 0 || input->missing_parts > 0)
         gs_input_note(input, GS_READ_UNFINISHED);
-}
-
-void gs_catalog_finish(struct gs_catalog *catalog)
-{
-    GS_ARRAY_FOR_EACH (allocation, &catalog->allocations)
-        free(*allocation);
-    GS_ARRAY_FINISH(&catalog->allocations);
 }
 
 static void note_end(struct gs_input *input)
@@ -129,13 +124,13 @@ void gs_input_expand(struct gs_input *input, size_t size)
 
 bool gs_input_refill(struct gs_input *input, size_t size)
 {
-    struct gs_catalog *catalog = input->catalog;
+    struct gs_reader *reader = input->reader;
     if (input->is_drained)
         return false;
     size_t count = (size_t)(input->end - input->at);
-    input->at = memmove(catalog->buffer, input->at, count);
+    input->at = memmove(reader->buffer, input->at, count);
     while (count < size) {
-        int added = gzread(input->file, catalog->buffer + count, GS_INPUT_BLOCK_BYTES);
+        int added = gzread(input->file, reader->buffer + count, GS_INPUT_BLOCK_BYTES);
         if (added <= 0) {
             note_end(input);
             break;
@@ -144,11 +139,11 @@ bool gs_input_refill(struct gs_input *input, size_t size)
         input->end_offset += (size_t)added;
     }
     input->end = input->at + count;
-    if (catalog->report_progress) {
+    if (reader->report_progress) {
         uint64_t bytes = stored_bytes(input);
-        catalog->done_bytes += bytes - input->counted_bytes;
+        reader->done_bytes += bytes - input->counted_bytes;
         input->counted_bytes = bytes;
-        catalog->report_progress(catalog->path, catalog->done_bytes, catalog->total_bytes);
+        reader->report_progress(reader->path, reader->done_bytes, reader->total_bytes);
     }
     gs_input_expand(input, 0);
     return count >= size;
@@ -180,21 +175,21 @@ void gs_input_check_format(struct gs_input *input, uint64_t version)
 
 static void charge(struct gs_input *input, size_t size)
 {
-    input->catalog->size += size + OVERHEAD_BYTES;
-    if (input->catalog->size > (size_t)MAX_CATALOG_MIB << 20)
-        gs_input_fail(input, "too many processes and tracks: the limit is %d MiB", MAX_CATALOG_MIB);
+    input->reader->size += size + OVERHEAD_BYTES;
+    if (input->reader->size > (size_t)MAX_TRACKS_MIB << 20)
+        gs_input_fail(input, "too many processes and tracks: the limit is %d MiB", MAX_TRACKS_MIB);
 }
 
 static void *allocate(struct gs_input *input, size_t size)
 {
     charge(input, size);
-    void **memory = GS_INPUT_PUSH(input, &input->catalog->allocations);
+    void **memory = GS_INPUT_PUSH(input, &input->reader->allocations);
     *memory = calloc(1, size);
     gs_input_check_memory(input, *memory);
     return *memory;
 }
 
-/* Returns a copy that lasts as long as the catalog. NULL stays NULL. */
+/* Returns a copy that lasts as long as the reader. NULL stays NULL. */
 static const char *copy_text(struct gs_input *input, const char *text)
 {
     char clean[GS_TEXT_MAX_BYTES + 1];
@@ -216,7 +211,7 @@ struct gs_input_process *gs_input_declare_process(struct gs_input *input,
     entry->process.name = copy_text(input, declared->name ? declared->name : "");
     entry->own_track.owner = entry;
     entry->own_track.track = (struct gs_track){
-        .index = input->catalog->track_count++,
+        .index = input->reader->track_count++,
         .kind = GS_TRACK_PROCESS,
         .process = &entry->process,
         .name = entry->process.name,
@@ -239,7 +234,7 @@ struct gs_input_track *gs_input_declare_track(struct gs_input *input,
     if (!entry) {
         entry = allocate(input, sizeof *entry);
         *entry = (struct gs_input_track){.track = *declared, .owner = owner};
-        entry->track.index = input->catalog->track_count++;
+        entry->track.index = input->reader->track_count++;
         entry->track.process = &owner->process;
         entry->track.name = copy_text(input, name);
         entry->track.api = copy_text(input, declared->api);
@@ -293,7 +288,7 @@ void gs_input_emit(struct gs_input *input, const struct gs_event *event)
         follow_process(input, process, event);
     input->has_event = true;
     input->last_time_ns = event->start_ns;
-    if (!input->catalog->callback(input->catalog->context, event))
+    if (!input->reader->callback(input->reader->context, event))
         gs_input_stop(input, GS_READ_STOPPED);
 }
 

@@ -11,6 +11,7 @@
 #include <zlib.h>
 
 #include "base/map.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "model/format/work_context.h"
 #include "model/losses.h"
@@ -22,7 +23,7 @@
 #define GS_INPUT_BLOCK_BYTES ((size_t)256 << 10)
 
 /* What all the files of one reader share. It owns their processes and tracks. */
-struct gs_catalog {
+struct gs_reader {
     gs_event_callback *callback;
     void *context;
     gs_progress_callback *report_progress; /* may be NULL */
@@ -32,6 +33,7 @@ struct gs_catalog {
     GS_ARRAY(void *) allocations;
     size_t size;
     uint32_t track_count;
+    char error[GS_PATH_SIZE + 512];
     uint8_t buffer[GS_INPUT_MAX_EVENT_BYTES + GS_INPUT_BLOCK_BYTES];
     char event_texts[GS_INPUT_MAX_EVENT_BYTES];
 };
@@ -49,16 +51,16 @@ struct gs_input_process {
     bool is_running; /* It has had an event, and no end record since. */
 };
 
-/* Set `catalog` and `path`, and the rest to zero. */
+/* Set `reader` and `path`, and the rest to zero. */
 struct gs_input {
-    struct gs_catalog *catalog;
+    struct gs_reader *reader;
     const char *path;
     gzFile file;
     const uint8_t *at; /* The decoder moves this through the unread bytes. */
     const uint8_t *end;
     uint64_t end_offset;    /* in the uncompressed file */
     uint64_t inner_bytes;   /* what the format has itself decompressed */
-    uint64_t counted_bytes; /* this file's share of the catalog's done_bytes */
+    uint64_t counted_bytes; /* this file's share of the reader's done_bytes */
     bool is_drained;
 
     struct gs_map processes;
@@ -75,7 +77,6 @@ struct gs_input {
     const char *place_unit; /* "line" or "byte", or NULL for a fault of the whole file */
     uint64_t place;
     const char *advice; /* for a file in this format that is not ours; may be NULL */
-    char error[384];
 };
 
 /* Calls `step`. Returns false if that was unwound. */
@@ -107,7 +108,6 @@ static inline void gs_input_check_memory(struct gs_input *input, bool is_allocat
 void gs_input_open(struct gs_input *input);
 /* Call this even if opening failed. It settles the status, and never unwinds. */
 void gs_input_close(struct gs_input *input);
-void gs_catalog_finish(struct gs_catalog *catalog);
 
 bool gs_input_refill(struct gs_input *input, size_t size);
 

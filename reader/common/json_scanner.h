@@ -19,7 +19,7 @@ struct gs_scanner {
     bool is_own;     /* gpuspan wrote the file, so what is past a limit is damage. */
     unsigned depth;  /* of open arrays and objects */
     bool is_first;   /* The innermost has had no item yet. */
-    char *texts_end; /* of the values that are alive, in the catalog's event_texts */
+    char *texts_end; /* of the values that are alive, in the reader's event_texts */
     char *room_end;
 };
 
@@ -41,13 +41,7 @@ struct gs_token {
 /* Ends the life of all values so far. */
 static inline void gs_scan_forget(struct gs_scanner *scanner)
 {
-    scanner->texts_end = scanner->input->catalog->event_texts;
-}
-
-/* Measures all the values that are alive. */
-static inline size_t gs_scan_text_bytes(const struct gs_scanner *scanner)
-{
-    return (size_t)(scanner->texts_end - scanner->input->catalog->event_texts);
+    scanner->texts_end = scanner->input->reader->event_texts;
 }
 
 /* The values that are alive at once may take `room` bytes. It counts lines in the input's place. */
@@ -58,7 +52,8 @@ int gs_scan_spaces(struct gs_scanner *scanner);
 static inline int gs_scan_peek(struct gs_scanner *scanner)
 {
     const struct gs_input *input = scanner->input;
-    return input->at<input->end && * input->at> ' ' ? *input->at : gs_scan_spaces(scanner);
+    bool is_there = input->at != input->end && *input->at > ' ';
+    return is_there ? *input->at : gs_scan_spaces(scanner);
 }
 
 /* Fails, saying what was expected in place of the next byte, unless the file ends here. */

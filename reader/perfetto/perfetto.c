@@ -52,7 +52,7 @@ struct decoder {
     struct known_shader shaders[1024]; /* by the iid of an event's name */
 
     struct gs_draft draft;
-    size_t draft_text_bytes; /* in the catalog's event_texts */
+    size_t draft_text_bytes; /* in the reader's event_texts */
     uint64_t type;
     uint64_t lane;
     struct gs_input_track *track;
@@ -185,7 +185,7 @@ static const char *copy_text(struct decoder *decoder, const struct gs_field *fie
         gs_input_refuse(decoder->input, GS_TEXT_TOO_LONG);
     if (field->value >= GS_INPUT_MAX_EVENT_BYTES - decoder->draft_text_bytes)
         gs_input_refuse(decoder->input, GS_INPUT_EVENT_TOO_LONG);
-    char *copy = decoder->input->catalog->event_texts + decoder->draft_text_bytes;
+    char *copy = decoder->input->reader->event_texts + decoder->draft_text_bytes;
     *(char *)mempcpy(copy, field->bytes.at, field->value) = '\0';
     decoder->draft_text_bytes += field->value + 1;
     return copy;

@@ -1,8 +1,9 @@
-/* What Mesa's u_trace calls GPU work, and what its names mean in our model.
+/* What Mesa's u_trace calls GPU work, and what its names and params mean in our model.
  * Any thread may call these functions. None blocks, and results are static or borrowed. */
 #ifndef GPUSPAN_READER_UTRACE_NAMES_H
 #define GPUSPAN_READER_UTRACE_NAMES_H
 
+#include "base/text.h"
 #include "model/event.h"
 
 /* The `timing` of a queue whose spans a Mesa driver wrote. Their `command` is the tracepoint. */
@@ -60,5 +61,27 @@ bool gs_utrace_is_drawcall(const struct gs_event *event);
 /* Mesa's names are words: at most this many letters, digits and '_'. */
 #define GS_UTRACE_MAX_WORD 127
 bool gs_utrace_is_word(const char *text);
+
+/* Accepts only digits, of a number below 2^63. Else it leaves *number as it was. */
+bool gs_utrace_parse_number(const char *text, uint64_t *number);
+
+/* These return NULL, or GS_NONE, if there is no such param. Of two, the later counts. */
+const char *gs_utrace_text(const struct gs_bytes *params, const char *name);
+uint64_t gs_utrace_number(const struct gs_bytes *params, const char *name);
+
+/* Returns the name of a stage's hash that is not hexadecimal, or NULL. */
+const char *gs_utrace_find_bad_hash(const struct gs_bytes *params);
+
+/* What an event points to. */
+struct gs_utrace_details {
+    struct gs_shader shader;
+    struct gs_arg args[GS_EVENT_MAX_ARGS];
+    char name[GS_STAGE_COUNT * 32];
+};
+
+/* Gives the event its arguments. One that has hashes gets its shader too, and its name unless
+ * gpuspan wrote it. */
+void gs_utrace_apply_params(struct gs_event *event, const struct gs_bytes *params,
+                            struct gs_utrace_details *details);
 
 #endif

@@ -1,8 +1,8 @@
-/* Finds each u_trace end its start, within its context. It is not thread-safe. */
+/* Turns u_trace's points into events. It is not thread-safe. */
 #ifndef GPUSPAN_READER_UTRACE_PAIRING_H
 #define GPUSPAN_READER_UTRACE_PAIRING_H
 
-#include "reader/utrace/context.h"
+#include "reader/common/input.h"
 
 #define GS_UTRACE_MAX_CONTEXTS 1024
 

@@ -6,14 +6,11 @@
 #include "reader/common/json_scanner.h"
 #include "reader/utrace/names.h"
 #include "reader/utrace/pairing.h"
-#include "reader/utrace/params.h"
 
 #define MAX_POINT_BYTES ((size_t)256 << 10)
 #define TOO_LONG "a u_trace event is over the limit of 256 KiB"
 /* In JSON, an event's keys and other members take room beside its params. */
 #define JSON_EXTRA_BYTES 16384
-/* Frames hold batches, which hold events, each in an array. */
-#define JSON_EVENT_DEPTH 5
 #define HEADER "frame,batch,time_ns,event"
 #define BLANKS " \t\r\n"
 #define NAME_SLOTS 256
@@ -228,21 +225,13 @@ bool gs_is_utrace_json(const struct gs_input *input)
            gs_input_has(input, at, "\"batches\"");
 }
 
-/* Returns the text of the next value if it is a string or a number. Else it returns NULL. */
-static const char *take_scalar(struct gs_scanner *scanner)
-{
-    if (gs_scan_peek(scanner) == '{' || gs_scan_peek(scanner) == '[') {
-        gs_scan_skip(scanner);
-        return NULL;
-    }
-    struct gs_token value = gs_scan_value(scanner);
-    return value.type == GS_TOKEN_STRING || value.type == GS_TOKEN_NUMBER ? value.text : NULL;
-}
-
-static bool is_at(struct gs_scanner *scanner, struct gs_token key, const char *name, char bracket)
-{
-    return strcmp(key.text, name) == 0 && gs_scan_peek(scanner) == bracket;
-}
+/* The scanner's depth inside each kind of object. Frames list batches, and batches list events. */
+enum level {
+    FRAME = 1,
+    BATCH = 3,
+    EVENT = 5,
+    PARAMS = 6,
+};
 
 static _Noreturn void refuse_mixture(struct decoder *decoder)
 {
@@ -250,7 +239,29 @@ static _Noreturn void refuse_mixture(struct decoder *decoder)
                                   "MESA_GPU_TRACEFILE for a file each, or use print_csv");
 }
 
-static void read_list(struct decoder *decoder, void (*read_object)(struct decoder *decoder))
+static void read_scalar(struct decoder *decoder, enum level level, const char *key)
+{
+    struct gs_utrace_point *point = &decoder->point;
+    struct gs_token value = gs_scan_value(&decoder->scanner);
+    if (value.type != GS_TOKEN_STRING && value.type != GS_TOKEN_NUMBER)
+        return;
+    if (level == PARAMS && point->params.count + value.length > MAX_POINT_BYTES)
+        gs_input_fail(decoder->input, TOO_LONG);
+    if (level == PARAMS)
+        add_param(point, key, value.text);
+    else if (level == EVENT && strcmp(key, "event") == 0)
+        point->name = value.text;
+    else if (level == EVENT && strcmp(key, "time_ns") == 0)
+        parse_number(decoder, key, value.text, &point->time_ns);
+    else if (level == FRAME && strcmp(key, "frame") == 0)
+        parse_number(decoder, key, value.text, &point->frame);
+    else if (level == FRAME && strcmp(key, "ctx") == 0)
+        parse_number(decoder, key, value.text, &point->context);
+}
+
+static void read_object(struct decoder *decoder, enum level level);
+
+static void read_list(struct decoder *decoder, enum level level)
 {
     struct gs_scanner *scanner = &decoder->scanner;
     for (gs_scan_enter(scanner); gs_scan_item(scanner);) {
@@ -258,80 +269,46 @@ static void read_list(struct decoder *decoder, void (*read_object)(struct decode
         if (gs_scan_peek(scanner) == '[')
             refuse_mixture(decoder);
         if (gs_scan_peek(scanner) == '{')
-            read_object(decoder);
+            read_object(decoder, level);
         else
             gs_scan_value(scanner);
     }
 }
 
-static void read_params(struct decoder *decoder)
-{
-    gs_scan_enter(&decoder->scanner);
-    for (struct gs_token key; gs_scan_member(&decoder->scanner, &key);) {
-        const char *value = take_scalar(&decoder->scanner);
-        if (value && decoder->point.params.count + strlen(value) > MAX_POINT_BYTES)
-            gs_input_fail(decoder->input, TOO_LONG);
-        if (value)
-            add_param(&decoder->point, key.text, value);
-    }
-}
-
-static void read_event(struct decoder *decoder)
+static void read_object(struct decoder *decoder, enum level level)
 {
     struct gs_scanner *scanner = &decoder->scanner;
     struct gs_utrace_point *point = &decoder->point;
-    point->name = "";
-    point->time_ns = GS_NONE;
-    gs_bytes_rewind(&point->params, 0);
+    /* A tool may have sorted the members, so that the frame's number comes last. */
+    point->frame += level == FRAME;
+    point->batch += level == BATCH;
+    if (level == EVENT) {
+        point->name = "";
+        point->time_ns = GS_NONE;
+        gs_bytes_rewind(&point->params, 0);
+    }
     gs_scan_enter(scanner);
     for (struct gs_token key; gs_scan_member(scanner, &key);) {
-        if (is_at(scanner, key, "params", '{')) {
-            read_params(decoder);
-            continue;
-        }
-        const char *value = take_scalar(scanner);
-        if (value && strcmp(key.text, "event") == 0)
-            point->name = value;
-        else if (value && strcmp(key.text, "time_ns") == 0)
-            parse_number(decoder, key.text, value, &point->time_ns);
-    }
-    if (!*point->name || point->time_ns == GS_NONE)
-        gs_input_fail(decoder->input, "a u_trace event needs \"event\" and \"time_ns\"");
-    gs_utrace_pairing_add(&decoder->pairing, point);
-}
-
-static void read_batch(struct decoder *decoder)
-{
-    struct gs_scanner *scanner = &decoder->scanner;
-    decoder->point.batch++;
-    gs_scan_enter(scanner);
-    for (struct gs_token key; gs_scan_member(scanner, &key); gs_scan_forget(scanner)) {
-        if (is_at(scanner, key, "batches", '['))
+        int first = gs_scan_peek(scanner);
+        if (first != '[' && first != '{')
+            read_scalar(decoder, level, key.text);
+        else if (first == '[' && level == FRAME && strcmp(key.text, "batches") == 0)
+            read_list(decoder, BATCH);
+        else if (first == '[' && level == BATCH && strcmp(key.text, "batches") == 0)
             refuse_mixture(decoder);
-        if (is_at(scanner, key, "events", '['))
-            read_list(decoder, read_event);
+        else if (first == '[' && level == BATCH && strcmp(key.text, "events") == 0)
+            read_list(decoder, EVENT);
+        else if (first == '{' && level == EVENT && strcmp(key.text, "params") == 0)
+            read_object(decoder, PARAMS);
         else
-            take_scalar(scanner);
+            gs_scan_skip(scanner);
+        if (level < EVENT)
+            gs_scan_forget(scanner);
     }
-}
-
-static void read_frame(struct decoder *decoder)
-{
-    struct gs_scanner *scanner = &decoder->scanner;
-    /* A tool may have sorted the members, so that the frame's number comes last. */
-    decoder->point.frame++;
-    gs_scan_enter(scanner);
-    for (struct gs_token key; gs_scan_member(scanner, &key); gs_scan_forget(scanner)) {
-        if (is_at(scanner, key, "batches", '[')) {
-            read_list(decoder, read_batch);
-            continue;
-        }
-        const char *value = take_scalar(scanner);
-        if (value && strcmp(key.text, "frame") == 0)
-            parse_number(decoder, key.text, value, &decoder->point.frame);
-        else if (value && strcmp(key.text, "ctx") == 0)
-            parse_number(decoder, key.text, value, &decoder->point.context);
-    }
+    if (level == EVENT && (!*point->name || point->time_ns == GS_NONE))
+        gs_input_fail(decoder->input, "a u_trace event needs \"event\" and \"time_ns\"");
+    if (level == EVENT)
+        gs_utrace_pairing_add(&decoder->pairing, point);
 }
 
 static void read_frames(void *state)
@@ -340,7 +317,7 @@ static void read_frames(void *state)
     uint64_t open_arrays = 0;
     for (int next; (next = gs_scan_peek(&decoder->scanner)) != GS_SCAN_END;) {
         if (next == '{') {
-            read_frame(decoder);
+            read_object(decoder, FRAME);
             continue;
         }
         if (!isspace(next) && !strchr(BETWEEN_FRAMES, next))
@@ -367,7 +344,7 @@ void gs_read_utrace_json(struct gs_input *input)
     };
     gs_scan_start(&decoder.scanner, input, MAX_POINT_BYTES + JSON_EXTRA_BYTES);
     gs_input_try(input, read_frames, &decoder);
-    if (decoder.scanner.depth >= JSON_EVENT_DEPTH)
+    if (decoder.scanner.depth >= EVENT)
         gs_input_note(input, GS_READ_CUT);
     finish(&decoder);
 }

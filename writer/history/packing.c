@@ -34,13 +34,11 @@ static inline void put_number(struct packer to, uint64_t number)
 
 static inline uint64_t get_number(struct gs_unpacker *from)
 {
-    uint64_t number = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = *from->at++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
-    }
+    uint64_t number = *from->at++;
+    /* Each further byte takes the place of the bit that announced it. */
+    for (unsigned shift = 7; from->at[-1] >= 0x80; shift += 7)
+        number += (uint64_t)(*from->at++ - 1) << shift;
+    return number;
 }
 
 /* The sign goes in the lowest bit, so that a small step back is short too. */
@@ -251,15 +249,12 @@ void gs_unpacker_start(struct gs_unpacker *unpacker, struct gs_packed_queue *que
 
 static bool open_block(struct gs_packed_queue *queue)
 {
-    struct gs_block *block = malloc(sizeof *block);
-    uint8_t *items = malloc(BLOCK_BYTES);
-    if (!block || !items) {
+    struct gs_block *block = calloc(1, sizeof *block);
+    if (!block || !gs_bytes_reserve(&block->bytes, BLOCK_BYTES)) {
         free(block);
-        free(items);
         return false;
     }
-    *block = (struct gs_block){.bytes = {.items = items, .capacity = BLOCK_BYTES},
-                               .serial = ++queue->block_count};
+    block->serial = ++queue->block_count;
     *(queue->last ? &queue->last->next : &queue->first) = block;
     queue->last = block;
     queue->size += BLOCK_BYTES;

@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "model/event_copy.h"
+#include "model/options.h"
 #include "model/output_path.h"
-#include "model/window_text.h"
 #include "writer/forward/forward.h"
 
 /* A thread that looks for tools may wait for the dynamic loader, whose lock the caller may hold. */

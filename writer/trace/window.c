@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "model/window_text.h"
+#include "model/options.h"
 
 /* The trigger's thread ends this soon after the collector, so it keeps no program alive. */
 #define WATCH_TIMEOUT_NS (100 * GS_NS_PER_MS)
