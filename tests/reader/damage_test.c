@@ -85,6 +85,20 @@ static void damage_in_the_middle_is_refused_with_its_place(void **state)
     }
 }
 
+/* The reader holds a begin back until the next packet tells whether it is half of a span. */
+static void a_zone_that_begins_just_before_damage_is_passed_on(void **state)
+{
+    static const struct gs_process process = {1, 2, "program"};
+    static const struct gs_track thread = {0, GS_TRACK_THREAD, &process, .name = "main"};
+    struct gs_trace *trace = gs_trace_create(GS_FORMAT_PERFETTO);
+    gs_trace_add(trace, &(struct gs_event){GS_EVENT_BEGIN, GS_CATEGORY_CPU_ZONE, .track = &thread,
+                                           .name = "zone"});
+    gs_bytes_append_text(&trace->bytes, "?");
+    gs_trace_save(trace, "a");
+    assert_refused("a", "no packet starts here");
+    gs_assert_same_lines(gs_read_lines("a").lines, gs_trace_lines(trace));
+}
+
 static void a_self_time_of_another_type_is_not_skipped(void **state)
 {
     gs_trace_save(gs_random_trace(GS_FORMAT_CHROME, 7, 100), "a");
@@ -169,6 +183,7 @@ int main(void)
         GS_TEST(a_cut_at_any_byte_keeps_what_came_before),
         GS_TEST(cut_gzip_is_incomplete_and_damaged_gzip_is_refused),
         GS_TEST(damage_in_the_middle_is_refused_with_its_place),
+        GS_TEST(a_zone_that_begins_just_before_damage_is_passed_on),
         GS_TEST(a_self_time_of_another_type_is_not_skipped),
         GS_TEST(any_corruption_is_read_or_explained),
         GS_TEST(what_is_not_our_trace_is_named),

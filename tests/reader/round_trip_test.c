@@ -52,6 +52,50 @@ static void spans_beyond_the_last_lane_come_back(void **state)
     }
 }
 
+/* Each member stays the same for eleven draws, and changes at a different draw from the others. */
+static struct gs_work work_of_draw(uint64_t draw)
+{
+    static const char *const texts[] = {"a", NULL, "b"};
+    struct gs_work work;
+#define SET_NUMBER(member, counts_up) work.member = ++draw / 11 % 3 ? draw / 11 : GS_NONE;
+#define SET_TEXT(member, is_name) work.member = texts[++draw / 11 % 3];
+    GS_WORK_MEMBERS(SET_NUMBER, SET_TEXT)
+    return work;
+}
+
+static bool check_work(void *context, const struct gs_event *event)
+{
+    struct gs_work expected = work_of_draw((*(uint64_t *)context)++);
+#define CHECK_NUMBER(member, counts_up) assert_int_equal(event->work.member, expected.member);
+#define CHECK_TEXT(member, is_name) \
+    assert_string_equal(event->work.member ?: "none", expected.member ?: "none");
+    GS_WORK_MEMBERS(CHECK_NUMBER, CHECK_TEXT)
+    assert_int_equal(event->arg_count, 0);
+    return true;
+}
+
+static void every_member_of_work_comes_back(void **state)
+{
+    static const struct gs_process process = {1, 2, "program"};
+    static const struct gs_track queue = {0, GS_TRACK_QUEUE, &process, .name = "Queue"};
+    for (enum gs_format format = 0; format <= GS_FORMAT_CHROME; format++) {
+        struct gs_trace *trace = gs_trace_create(format);
+        for (uint64_t i = 0; i < 100; i++)
+            gs_trace_add(trace, &(struct gs_event){.category = GS_CATEGORY_GPU_DRAW,
+                                                   .track = &queue,
+                                                   .name = "draw",
+                                                   .start_ns = 10 * i,
+                                                   .end_ns = 10 * i + 5,
+                                                   .work = work_of_draw(i)});
+        gs_trace_save(trace, "a");
+        uint64_t count = 0;
+        struct gs_reader *reader = gs_reader_create(check_work, &count);
+        assert_int_equal(gs_reader_read(reader, "a"), GS_READ_UNFINISHED);
+        gs_reader_destroy(reader);
+        assert_int_equal(count, 100);
+    }
+}
+
 static bool encode(void *context, const struct gs_event *event)
 {
     assert_in_range(event->track->index, 0, 23);
@@ -193,6 +237,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(random_events_come_back),
         GS_TEST(spans_beyond_the_last_lane_come_back),
+        GS_TEST(every_member_of_work_comes_back),
         GS_TEST(several_files_feed_one_encoder),
         GS_TEST(concatenated_and_gzipped_files_read_whole),
         GS_TEST(a_file_may_start_at_a_later_chunk),

@@ -35,7 +35,7 @@ static void add_instants(struct gs_trace *trace)
 static void add_draws(struct gs_trace *trace, uint64_t start_ns, bool has_static_names)
 {
     static const char *const zones[] = {"a/b", "a/b", "a/b", "a/c", NULL, NULL, "a/b"};
-    /* A zone's text is only borrowed, even where names last. */
+    /* A zone's text is only borrowed, even where names are static. */
     char zone[8];
     for (uint64_t i = 0; i < GS_COUNT_OF(zones); i++)
         ADD(trace, GS_EVENT_SPAN, GS_CATEGORY_GPU_DRAW, .track = &queue, .name = "draw",

@@ -253,6 +253,8 @@ static void names_the_place_of_a_fault(void **state)
                    "line 2: end_draw in frame 0 has no start");
     assert_refused(EVENTS "{\"event\": \"start_draw\"}", "line 2: a u_trace event needs");
     assert_refused(EVENTS "\n{\"event\" 1}", "line 3: invalid JSON");
+    assert_refused(EVENTS "{\"event\": \"mark\", \"time_ns\": 4},\n]}",
+                   "when contexts share a file");
     assert_refused(EVENTS "[\n", "line 2: u_trace contexts are mixed up");
 }
 

@@ -242,13 +242,13 @@ static void a_cut_file_opens_with_all_before_the_cut(void **state)
     }
 }
 
-/* Lasting names let the encoder take its quick way, for all that repeats the action before. */
+/* Static names let the encoder take its quick way, for all that repeats the action before. */
 static void static_names_change_no_byte(void **state)
 {
     static const char *const texts[] = {"a", "b", "", NULL};
     static const struct gs_track other = {4, GS_TRACK_QUEUE, &process, .name = "other"};
     struct files *plain = open_files();
-    struct files *lasting = open_files();
+    struct files *with_static = open_files();
     struct gs_random random = {5};
     struct gs_shader shader = {.hash_of = "spirv", .stage_mask = 1};
     struct gs_arg args[2] = {GS_UINT_ARG("a", 0), GS_UINT_ARG("b", 0)};
@@ -281,10 +281,12 @@ static void static_names_change_no_byte(void **state)
         span.has_static_names = false;
         assert_int_equal(gs_encoder_write(plain->encoders[0], &span, &plain->bytes[0]), 0);
         span.has_static_names = change != 15;
-        assert_int_equal(gs_encoder_write(lasting->encoders[0], &span, &lasting->bytes[0]), 0);
+        assert_int_equal(gs_encoder_write(with_static->encoders[0], &span, &with_static->bytes[0]),
+                         0);
     }
-    assert_int_equal(lasting->bytes[0].count, plain->bytes[0].count);
-    assert_true(memcmp(lasting->bytes[0].items, plain->bytes[0].items, plain->bytes[0].count) == 0);
+    assert_int_equal(with_static->bytes[0].count, plain->bytes[0].count);
+    assert_true(memcmp(with_static->bytes[0].items, plain->bytes[0].items, plain->bytes[0].count) ==
+                0);
 }
 
 static void the_tail_fits_its_room_whatever_the_counts(void **state)
