@@ -11,10 +11,10 @@
 #include "base/os/system.h"
 #include "base/os/types_linux.h"
 
-/* How long a process has to end after a stop signal. */
+/* A process has this long to end after a stop signal. */
 #define GS_STOP_PATIENCE_MS 5000
 #define GS_CHILD_STREAMS 10
-/* The path by which a child can open one of its streams. */
+/* A child can open one of its streams by this path. */
 #define GS_CHILD_STREAM_PATH(number) "/proc/self/fd/" #number
 
 /* Under each of these, a write to a closed pipe or past the file size limit only fails. */

@@ -17,7 +17,7 @@
 enum {
     POLL_MS = 20,
     TAKE_MS = 100,
-    /* How long descendants have to end before the next, harder signal. */
+    /* Descendants have this long to end before the next, harder signal. */
     ESCALATION_MS = 2000,
     /* A service manager signals the processes of a job one by one. */
     DELIVERY_MS = 20,

@@ -125,7 +125,7 @@ static void print_line(FILE *out, const char *label, uint64_t done, uint64_t tot
 static void draw(const char *label, uint64_t done, uint64_t total, const char *amount)
 {
     line.due_ms = gs_now_ms() + REDRAW_MS;
-    /* In one write, so that it does not flicker. */
+    /* The line goes out in one write, so that it does not flicker. */
     char text[1024] = "";
     FILE *out = has_terminal() ? fmemopen(text, sizeof text - 1, "w") : NULL;
     if (!out)

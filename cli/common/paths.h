@@ -24,7 +24,7 @@
 #define GS_PLACE_CUDA_LIBRARY "/lib/" GS_CUDA_LIBRARY_NAME ".0"
 #define GS_PLACE_NVTX_LIBRARY "/lib/" GS_NVTX_OWN_LIBRARY
 
-/* What the Vulkan loader takes for XDG_DATA_DIRS where that is not set. */
+/* The Vulkan loader takes this for XDG_DATA_DIRS where that is not set. */
 #define GS_DEFAULT_DATA_DIRS "/usr/local/share:/usr/share"
 
 /* Returns the path of `place`, such as "/lib", in the tree that this program is bin/gpuspan of. */

@@ -229,7 +229,7 @@ static void end_input(struct pass *pass, size_t first_member, enum gs_read_statu
         tally->left_out += count_missing(member->new_losses);
         tally->earlier_lost += count_missing(member->losses);
     }
-    /* Where no process shows the gap, one more is said to follow than does. */
+    /* Where no process shows the gap, the join record counts one more than there is. */
     struct input_count count = pass->input;
     uint64_t missing = count.declared > count.started ? count.declared - count.started
                                                       : status != GS_READ_COMPLETE && !had_running;

@@ -229,7 +229,7 @@ static void move_event(const struct gs_id_map *ids, struct gs_mapped_process *me
         event->flow_out += member->flow_offset;
     if (event->flow_in)
         event->flow_in += member->flow_offset;
-    /* In Chrome's format they hold for the whole file, and ranks count theirs alike. */
+    /* In Chrome's format async ids hold for the whole file, and ranks count theirs alike. */
     if (ids->clocks && event->kind >= GS_EVENT_ASYNC_BEGIN && event->kind <= GS_EVENT_ASYNC_END)
         event->async_id += (uint64_t)member->number << ASYNC_ID_BITS;
 

@@ -107,7 +107,7 @@ static void widen(uint64_t *first, uint64_t *last, uint64_t from, uint64_t to)
     *last = to > *last ? to : *last;
 }
 
-/* A process's frames tell its times, or its times the frames. */
+/* Trimming by frames learns each process's times, and trimming by time learns its frames. */
 static struct window asked_for(const struct gs_trimmer *trimmer)
 {
     const struct gs_trim *trim = &trimmer->trim;

@@ -1,4 +1,4 @@
-/* One thing that `gpuspan doctor` has to say. */
+/* One thing that `gpuspan doctor` has to say. Its texts are static or interned. */
 #ifndef GPUSPAN_CLI_DOCTOR_FINDING_H
 #define GPUSPAN_CLI_DOCTOR_FINDING_H
 

@@ -43,7 +43,7 @@ struct gs_median gs_readings_median(struct gs_readings *readings)
     return median;
 }
 
-/* Against the whole, untraced frame of the same round. */
+/* It compares with the whole, untraced frame of the same round. */
 static struct gs_median change_of(const struct gs_frame_samples *samples, size_t variant,
                                   double sign)
 {

@@ -64,7 +64,7 @@ struct gs_median gs_readings_median(struct gs_readings *readings);
 
 void gs_frame_judge(struct gs_frame_samples *samples, struct gs_frame_checkup *checkup);
 
-/* Whether the bounds are close enough for the median to be shown. */
+/* Returns whether the bounds are close enough for the median to be shown. */
 bool gs_slowdown_is_decided(struct gs_median slowdown);
 
 const char *gs_agreement_name(enum gs_agreement agreement); /* NULL if not checked */

@@ -105,7 +105,7 @@ enum {
     MAX_SLIPS = 2,
 };
 
-/* Whether `slips` letters that are added, missing, wrong or swapped can explain the difference. */
+/* Returns whether `slips` added, missing, wrong or swapped letters explain the difference. */
 static bool is_within(const char *typed, const char *word, size_t slips)
 {
     while (*word && *typed == *word)
@@ -131,7 +131,7 @@ void gs_guess_consider(struct gs_guess *guess, const char *word)
             *guess = (struct gs_guess){guess->typed, word, slips};
 }
 
-/* What getopt returns for the first long flag: more than any letter. */
+/* getopt returns this for the first long flag. It is more than any letter. */
 #define FIRST_LONG_FLAG 256
 
 static size_t place_of(const struct gs_arguments *arguments, const char *flag)
@@ -230,7 +230,7 @@ static bool refuse_unknown(const struct gs_arguments *arguments, const char *wor
     return gs_refuse(arguments, "unknown option '%s'", word);
 }
 
-/* As in "-o -- ./game", where getopt would name the trace "--". */
+/* This catches "-o -- ./game", where getopt would name the trace "--". */
 static bool is_flag_or_end(const struct gs_arguments *arguments, const char *word)
 {
     return strncmp(word, "--", 2) == 0 &&

@@ -9,7 +9,7 @@
 #undef cuEventElapsedTime
 CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT: older headers declare it too
 
-/* By symbol, where the header has a macro for the latest. */
+/* Where the header has a macro for the latest version, this names the symbol itself. */
 #define FUNCTIONS(X)                \
     X(cuCtxSetCurrent)              \
     X(cuCtxSynchronize)             \
@@ -104,7 +104,7 @@ static void measure_empty_pairs(void)
     TRY(cuEventCreate, &start, CU_EVENT_DEFAULT);
     TRY(cuEventCreate, &end, CU_EVENT_DEFAULT);
     for (int i = 0; i < GS_PROBE_PAIRS; i++) {
-        /* On an idle stream, the time to tell a step between the two would be in the pair. */
+        /* On an idle stream, the time to report a step between the two would be in the pair. */
         TRY(cuEventRecord, start, NULL);
         check("cuEventRecord", api.cuEventRecord(end, NULL));
         TRY(cuEventSynchronize, end);

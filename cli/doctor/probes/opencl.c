@@ -47,7 +47,7 @@ static void check(const char *function, cl_int status)
         gs_probe_give_up(GS_FACT_ERROR, "%s gave the error %d", function, status);
 }
 
-/* cl_loader_info, which older headers lack. */
+/* This uses cl_loader_info, which older headers lack. */
 static void report_loader_version(void)
 {
     enum {
@@ -169,7 +169,7 @@ void gs_probe_run(unsigned number, bool measures)
     cl_int status;
     cl_context context = CALL(clCreateContext, properties, 1, &device, NULL, NULL, &status);
     check("clCreateContext", status);
-    /* Without profiling, as most programs ask for it. */
+    /* The queue has no profiling, like those of most programs. */
     cl_command_queue queue = CALL(clCreateCommandQueue, context, device, 0, &status);
     check("clCreateCommandQueue", status);
     gs_probe_report_libraries();

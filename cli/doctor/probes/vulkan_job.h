@@ -1,4 +1,6 @@
-/* What the two Vulkan probes share: the loader's functions, and a device with one queue. */
+/* What the two Vulkan probes share: the loader's functions, and a device with one queue.
+ * gs_vulkan_job_finish frees a job, and the caller destroys whatever else it creates. Only the main
+ * thread may call these functions, and they block in the driver. */
 #ifndef GPUSPAN_CLI_DOCTOR_PROBES_VULKAN_JOB_H
 #define GPUSPAN_CLI_DOCTOR_PROBES_VULKAN_JOB_H
 
@@ -74,7 +76,7 @@
 #define GS_DECLARE_FUNCTION(name) extern PFN_##name name;
 GS_VULKAN_FUNCTIONS(GS_DECLARE_FUNCTION)
 
-/* Each gives up if the call fails. The second is for calls too frequent to tell of. */
+/* Each gives up if the call fails. The second is for calls too frequent to report. */
 #define GS_TRY(function, ...) gs_vulkan_check(#function, GS_STEP(function, __VA_ARGS__))
 #define GS_TRY_QUIETLY(function, ...) gs_vulkan_check(#function, function(__VA_ARGS__))
 void gs_vulkan_check(const char *function, VkResult result);
@@ -99,8 +101,8 @@ struct gs_vulkan_job {
 /* `extension` is one of the instance's, or NULL. */
 void gs_vulkan_open_machine(struct gs_vulkan_machine *machine, const char *extension);
 
-/* On the first family that has all of `needs` and timestamps, or else the last without timestamps.
- * False, with only the instance made, if no family has all of `needs`. */
+/* It takes the first family that has all of `needs` and timestamps, or else the last without
+ * timestamps. If no family has all of `needs`, it returns false with only the instance made. */
 bool gs_vulkan_job_init(struct gs_vulkan_job *job, unsigned device, VkQueueFlags needs,
                         const char *extension);
 void gs_vulkan_job_finish(const struct gs_vulkan_job *job);
@@ -117,7 +119,7 @@ VkQueryPool gs_vulkan_create_timestamps(const struct gs_vulkan_job *job, uint32_
 /* Waits for the first `count`. */
 void gs_vulkan_read_timestamps(const struct gs_vulkan_job *job, VkQueryPool pool, uint32_t count,
                                uint64_t *ticks);
-/* From the first of two timestamps to the second; 0 if they are reversed. */
+/* Returns the time from the first of two timestamps to the second, or 0 if they are reversed. */
 double gs_vulkan_interval_ns(const struct gs_vulkan_job *job, const uint64_t ticks[2]);
 
 #endif

@@ -17,7 +17,8 @@
 #include "base/os/child.h"
 #include "cli/doctor/probes/frame/scene.h"
 
-/* With that, a draw takes about as long as one of the 2,000 in a game's frame of 16 ms. */
+/* In a frame this long, a draw takes about as long as one of the 2,000 in a game's frame of 16 ms.
+ */
 #define TARGET_NS (4 * GS_NS_PER_MS)
 #define CALIBRATION_STEPS 12
 #define MAX_GROWTH 16 /* in one step */

@@ -5,7 +5,7 @@
 
 #include "model/options.h"
 
-/* What can be left out of it. */
+/* Each of these can be left out of the frame. */
 enum gs_frame_part {
     GS_PART_LIGHT_FRAGMENT,
     GS_PART_MEDIUM_FRAGMENT,

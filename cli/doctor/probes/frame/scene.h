@@ -1,4 +1,5 @@
-/* The Vulkan objects that the frame draws with. They need only Vulkan 1.0. */
+/* The Vulkan objects that the frame draws with. They need only Vulkan 1.0.
+ * gs_scene_finish frees them. Only the main thread may call these, and they block in the driver. */
 #ifndef GPUSPAN_CLI_DOCTOR_PROBES_FRAME_SCENE_H
 #define GPUSPAN_CLI_DOCTOR_PROBES_FRAME_SCENE_H
 
