@@ -17,7 +17,7 @@
 #define GS_DISPATCH(X, name, bind, ...) X(name, GS_CATEGORY_GPU_DISPATCH, GS_BIND_##bind, __VA_ARGS__)
 #define GS_COPY(X, name, ...) X(name, GS_CATEGORY_GPU_COPY, GS_BIND_NONE, __VA_ARGS__)
 
-#define GS_NO_SIZES (NULL), (0)
+#define GS_NO_SIZES (NULL), (GS_NONE)
 #define GS_GROUP_SIZES ("groups_x", "groups_y", "groups_z"), (x, y, z)
 #define GS_GROUPS GS_GROUP_SIZES, (uint32_t x, uint32_t y, uint32_t z), (x, y, z)
 #define GS_BASE_GROUPS GS_GROUP_SIZES, \

@@ -30,16 +30,13 @@ static void append_path(const struct gs_label_stack *stack, struct gs_bytes *pat
     }
 }
 
-uint32_t gs_labels_path(struct gs_labels *labels)
+void gs_labels_update_path(struct gs_labels *labels)
 {
-    if (!labels->is_path_current) {
-        size_t offset = labels->texts.count;
-        append_path(&labels->on_queue, &labels->texts);
-        append_path(&labels->in_buffers, &labels->texts);
-        labels->path = gs_labels_end_text(labels, offset);
-        labels->is_path_current = true;
-    }
-    return labels->path;
+    size_t offset = labels->texts.count;
+    append_path(&labels->on_queue, &labels->texts);
+    append_path(&labels->in_buffers, &labels->texts);
+    labels->path = gs_labels_end_text(labels, offset);
+    labels->is_path_current = true;
 }
 
 static void close_label(struct gs_labels *labels, const char *name, struct gs_closed_label label)

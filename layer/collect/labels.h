@@ -70,13 +70,20 @@ struct gs_labels {
 /* Begins, ends or inserts a label on one of the two stacks. */
 void gs_labels_apply(struct gs_labels *labels, struct gs_label_stack *stack, enum gs_op_kind kind,
                      const char *name);
-/* Returns the path of the open labels, as gs_work.labels has it, or GS_NO_TEXT. */
-uint32_t gs_labels_path(struct gs_labels *labels);
+void gs_labels_update_path(struct gs_labels *labels);
 /* Terminates the text that was appended from `offset` on, in place of its last byte. It returns the
  * offset, or GS_NO_TEXT if there was no room. */
 uint32_t gs_labels_end_text(struct gs_labels *labels, size_t offset);
 bool gs_labels_have_work(const struct gs_labels *labels);
 void gs_labels_finish(struct gs_labels *labels);
+
+/* Returns the path of the open labels, as gs_work.labels has it, or GS_NO_TEXT. */
+static inline uint32_t gs_labels_path(struct gs_labels *labels)
+{
+    if (!labels->is_path_current)
+        gs_labels_update_path(labels);
+    return labels->path;
+}
 
 static inline const char *gs_labels_text(const struct gs_labels *labels, uint32_t offset)
 {

@@ -12,7 +12,7 @@
 struct gs_timed_op {
     struct gs_extent extent;
     const struct gs_op *op;
-    uint32_t ordinal; /* for a pass, it only orders those that start together */
+    uint32_t ordinal; /* for a pass, its place in `timed` before any sorting */
     uint32_t labels;
     bool has_first_call;
     uint32_t pass_name; /* unless it has a debug name */
@@ -56,8 +56,10 @@ struct replay {
     uint32_t ordinal;
     uint64_t last_start_ns; /* of a ranked span */
     bool is_out_of_order;
+    bool has_outliers; /* timestamps outside the batch's own two */
     bool has_first_call;
-    uint64_t untimed[GS_LOSS_COUNT];
+    enum gs_loss untimed_loss;
+    uint64_t untimed_count;
     struct pass pass;
 };
 
@@ -93,12 +95,11 @@ static void describe_action(const struct gs_timed_op *timed, struct gs_event *sp
         return;
     }
 
-    const uint64_t sizes[GS_SIZE_COUNT] = {op->sizes.first, op->sizes.second, op->sizes.third};
-    size_t count = 0;
+    args[0] = GS_UINT_ARG(command->size_names[0], op->sizes.first);
+    args[1] = GS_UINT_ARG(command->size_names[1], op->sizes.second);
+    args[2] = GS_UINT_ARG(command->size_names[2], op->sizes.third);
     /* VK_WHOLE_SIZE is no size. */
-    for (; count < GS_SIZE_COUNT && command->size_names[count] && sizes[count] != GS_NONE; count++)
-        args[count] = GS_UINT_ARG(command->size_names[count], sizes[count]);
-    span->arg_count = count;
+    span->arg_count = op->sizes.first == GS_NONE ? 0 : command->size_count;
 }
 
 static void describe_pass(const struct gs_timeline *timeline, const struct gs_timed_op *timed,
@@ -193,6 +194,18 @@ static void write_closed_labels(struct gs_timeline *timeline)
 
 /* The walk gives each op its times. */
 
+/* Untimed actions mostly come in long rows with one reason, which the writer then counts at once.
+ */
+static void count_untimed(struct replay *replay, enum gs_loss loss, uint64_t count)
+{
+    if (loss != replay->untimed_loss) {
+        gs_count_loss(replay->timeline->trace, replay->untimed_loss, replay->untimed_count);
+        replay->untimed_loss = loss;
+        replay->untimed_count = 0;
+    }
+    replay->untimed_count += count;
+}
+
 __attribute__((noinline)) static void turn_to_next_chunk(struct results *results)
 {
     const struct gs_submission *submission = results->submission;
@@ -206,57 +219,51 @@ __attribute__((noinline)) static void turn_to_next_chunk(struct results *results
     results->next_chunk = chunk->next;
 }
 
-__attribute__((noinline)) static bool read_outlier(const struct replay *replay, uint64_t ticks,
-                                                   uint64_t *time_ns)
+__attribute__((noinline)) static uint64_t read_outlier(struct replay *replay, uint64_t ticks)
 {
-    *time_ns = gs_host_ns(&replay->timeline->clock, replay->anchor, ticks);
-    return *time_ns >= replay->plausible.start_ns && *time_ns <= replay->plausible.end_ns;
+    uint64_t time_ns = gs_host_ns(&replay->timeline->clock, replay->anchor, ticks);
+    replay->has_outliers = true;
+    return time_ns >= replay->plausible.start_ns && time_ns <= replay->plausible.end_ns ? time_ns
+                                                                                        : 0;
 }
 
-static inline bool read_time(const struct replay *replay, struct results *results, uint32_t number,
-                             uint64_t *time_ns)
+/* Returns 0 if that timestamp is unavailable or invalid. */
+static inline uint64_t read_time(struct replay *replay, struct results *results, uint32_t number)
 {
     while (number >= results->end)
         turn_to_next_chunk(results);
     const struct gs_query_result *result = &results->items[number - results->first];
     const struct gs_gpu_clock *clock = &replay->timeline->clock;
     uint64_t ticks_in = (result->ticks - replay->anchor.ticks) & clock->mask;
-    if (__builtin_expect(ticks_in <= replay->length_ticks, 1)) {
-        *time_ns = replay->anchor.host_ns + gs_ticks_to_ns(clock, ticks_in);
-        return result->is_available;
-    }
-    return read_outlier(replay, result->ticks, time_ns) && result->is_available;
+    if (!result->is_available)
+        return 0;
+    if (__builtin_expect(ticks_in > replay->length_ticks, 0))
+        return read_outlier(replay, result->ticks);
+    return replay->anchor.host_ns + gs_ticks_to_ns(clock, ticks_in);
 }
 
 /* A run that follows another starts at the bottom of the pipe, so a later start from the top may
  * read earlier. In the order of starts, the later work would then be given that run's time. */
-static inline bool read_start(const struct replay *replay, struct results *results, uint32_t number,
-                              uint64_t *start_ns)
+static inline uint64_t read_start(struct replay *replay, struct results *results, uint32_t number)
 {
-    bool is_read = read_time(replay, results, number, start_ns);
-    if (*start_ns < replay->last_start_ns && replay->timeline->detail == GS_DETAIL_SHADER)
-        *start_ns = replay->last_start_ns;
-    return is_read;
+    uint64_t start_ns = read_time(replay, results, number);
+    if (start_ns < replay->last_start_ns && start_ns &&
+        replay->timeline->detail == GS_DETAIL_SHADER)
+        return replay->last_start_ns;
+    return start_ns;
 }
 
-static inline void add_timed(struct replay *replay, struct gs_timed_op timed, bool is_ranked)
+static inline void note_work(struct replay *replay, struct gs_extent extent, bool is_ranked)
 {
-    struct gs_timeline *timeline = replay->timeline;
-    if (!GS_ARRAY_APPEND(&timeline->timed, timed)) {
-        gs_count_loss(timeline->trace, GS_LOSS_NO_MEMORY, 1);
-        return;
-    }
-    gs_extent_include(&replay->extent, timed.extent);
-    gs_label_stack_include(&timeline->labels.in_buffers, timed.extent);
-    timeline->labels.cursor_ns = timed.extent.end_ns;
-    if (is_ranked) {
-        replay->is_out_of_order |= timed.extent.start_ns < replay->last_start_ns;
-        replay->last_start_ns = timed.extent.start_ns;
-    }
+    gs_label_stack_include(&replay->timeline->labels.in_buffers, extent);
+    replay->timeline->labels.cursor_ns = extent.end_ns;
+    if (is_ranked && extent.start_ns < replay->last_start_ns)
+        replay->is_out_of_order = true;
+    if (is_ranked)
+        replay->last_start_ns = extent.start_ns;
 }
 
-/* Engines sort their draws anew in each frame, so neither order nor repeats count in a pass's hash.
- */
+/* Engines sort their draws anew in each frame, so a pass's hash ignores order and repeats. */
 static void add_pass_shader(struct gs_timeline *timeline, struct pass *pass,
                             const struct gs_named_shader *shader)
 {
@@ -282,46 +289,50 @@ static void add_pass_shader(struct gs_timeline *timeline, struct pass *pass,
 static void replay_action(struct replay *replay, const struct gs_op *op, struct results *results)
 {
     struct gs_timeline *timeline = replay->timeline;
-    struct gs_timed_op timed = {.op = op, .ordinal = replay->ordinal};
-    uint64_t calls = gs_op_calls(op);
-    replay->ordinal += (uint32_t)calls;
+    uint32_t ordinal = replay->ordinal;
+    replay->ordinal += (uint32_t)gs_op_calls(op);
     if (op->shader != replay->pass.last_shader && op->shader && replay->pass.timed.op)
         add_pass_shader(timeline, &replay->pass, op->shader);
-    if (replay->batch->has_first_calls && op->shader &&
-        gs_first_call_take(timeline->queue->device, op->shader, replay->batch->number))
-        timed.has_first_call = replay->pass.timed.has_first_call = replay->has_first_call = true;
-
-    if (op->loss) {
-        replay->untimed[op->loss] += calls;
-    } else if (op->result == GS_NO_RESULT) {
-        replay->pass.untimed_actions++;
-    } else if (read_start(replay, results, op->result, &timed.extent.start_ns) &&
-               read_time(replay, results, op->result + op->view_count, &timed.extent.end_ns) &&
-               !gs_extent_is_empty(timed.extent)) {
-        timed.labels = gs_labels_path(&timeline->labels);
-        add_timed(replay, timed, true);
-    } else {
-        replay->untimed[GS_LOSS_UNAVAILABLE] += calls;
+    bool is_first_call =
+        replay->batch->has_first_calls && op->shader &&
+        gs_first_call_take(timeline->queue->device, op->shader, replay->batch->number);
+    if (is_first_call)
+        replay->pass.timed.has_first_call = replay->has_first_call = true;
+    if (op->result == GS_NO_RESULT) {
+        if (op->loss)
+            count_untimed(replay, op->loss, gs_op_calls(op));
+        else
+            replay->pass.untimed_actions++;
+        return;
     }
-}
 
-static enum gs_loss read_pass_time(const struct replay *replay, const struct gs_op *op,
-                                   struct results *results, uint64_t *time_ns)
-{
-    if (op->loss)
-        return op->loss;
-    bool is_read = (op->kind == GS_OP_PASS_BEGIN ? read_start : read_time)(replay, results,
-                                                                           op->result, time_ns);
-    return is_read ? GS_LOSS_NONE : GS_LOSS_UNAVAILABLE;
+    struct gs_extent extent = {.start_ns = read_start(replay, results, op->result)};
+    extent.end_ns = read_time(replay, results, op->result + op->view_count);
+    if (!extent.start_ns || gs_extent_is_empty(extent)) {
+        count_untimed(replay, GS_LOSS_UNAVAILABLE, gs_op_calls(op));
+        return;
+    }
+    uint32_t labels = gs_labels_path(&timeline->labels);
+    if (GS_ARRAY_APPEND(&timeline->timed, (struct gs_timed_op){extent, op, ordinal, labels,
+                                                               .has_first_call = is_first_call}))
+        note_work(replay, extent, true);
+    else
+        gs_count_loss(timeline->trace, GS_LOSS_NO_MEMORY, 1);
 }
 
 /* Under --detail pass, actions are untimed when their pass is. */
 static void leave_pass(struct replay *replay, enum gs_loss loss)
 {
-    if (loss && replay->timeline->detail == GS_DETAIL_PASS)
-        replay->untimed[loss] += replay->pass.untimed_actions;
-    replay->pass.untimed_actions = 0;
-    replay->pass.timed.op = NULL;
+    struct gs_timeline *timeline = replay->timeline;
+    struct pass *pass = &replay->pass;
+    if (loss && timeline->detail == GS_DETAIL_PASS)
+        count_untimed(replay, loss, pass->untimed_actions);
+    if (loss && pass->timed.op && !pass->loss) {
+        struct gs_timed_op *place = &timeline->timed.items[pass->timed.ordinal];
+        memmove(place, place + 1, (--timeline->timed.count - pass->timed.ordinal) * sizeof *place);
+    }
+    pass->untimed_actions = 0;
+    pass->timed.op = NULL;
 }
 
 static void begin_pass(struct replay *replay, const struct gs_op *op, struct results *results)
@@ -329,17 +340,26 @@ static void begin_pass(struct replay *replay, const struct gs_op *op, struct res
     struct gs_timeline *timeline = replay->timeline;
     struct pass *pass = &replay->pass;
     leave_pass(replay, GS_LOSS_RESOURCES);
-    *pass = (struct pass){{.op = op}, .labels_before = timeline->labels.begun_count};
+    *pass = (struct pass){{.op = op}, op->loss, .labels_before = timeline->labels.begun_count};
     pass->timed.ordinal = (uint32_t)timeline->timed.count;
     pass->timed.labels = gs_labels_path(&timeline->labels);
-    pass->loss = read_pass_time(replay, op, results, &pass->timed.extent.start_ns);
     timeline->pass_hashes.count = 0;
-    if (!pass->loss)
+    if (pass->loss)
+        return;
+
+    /* Readers meet a pass before its draws, so it takes its place now, and gets its end later. */
+    pass->timed.extent.start_ns = read_start(replay, results, op->result);
+    if (!pass->timed.extent.start_ns) {
+        pass->loss = GS_LOSS_UNAVAILABLE;
+    } else if (!GS_ARRAY_APPEND(&timeline->timed, pass->timed)) {
+        gs_count_loss(timeline->trace, GS_LOSS_NO_MEMORY, 1);
+        pass->loss = GS_LOSS_RESOURCES;
+    } else {
         timeline->labels.cursor_ns = pass->timed.extent.start_ns;
+    }
 }
 
-/* docs/vulkan.md gives the bytes of the hash. A name is like "render pass 640x480: sky and more".
- */
+/* docs/vulkan.md describes the hash, and the name: "render pass 640x480: sky and more". */
 static void identify_pass(struct gs_timeline *timeline, struct pass *pass)
 {
     const struct gs_sizes size = pass->timed.op->sizes;
@@ -363,40 +383,27 @@ static void identify_pass(struct gs_timeline *timeline, struct pass *pass)
     pass->timed.pass_name = gs_labels_end_text(&timeline->labels, offset);
 }
 
-static void add_pass(struct replay *replay)
+static void end_pass(struct replay *replay, const struct gs_op *op, struct results *results)
 {
     struct gs_timeline *timeline = replay->timeline;
     struct pass *pass = &replay->pass;
+    enum gs_loss loss = !pass->timed.op ? GS_LOSS_RESOURCES : pass->loss ? pass->loss : op->loss;
+    pass->timed.extent.end_ns = loss ? 0 : read_time(replay, results, op->result);
+    if (loss || gs_extent_is_empty(pass->timed.extent)) {
+        leave_pass(replay, loss ? loss : GS_LOSS_UNAVAILABLE);
+        return;
+    }
     identify_pass(timeline, pass);
+    timeline->timed.items[pass->timed.ordinal] = pass->timed;
 
     /* A label that began inside the pass, and is still open, does not cover all of it. */
     struct gs_label_stack *stack = &timeline->labels.in_buffers;
     size_t depth = stack->depth;
     while (stack->depth && stack->labels[stack->depth - 1].order >= pass->labels_before)
         stack->depth--;
-    size_t count = timeline->timed.count;
-    add_timed(replay, pass->timed, timeline->detail == GS_DETAIL_PASS);
+    note_work(replay, pass->timed.extent, timeline->detail == GS_DETAIL_PASS);
     stack->depth = depth;
-    if (timeline->timed.count == count)
-        return;
-
-    /* Readers meet a pass before its draws, though we know its end only after them. */
-    struct gs_timed_op *first = &timeline->timed.items[pass->timed.ordinal];
-    memmove(first + 1, first, (count - pass->timed.ordinal) * sizeof *first);
-    *first = pass->timed;
-}
-
-static void end_pass(struct replay *replay, const struct gs_op *op, struct results *results)
-{
-    struct pass *pass = &replay->pass;
-    enum gs_loss loss = pass->timed.op ? pass->loss : GS_LOSS_RESOURCES;
-    if (!loss)
-        loss = read_pass_time(replay, op, results, &pass->timed.extent.end_ns);
-    if (!loss && gs_extent_is_empty(pass->timed.extent))
-        loss = GS_LOSS_UNAVAILABLE;
-    if (!loss)
-        add_pass(replay);
-    leave_pass(replay, loss);
+    leave_pass(replay, GS_LOSS_NONE);
 }
 
 static void replay_execution(struct replay *replay)
@@ -467,13 +474,15 @@ static void write_batch(struct gs_timeline *timeline, const struct gs_submission
     if (batch->is_timed)
         place_batch(&replay, seen_ns);
     if (batch->is_timed && !replay.has_times)
-        replay.untimed[loss] = batch->action_count;
+        count_untimed(&replay, loss, batch->action_count);
     timeline->labels.cursor_ns = replay.extent.start_ns;
     while (replay.next_execution < batch->end_execution)
         replay_execution(&replay);
     leave_pass(&replay, GS_LOSS_RESOURCES);
 
     if (replay.has_times) {
+        for (size_t i = 0; replay.has_outliers && i < timeline->timed.count; i++)
+            gs_extent_include(&replay.extent, timeline->timed.items[i].extent);
         if (replay.is_out_of_order)
             GS_ARRAY_SORT(&timeline->timed, compare_starts);
         write_submit_span(&replay);
@@ -484,8 +493,7 @@ static void write_batch(struct gs_timeline *timeline, const struct gs_submission
             timeline->worst_clock_error_ns = timeline->clock.error_ns;
     }
     write_closed_labels(timeline);
-    for (enum gs_loss reason = 0; reason < GS_LOSS_COUNT; reason++)
-        gs_count_loss(timeline->trace, reason, replay.untimed[reason]);
+    gs_count_loss(timeline->trace, replay.untimed_loss, replay.untimed_count);
 }
 
 void gs_timeline_write(struct gs_timeline *timeline, const struct gs_submission *submission,

@@ -11,7 +11,9 @@
 
 _Static_assert(GS_COMMAND_COUNT <= UINT8_MAX, "an op holds its command in a byte");
 
-#define COMMAND_ROW(name, category, bind, size_names, ...) {"vk" #name, {GS_UNWRAP size_names}},
+#define COUNT_NAMES(...) (sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *))
+#define COMMAND_ROW(name, category, bind, size_names, ...) \
+    {"vk" #name, {GS_UNWRAP size_names}, COUNT_NAMES size_names},
 const struct gs_command_info gs_commands[GS_COMMAND_COUNT] = {GS_ACTIONS(COMMAND_ROW)};
 
 static size_t size_of(const struct gs_command_list *list)

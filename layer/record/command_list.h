@@ -20,7 +20,8 @@ enum gs_vulkan_command {
 
 extern const struct gs_command_info {
     const char *name;
-    const char *size_names[GS_SIZE_COUNT]; /* NULL after the last */
+    const char *size_names[GS_SIZE_COUNT];
+    size_t size_count;
 } gs_commands[GS_COMMAND_COUNT];
 
 enum gs_op_kind {

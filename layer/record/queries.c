@@ -247,3 +247,14 @@ uint32_t gs_query_ranges_find(const struct gs_query_range *ranges, size_t count,
         bsearch(&wanted, ranges, count, sizeof *ranges, compare_with_holder);
     return range->first_result + chunk->first + 1 - range->first;
 }
+
+void gs_write_full_barrier(const struct gs_device *device, VkCommandBuffer commands)
+{
+    const VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+    };
+    const VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    device->next.CmdPipelineBarrier(commands, all, all, 0, 1, &barrier, 0, NULL, 0, NULL);
+}

@@ -62,8 +62,8 @@ bool gs_query_list_grow(struct gs_query_list *list, struct gs_queue_family *fami
 /* Call this once nothing that uses the queries is pending. */
 void gs_query_list_release(struct gs_query_list *list, struct gs_queue_family *family);
 
-static inline struct gs_query gs_query_list_take_from_room(struct gs_query_list *list,
-                                                           uint32_t count)
+__attribute__((always_inline)) static inline struct gs_query
+gs_query_list_take_from_room(struct gs_query_list *list, uint32_t count)
 {
     struct gs_query_chunk *chunk = list->last;
     struct gs_query query = {chunk->handle, chunk->first + 1 + chunk->used, list->count};
@@ -101,21 +101,17 @@ size_t gs_query_ranges_merge(struct gs_query_range *ranges, size_t count);
 uint32_t gs_query_ranges_find(const struct gs_query_range *ranges, size_t count,
                               const struct gs_query_chunk *chunk);
 
-/* Writes the timestamp after some work. If the work is isolated, a barrier keeps later work from
- * starting before it. That is not allowed inside a render pass. */
+/* Later commands start only when all earlier ones are done. It is not allowed in a render pass. */
+void gs_write_full_barrier(const struct gs_device *device, VkCommandBuffer commands);
+
+/* Writes the timestamp after some work. If the work is isolated, it comes before any later work. */
 static inline void gs_write_end_timestamp(const struct gs_device *device, VkCommandBuffer commands,
                                           struct gs_query query, bool is_isolated)
 {
-    static const VkMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-    };
-    const VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query.pool,
                                    query.index);
     if (is_isolated)
-        device->next.CmdPipelineBarrier(commands, all, all, 0, 1, &barrier, 0, NULL, 0, NULL);
+        gs_write_full_barrier(device, commands);
 }
 
 /* Writes the timestamp before some work. If the work is isolated, it comes after all earlier work.

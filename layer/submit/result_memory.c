@@ -4,6 +4,8 @@
 
 /* Drivers limit the number of allocations, so submissions share blocks. */
 #define SMALLEST_BLOCK_BYTES (256 << 10)
+/* Most submissions use only the start of their page, so a block for these clears only that much. */
+#define SMALL_RESULT_BYTES 1024
 
 struct gs_result_block {
     VkBuffer buffer;
@@ -11,6 +13,7 @@ struct gs_result_block {
     void *mapped;
     size_t size;
     size_t used;
+    size_t most_bytes; /* that one submission may have */
     atomic_uint users;
     struct gs_result_block *next;
 };
@@ -71,7 +74,9 @@ static bool allocate_block(struct gs_result_block *block, const struct gs_device
         device->next.MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &block->mapped) !=
             VK_SUCCESS)
         return false;
-    memset(block->mapped, 0, block->size);
+    size_t step = block->most_bytes == SMALL_RESULT_BYTES ? gs_page_size() : block->size;
+    for (size_t offset = 0; offset < block->size; offset += step)
+        memset((char *)block->mapped + offset, 0, block->most_bytes);
     return true;
 }
 
@@ -108,6 +113,7 @@ static struct gs_result_block *add_block(struct gs_result_memory *memory,
     if (!block)
         return NULL;
     block->size = size;
+    block->most_bytes = least_size <= SMALL_RESULT_BYTES ? SMALL_RESULT_BYTES : size;
     if (!allocate_block(block, device)) {
         destroy_block(block, device);
         return NULL;
@@ -122,7 +128,7 @@ static bool has_room(struct gs_result_block *block, size_t size)
 {
     if (is_idle(block))
         block->used = 0;
-    return block->size - block->used >= size;
+    return size <= block->most_bytes && size <= block->size - block->used;
 }
 
 bool gs_results_take(struct gs_results *results, struct gs_result_memory *memory,
@@ -130,10 +136,7 @@ bool gs_results_take(struct gs_results *results, struct gs_result_memory *memory
 {
     if (count > GS_MAX_RESULT_BYTES / sizeof(struct gs_query_result))
         return false;
-    /* A capture layer below us may give us a shadow copy of the memory. It fetches a page when we
-     * first read it, and writes all of it back at the next submit. So no two share a page. */
-    size_t page_mask = gs_page_size() - 1;
-    size_t size = (count * sizeof(struct gs_query_result) + page_mask) & ~page_mask;
+    size_t size = count * sizeof(struct gs_query_result);
     struct gs_result_block *block = memory->current;
     if (!block || !has_room(block, size))
         for (block = memory->blocks; block && !has_room(block, size);)
@@ -151,7 +154,10 @@ bool gs_results_take(struct gs_results *results, struct gs_result_memory *memory
         .items = (struct gs_query_result *)((char *)block->mapped + block->used),
         .count = count,
     };
-    block->used += size;
+    /* A capture layer below us may give us a shadow copy of the memory. It fetches a page when we
+     * first read it, and writes all of it back at the next submit. So no two share a page. */
+    size_t page_mask = gs_page_size() - 1;
+    block->used += (size + page_mask) & ~page_mask;
     atomic_fetch_add_explicit(&block->users, 1, memory_order_relaxed);
     return true;
 }
