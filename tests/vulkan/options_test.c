@@ -1,9 +1,9 @@
 /* The options that change what the layer records. */
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/hash.h"
+#include "tests/support/environment.h"
 #include "tests/support/files.h"
 #include "tests/vulkan/workload.h"
 
@@ -163,46 +163,22 @@ static void a_frame_range_includes_both_ends(void **state)
                                        : (struct gs_counts){0});
 }
 
-/* The scenario's two moments are half a second apart. On a busy machine, the window's edge may come
- * before the first as well, and then that one may or may not be traced. */
-#define EDGE "0.45"
-#define EDGE_NS 450000000
-
-struct moments {
-    bool first_was_before_edge;
-    bool has_first;
-    bool has_second;
-};
-
-static struct moments trace_moments(const char *option)
+/* The scenario has one dispatch, then moves the clock by 2,000 s, and then has two more. */
+static void assert_moments(const char *option, struct gs_counts counts)
 {
-    struct timespec start;
-    clock_gettime(CLOCK_BOOTTIME, &start);
-    struct gs_result result = GS_RUN_OK(.argv = GS_LIST(GS_WORKLOAD, "two_moments"),
-                                        .env = gs_layer_enabled(GS_LIST(option)));
-    uint64_t start_ns = start.tv_sec * UINT64_C(1000000000) + start.tv_nsec;
-    uint64_t first_done_ns = strtoull(result.out, NULL, 10);
-    assert_true(first_done_ns > start_ns);
-
-    struct gs_trace trace = gs_trace_read(GS_TRACE_FILE);
+    struct gs_trace trace = TRACE_WITH("two_moments", option, gs_test_clock_variable());
     gs_assert_trace_whole(trace);
-    size_t dispatches = GS_TRACE_COUNT(trace, GPU_DISPATCH);
-    assert_in_range(dispatches, 0, 3);
-    return (struct moments){first_done_ns - start_ns < EDGE_NS, dispatches & 1, dispatches & 2};
+    gs_assert_counts(trace, counts);
 }
 
 static void delay_leaves_out_the_start(void **state)
 {
-    struct moments moments = trace_moments("GPUSPAN_DELAY=" EDGE);
-    assert_true(moments.has_second);
-    assert_false(moments.first_was_before_edge && moments.has_first);
+    assert_moments("GPUSPAN_DELAY=1000s", (struct gs_counts){.dispatches = 2, .submits = 1});
 }
 
 static void duration_leaves_out_the_end(void **state)
 {
-    struct moments moments = trace_moments("GPUSPAN_DURATION=" EDGE);
-    assert_false(moments.has_second);
-    assert_false(moments.first_was_before_edge && !moments.has_first);
+    assert_moments("GPUSPAN_DURATION=1000s", (struct gs_counts){.dispatches = 1, .submits = 1});
 }
 
 static void a_window_that_never_opens_leaves_an_empty_whole_trace(void **state)

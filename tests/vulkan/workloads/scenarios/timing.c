@@ -1,8 +1,8 @@
 /* Work whose length or moment matters. */
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "tests/support/clock.h"
 #include "tests/vulkan/workloads/scenario.h"
 
 #define HEAVY_GROUPS 16
@@ -29,19 +29,11 @@ static void heavy_and_light(struct gs_scene *scene)
     gs_gpu_run(&scene->gpu, commands);
 }
 
-static void print_time_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    printf("%lld%09ld\n", (long long)now.tv_sec, now.tv_nsec);
-}
-
-/* One dispatch, the time when it was done, and half a second later two more. */
+/* It needs the clock of tests/support/clock.h. */
 static void two_moments(struct gs_scene *scene)
 {
     gs_scene_run_dispatches(scene, 1);
-    print_time_ns();
-    nanosleep(&(struct timespec){.tv_nsec = 500000000}, NULL);
+    gs_test_clock_jump_s(2000);
     gs_scene_run_dispatches(scene, 2);
 }
 
