@@ -11,13 +11,26 @@ struct action {
     bool is_isolated;
 };
 
+/* A software device compiles a shader in its first call, which must then be timed alone. We can't
+ * know yet which command list is submitted first, so each takes its own first call for that one. */
+static bool may_compile(const struct gs_command_list *list, const struct gs_op *call)
+{
+    if (!list->device->is_software || gs_shader_was_submitted(list->device, call->shader))
+        return false;
+    for (const struct gs_op *op = call; op > list->ops.items; op--)
+        if (op[-1].kind == GS_OP_ACTION && op[-1].shader == call->shader)
+            return false;
+    return true;
+}
+
 /* Work without a hash makes no runs: nothing says that its calls run the same code. */
 static bool continue_run(struct gs_command_buffer *buffer, const struct gs_op *call)
 {
     if (!buffer->state.run_end.pool)
         return false;
     struct gs_op *run = &buffer->list->ops.items[buffer->list->ops.count - 1];
-    if (run->shader != call->shader || !gs_shader_of(call->shader))
+    if (run->shader != call->shader || !gs_shader_of(call->shader) ||
+        (!run->is_run && may_compile(buffer->list, run)))
         return false;
     if (!run->is_run)
         run->sizes = (struct gs_sizes){.first = 1};

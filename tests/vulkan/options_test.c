@@ -69,12 +69,13 @@ static void a_run_has_no_sizes_and_a_command_only_if_all_its_calls_do(void **sta
 {
     struct gs_events mixed =
         gs_trace_select(TRACE_WITH("vulkan_1_0_actions", "GPUSPAN_DETAIL=shader"), GS_SHADED);
-    assert_int_equal(mixed.count, 3);
-    assert_int_equal(gs_event_calls(&mixed.items[0]), 4);
-    assert_null(gs_event_find_arg(&mixed.items[0], "vertices"));
-    assert_null(mixed.items[0].work.command);
-    assert_null(gs_event_find_arg(&mixed.items[1], GS_ARG_CALLS));
-    assert_int_equal(gs_event_number(&mixed.items[1], "groups_x"), 4);
+    /* The first of the four draws is a first call, and so stands alone. */
+    assert_int_equal(mixed.count, 4);
+    assert_int_equal(gs_event_calls(&mixed.items[1]), 3);
+    assert_null(gs_event_find_arg(&mixed.items[1], "indices"));
+    assert_null(mixed.items[1].work.command);
+    assert_null(gs_event_find_arg(&mixed.items[2], GS_ARG_CALLS));
+    assert_int_equal(gs_event_number(&mixed.items[2], "groups_x"), 4);
 }
 
 static void a_pass_has_a_hash_over_its_shaders_and_size_at_any_detail(void **state)
@@ -114,7 +115,7 @@ static void the_span_that_holds_a_first_call_says_so(void **state)
         const char *marks;
     } levels[] = {
         {"GPUSPAN_DETAIL=draw", GS_ONLY(GPU_DRAW), "x...x........."},
-        {"GPUSPAN_DETAIL=shader", GS_ONLY(GPU_DRAW), "x.x...."},
+        {"GPUSPAN_DETAIL=shader", GS_ONLY(GPU_DRAW), "x..x....."},
         {"GPUSPAN_DETAIL=pass", GS_ONLY(GPU_PASS), "xx..."},
         {"GPUSPAN_DETAIL=submit", GS_ONLY(GPU_SUBMIT), ".x."},
     };
@@ -123,6 +124,20 @@ static void the_span_that_holds_a_first_call_says_so(void **state)
             describe_first_calls(TRACE_WITH("like_and_unlike_passes", levels[i].detail),
                                  levels[i].category),
             levels[i].marks);
+}
+
+static const char *describe_run(const struct gs_event *span)
+{
+    return gs_test_format("%" PRIu64 "%s", gs_event_calls(span),
+                          gs_event_find_arg(span, GS_ARG_FIRST_CALL) ? " first" : "");
+}
+
+/* Each shader draws twice in a row, several times over. Only its first run is cut in two. */
+static void on_a_software_device_a_first_call_is_in_no_run(void **state)
+{
+    struct gs_trace trace = TRACE_WITH("like_and_unlike_passes", "GPUSPAN_DETAIL=shader");
+    assert_string_equal(gs_events_describe(gs_trace_select(trace, GS_ONLY(GPU_DRAW)), describe_run),
+                        "1 first\n1\n2\n1 first\n1\n2\n2\n2\n2\n");
 }
 
 static void a_pass_that_stands_for_its_draws_is_named_after_them(void **state)
@@ -304,6 +319,7 @@ int main(void)
         GS_TEST(a_run_has_no_sizes_and_a_command_only_if_all_its_calls_do),
         GS_TEST(a_pass_has_a_hash_over_its_shaders_and_size_at_any_detail),
         GS_TEST(the_span_that_holds_a_first_call_says_so),
+        GS_TEST(on_a_software_device_a_first_call_is_in_no_run),
         GS_TEST(one_time_work_recorded_before_a_trigger_is_counted),
         GS_TEST(a_pass_that_stands_for_its_draws_is_named_after_them),
         GS_TEST(a_bad_value_is_named_and_the_default_used),
