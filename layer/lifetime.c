@@ -27,8 +27,7 @@ struct physical_device {
     bool has_driver_properties;
 };
 
-/* For each device number, this has a hash of its GPU, and in the lowest bit whether it is in use.
- */
+/* Each device number has a hash of its GPU here. The lowest bit says that it is in use. */
 static _Atomic uint64_t number_owners[GS_SLOT_COUNT];
 
 /* Finds the loader's structure for `function` in a create info's chain. Both kinds start alike. */
@@ -51,8 +50,7 @@ static bool contains(const char *const *names, uint32_t count, const char *name)
 #define ENABLES(info, name) \
     contains((info)->ppEnabledExtensionNames, (info)->enabledExtensionCount, name)
 
-/* Points `names` to a copy with one more, which the caller frees. Returns NULL if memory ran out.
- */
+/* Points `names` to a longer copy, which the caller frees. Returns NULL if memory ran out. */
 static void *add_name(const char *const **names, uint32_t *count, const char *name)
 {
     const char **longer = calloc(*count + 1, sizeof *longer);

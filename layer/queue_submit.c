@@ -2,7 +2,7 @@
 #include "layer/collect/collect.h"
 #include "layer/submit/splice.h"
 
-/* What a call holds, as far as it decides how the call is made. */
+/* This is what a call holds, as far as that decides how we forward it. */
 struct survey {
     uint32_t batch_count; /* with buffers */
     uint32_t frame_ends;

@@ -8,7 +8,7 @@
 #include "base/os/system.h"
 #include "base/text.h"
 
-/* Enough for any graphics or compute shader, so that combining shader objects allocates nothing. */
+/* This fits any graphics or compute shader, so combining shader objects allocates nothing. */
 #define INLINE_KEYS 8
 
 /* These are from the SPIR-V specification, sections 2.3 and 3. */
@@ -66,8 +66,7 @@ const char *gs_spirv_source_name(const uint32_t *code, size_t size)
         if (at.opcode == OP_SOURCE && at.word_count > 3)
             file_id = at.words[3];
 
-    /* With non-semantic debug information there is no OpSource, and the file is the first string.
-     */
+    /* Non-semantic debug information has no OpSource, and its file is the first string. */
     for (struct instruction at = start; next_instruction(&at, end);) {
         if (at.opcode != OP_STRING || at.word_count < 3 || (file_id && at.words[1] != file_id))
             continue;
@@ -126,7 +125,7 @@ static int compare_constants(const void *a, const void *b)
     return (id_a > id_b) - (id_a < id_b);
 }
 
-/* By id and value alone: their order, their offsets and the bytes between them mean nothing. */
+/* Only ids and values count. Their order, offsets and the bytes between them mean nothing. */
 static void append_constants(struct gs_bytes *bytes, const void *specialization)
 {
     struct gs_constants constants = {0};
@@ -245,7 +244,7 @@ static void hash_shader(struct gs_shader *shader, const struct gs_stage_code *co
         free(words);
 }
 
-/* The best-named stage; among equals, the one that people name a pipeline after. */
+/* The best-named stage wins, and among equals the one that people name a pipeline after. */
 static unsigned naming_rank(const struct gs_stage_code *stage)
 {
     unsigned name_rank = stage->code.debug_name    ? 3

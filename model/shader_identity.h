@@ -5,7 +5,7 @@
 
 #include "model/named_shader.h"
 
-/* From the most telling to the least. */
+/* These go from the most telling to the least. */
 enum gs_code_kind {
     GS_CODE_SPIRV,
     GS_CODE_MODULE_IDENTIFIER,
@@ -57,8 +57,8 @@ enum gs_stage gs_stage_of(uint32_t bit);
 const struct gs_stage_code *gs_intern_stage(enum gs_stage stage, const struct gs_code *code,
                                             const char *entry_point, const void *constants);
 
-/* A ray-tracing group's key, from the keys of its general, closest-hit, any-hit and intersection
- * stages, 0 for each that is unused. */
+/* Makes a ray-tracing group's key from the keys of its general, closest-hit, any-hit and
+ * intersection stages, with 0 for each that is unused. */
 uint64_t gs_group_key(uint32_t type, const uint64_t stage_keys[4]);
 
 /* A NULL among the stages is one of which nothing is known, and then there is no hash. */

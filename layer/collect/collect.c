@@ -133,8 +133,7 @@ static void write_pending(struct gs_queue *queue, const struct gs_submission *la
     note_clock_error(queue);
 }
 
-/* Records the shaders of a batch that a lost device was running. Returns whether it names them all.
- */
+/* Records the shaders of a batch that a lost device was running. Returns whether all fit. */
 static bool record_in_flight(const struct gs_queue *queue, const struct gs_submission *submission,
                              const struct gs_submitted_batch *batch)
 {

@@ -6,8 +6,7 @@
 
 #include "layer/state/device.h"
 
-/* Makes the device a source of its trace. Even if it fails, gs_collect_finish must free its state.
- */
+/* Makes the device a source of its trace. Call gs_collect_finish later, even if this fails. */
 bool gs_collect_start(struct gs_device *device);
 /* Writes or counts all that is left. Call it before the device is destroyed. */
 void gs_collect_stop(struct gs_device *device);
@@ -17,8 +16,7 @@ void gs_collect_finish(struct gs_device *device);
  * work. */
 void gs_collect_flush(struct gs_device *device);
 
-/* Pass it the result of each call that can report a lost device, since the program may abort next.
- */
+/* Check each call that can report a lost device with this, since the program may abort next. */
 static inline VkResult gs_collect_check(struct gs_device *device, VkResult result)
 {
     if (result == VK_ERROR_DEVICE_LOST) {

@@ -1,7 +1,6 @@
 /* Follows a queue's labels. They span command buffers and submits, and programs leave them
  * unbalanced. A label takes no timestamps: it lasts as long as the timed work inside it.
- * This is not thread-safe, and nothing blocks. Names are copied, and gs_labels_finish frees them.
- */
+ * This is not thread-safe, and nothing blocks. gs_labels_finish frees the copies of names. */
 #ifndef GPUSPAN_LAYER_COLLECT_LABELS_H
 #define GPUSPAN_LAYER_COLLECT_LABELS_H
 

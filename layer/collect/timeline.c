@@ -19,7 +19,7 @@ struct gs_timed_op {
     uint64_t pass_hash; /* 0 if it has none */
 };
 
-/* Reads the results of one execution, which lie chunk by chunk. It only moves forward. */
+/* This reads the results of one execution, which lie chunk by chunk. It only moves forward. */
 struct results {
     const struct gs_submission *submission;
     const struct gs_segment *segment;
@@ -42,7 +42,7 @@ struct pass {
 };
 
 /* This is the state of a walk through one batch's ops. */
-struct replay {
+struct walk {
     struct gs_timeline *timeline;
     const struct gs_submission *submission;
     const struct gs_submitted_batch *batch;
@@ -153,17 +153,17 @@ static void write_timed(struct gs_timeline *timeline)
     timeline->timed.count = 0;
 }
 
-static void write_submit_span(const struct replay *replay)
+static void write_submit_span(const struct walk *walk)
 {
-    const struct gs_timeline *timeline = replay->timeline;
-    const struct gs_arg args[] = {GS_UINT_ARG("command_buffers", replay->batch->buffer_count),
+    const struct gs_timeline *timeline = walk->timeline;
+    const struct gs_arg args[] = {GS_UINT_ARG("command_buffers", walk->batch->buffer_count),
                                   FIRST_CALL};
-    struct gs_event span = span_on(timeline, GS_CATEGORY_GPU_SUBMIT, replay->extent);
+    struct gs_event span = span_on(timeline, GS_CATEGORY_GPU_SUBMIT, walk->extent);
     span.name = "submit";
-    span.flow_in = gs_submit_flow_id(span.track, replay->batch->number);
+    span.flow_in = gs_submit_flow_id(span.track, walk->batch->number);
     span.work.self_ns = timeline->detail == GS_DETAIL_SUBMIT ? GS_RANKED : GS_NONE;
     span.args = args;
-    span.arg_count = replay->has_first_call && span.work.self_ns == GS_RANKED ? 2 : 1;
+    span.arg_count = walk->has_first_call && span.work.self_ns == GS_RANKED ? 2 : 1;
     gs_writer->write_blocking(timeline->trace, &span, 1);
 }
 
@@ -194,16 +194,15 @@ static void write_closed_labels(struct gs_timeline *timeline)
 
 /* The walk gives each op its times. */
 
-/* Untimed actions mostly come in long rows with one reason, which the writer then counts at once.
- */
-static void count_untimed(struct replay *replay, enum gs_loss loss, uint64_t count)
+/* Untimed actions mostly come in long rows with one reason, and each row is counted at once. */
+static void count_untimed(struct walk *walk, enum gs_loss loss, uint64_t count)
 {
-    if (loss != replay->untimed_loss) {
-        gs_count_loss(replay->timeline->trace, replay->untimed_loss, replay->untimed_count);
-        replay->untimed_loss = loss;
-        replay->untimed_count = 0;
+    if (loss != walk->untimed_loss) {
+        gs_count_loss(walk->timeline->trace, walk->untimed_loss, walk->untimed_count);
+        walk->untimed_loss = loss;
+        walk->untimed_count = 0;
     }
-    replay->untimed_count += count;
+    walk->untimed_count += count;
 }
 
 __attribute__((noinline)) static void turn_to_next_chunk(struct results *results)
@@ -219,48 +218,46 @@ __attribute__((noinline)) static void turn_to_next_chunk(struct results *results
     results->next_chunk = chunk->next;
 }
 
-__attribute__((noinline)) static uint64_t read_outlier(struct replay *replay, uint64_t ticks)
+__attribute__((noinline)) static uint64_t read_outlier(struct walk *walk, uint64_t ticks)
 {
-    uint64_t time_ns = gs_host_ns(&replay->timeline->clock, replay->anchor, ticks);
-    replay->has_outliers = true;
-    return time_ns >= replay->plausible.start_ns && time_ns <= replay->plausible.end_ns ? time_ns
-                                                                                        : 0;
+    uint64_t time_ns = gs_host_ns(&walk->timeline->clock, walk->anchor, ticks);
+    walk->has_outliers = true;
+    return time_ns >= walk->plausible.start_ns && time_ns <= walk->plausible.end_ns ? time_ns : 0;
 }
 
 /* Returns 0 if that timestamp is unavailable or invalid. */
-static inline uint64_t read_time(struct replay *replay, struct results *results, uint32_t number)
+static inline uint64_t read_time(struct walk *walk, struct results *results, uint32_t number)
 {
     while (number >= results->end)
         turn_to_next_chunk(results);
     const struct gs_query_result *result = &results->items[number - results->first];
-    const struct gs_gpu_clock *clock = &replay->timeline->clock;
-    uint64_t ticks_in = (result->ticks - replay->anchor.ticks) & clock->mask;
+    const struct gs_gpu_clock *clock = &walk->timeline->clock;
+    uint64_t ticks_in = (result->ticks - walk->anchor.ticks) & clock->mask;
     if (!result->is_available)
         return 0;
-    if (__builtin_expect(ticks_in > replay->length_ticks, 0))
-        return read_outlier(replay, result->ticks);
-    return replay->anchor.host_ns + gs_ticks_to_ns(clock, ticks_in);
+    if (__builtin_expect(ticks_in > walk->length_ticks, 0))
+        return read_outlier(walk, result->ticks);
+    return walk->anchor.host_ns + gs_ticks_to_ns(clock, ticks_in);
 }
 
 /* A run that follows another starts at the bottom of the pipe, so a later start from the top may
  * read earlier. In the order of starts, the later work would then be given that run's time. */
-static inline uint64_t read_start(struct replay *replay, struct results *results, uint32_t number)
+static inline uint64_t read_start(struct walk *walk, struct results *results, uint32_t number)
 {
-    uint64_t start_ns = read_time(replay, results, number);
-    if (start_ns < replay->last_start_ns && start_ns &&
-        replay->timeline->detail == GS_DETAIL_SHADER)
-        return replay->last_start_ns;
+    uint64_t start_ns = read_time(walk, results, number);
+    if (start_ns < walk->last_start_ns && start_ns && walk->timeline->detail == GS_DETAIL_SHADER)
+        return walk->last_start_ns;
     return start_ns;
 }
 
-static inline void note_work(struct replay *replay, struct gs_extent extent, bool is_ranked)
+static inline void note_work(struct walk *walk, struct gs_extent extent, bool is_ranked)
 {
-    gs_label_stack_include(&replay->timeline->labels.in_buffers, extent);
-    replay->timeline->labels.cursor_ns = extent.end_ns;
-    if (is_ranked && extent.start_ns < replay->last_start_ns)
-        replay->is_out_of_order = true;
+    gs_label_stack_include(&walk->timeline->labels.in_buffers, extent);
+    walk->timeline->labels.cursor_ns = extent.end_ns;
+    if (is_ranked && extent.start_ns < walk->last_start_ns)
+        walk->is_out_of_order = true;
     if (is_ranked)
-        replay->last_start_ns = extent.start_ns;
+        walk->last_start_ns = extent.start_ns;
 }
 
 /* Engines sort their draws anew in each frame, so a pass's hash ignores order and repeats. */
@@ -286,47 +283,47 @@ static void add_pass_shader(struct gs_timeline *timeline, struct pass *pass,
     pass->lacks_hashes |= !GS_ARRAY_INSERT(&timeline->pass_hashes, low, shader->shader.hash);
 }
 
-static void replay_action(struct replay *replay, const struct gs_op *op, struct results *results)
+static void walk_action(struct walk *walk, const struct gs_op *op, struct results *results)
 {
-    struct gs_timeline *timeline = replay->timeline;
-    uint32_t ordinal = replay->ordinal;
-    replay->ordinal += (uint32_t)gs_op_calls(op);
-    if (op->shader != replay->pass.last_shader && op->shader && replay->pass.timed.op)
-        add_pass_shader(timeline, &replay->pass, op->shader);
+    struct gs_timeline *timeline = walk->timeline;
+    uint32_t ordinal = walk->ordinal;
+    walk->ordinal += (uint32_t)gs_op_calls(op);
+    if (op->shader != walk->pass.last_shader && op->shader && walk->pass.timed.op)
+        add_pass_shader(timeline, &walk->pass, op->shader);
     bool is_first_call =
-        replay->batch->has_first_calls && op->shader &&
-        gs_first_call_take(timeline->queue->device, op->shader, replay->batch->number);
+        walk->batch->has_first_calls && op->shader &&
+        gs_first_call_take(timeline->queue->device, op->shader, walk->batch->number);
     if (is_first_call)
-        replay->pass.timed.has_first_call = replay->has_first_call = true;
+        walk->pass.timed.has_first_call = walk->has_first_call = true;
     if (op->result == GS_NO_RESULT) {
         if (op->loss)
-            count_untimed(replay, op->loss, gs_op_calls(op));
+            count_untimed(walk, op->loss, gs_op_calls(op));
         else
-            replay->pass.untimed_actions++;
+            walk->pass.untimed_actions++;
         return;
     }
 
-    struct gs_extent extent = {.start_ns = read_start(replay, results, op->result)};
-    extent.end_ns = read_time(replay, results, op->result + op->view_count);
+    struct gs_extent extent = {.start_ns = read_start(walk, results, op->result)};
+    extent.end_ns = read_time(walk, results, op->result + op->view_count);
     if (!extent.start_ns || gs_extent_is_empty(extent)) {
-        count_untimed(replay, GS_LOSS_UNAVAILABLE, gs_op_calls(op));
+        count_untimed(walk, GS_LOSS_UNAVAILABLE, gs_op_calls(op));
         return;
     }
     uint32_t labels = gs_labels_path(&timeline->labels);
     if (GS_ARRAY_APPEND(&timeline->timed, (struct gs_timed_op){extent, op, ordinal, labels,
                                                                .has_first_call = is_first_call}))
-        note_work(replay, extent, true);
+        note_work(walk, extent, true);
     else
         gs_count_loss(timeline->trace, GS_LOSS_NO_MEMORY, 1);
 }
 
 /* Under --detail pass, actions are untimed when their pass is. */
-static void leave_pass(struct replay *replay, enum gs_loss loss)
+static void leave_pass(struct walk *walk, enum gs_loss loss)
 {
-    struct gs_timeline *timeline = replay->timeline;
-    struct pass *pass = &replay->pass;
+    struct gs_timeline *timeline = walk->timeline;
+    struct pass *pass = &walk->pass;
     if (loss && timeline->detail == GS_DETAIL_PASS)
-        count_untimed(replay, loss, pass->untimed_actions);
+        count_untimed(walk, loss, pass->untimed_actions);
     if (loss && pass->timed.op && !pass->loss) {
         struct gs_timed_op *place = &timeline->timed.items[pass->timed.ordinal];
         memmove(place, place + 1, (--timeline->timed.count - pass->timed.ordinal) * sizeof *place);
@@ -335,11 +332,11 @@ static void leave_pass(struct replay *replay, enum gs_loss loss)
     pass->timed.op = NULL;
 }
 
-static void begin_pass(struct replay *replay, const struct gs_op *op, struct results *results)
+static void begin_pass(struct walk *walk, const struct gs_op *op, struct results *results)
 {
-    struct gs_timeline *timeline = replay->timeline;
-    struct pass *pass = &replay->pass;
-    leave_pass(replay, GS_LOSS_RESOURCES);
+    struct gs_timeline *timeline = walk->timeline;
+    struct pass *pass = &walk->pass;
+    leave_pass(walk, GS_LOSS_RESOURCES);
     *pass = (struct pass){{.op = op}, op->loss, .labels_before = timeline->labels.begun_count};
     pass->timed.ordinal = (uint32_t)timeline->timed.count;
     pass->timed.labels = gs_labels_path(&timeline->labels);
@@ -348,7 +345,7 @@ static void begin_pass(struct replay *replay, const struct gs_op *op, struct res
         return;
 
     /* Readers meet a pass before its draws, so it takes its place now, and gets its end later. */
-    pass->timed.extent.start_ns = read_start(replay, results, op->result);
+    pass->timed.extent.start_ns = read_start(walk, results, op->result);
     if (!pass->timed.extent.start_ns) {
         pass->loss = GS_LOSS_UNAVAILABLE;
     } else if (!GS_ARRAY_APPEND(&timeline->timed, pass->timed)) {
@@ -383,14 +380,14 @@ static void identify_pass(struct gs_timeline *timeline, struct pass *pass)
     pass->timed.pass_name = gs_labels_end_text(&timeline->labels, offset);
 }
 
-static void end_pass(struct replay *replay, const struct gs_op *op, struct results *results)
+static void end_pass(struct walk *walk, const struct gs_op *op, struct results *results)
 {
-    struct gs_timeline *timeline = replay->timeline;
-    struct pass *pass = &replay->pass;
+    struct gs_timeline *timeline = walk->timeline;
+    struct pass *pass = &walk->pass;
     enum gs_loss loss = !pass->timed.op ? GS_LOSS_RESOURCES : pass->loss ? pass->loss : op->loss;
-    pass->timed.extent.end_ns = loss ? 0 : read_time(replay, results, op->result);
+    pass->timed.extent.end_ns = loss ? 0 : read_time(walk, results, op->result);
     if (loss || gs_extent_is_empty(pass->timed.extent)) {
-        leave_pass(replay, loss ? loss : GS_LOSS_UNAVAILABLE);
+        leave_pass(walk, loss ? loss : GS_LOSS_UNAVAILABLE);
         return;
     }
     identify_pass(timeline, pass);
@@ -401,31 +398,31 @@ static void end_pass(struct replay *replay, const struct gs_op *op, struct resul
     size_t depth = stack->depth;
     while (stack->depth && stack->labels[stack->depth - 1].order >= pass->labels_before)
         stack->depth--;
-    note_work(replay, pass->timed.extent, timeline->detail == GS_DETAIL_PASS);
+    note_work(walk, pass->timed.extent, timeline->detail == GS_DETAIL_PASS);
     stack->depth = depth;
-    leave_pass(replay, GS_LOSS_NONE);
+    leave_pass(walk, GS_LOSS_NONE);
 }
 
-static void replay_execution(struct replay *replay)
+static void walk_execution(struct walk *walk)
 {
     const struct gs_execution *execution =
-        &replay->submission->executions.items[replay->next_execution++];
+        &walk->submission->executions.items[walk->next_execution++];
     const struct gs_command_list *list = execution->list;
-    const struct gs_submission *submission = replay->submission;
+    const struct gs_submission *submission = walk->submission;
     struct results results = {submission, .next_chunk = list->queries.first};
-    if (replay->has_times)
+    if (walk->has_times)
         results.segment = &submission->segments.items[execution->segment];
     GS_ARRAY_FOR_EACH (op, &list->ops) {
         if (op->kind == GS_OP_ACTION) {
-            if (replay->has_times)
-                replay_action(replay, op, &results);
+            if (walk->has_times)
+                walk_action(walk, op, &results);
         } else if (op->kind == GS_OP_EXECUTE) {
-            replay_execution(replay);
+            walk_execution(walk);
         } else if (op->kind == GS_OP_PASS_BEGIN || op->kind == GS_OP_PASS_END) {
-            if (replay->has_times)
-                (op->kind == GS_OP_PASS_BEGIN ? begin_pass : end_pass)(replay, op, &results);
+            if (walk->has_times)
+                (op->kind == GS_OP_PASS_BEGIN ? begin_pass : end_pass)(walk, op, &results);
         } else {
-            struct gs_labels *labels = &replay->timeline->labels;
+            struct gs_labels *labels = &walk->timeline->labels;
             const char *name = op->kind == GS_OP_LABEL_END
                                    ? NULL
                                    : (const char *)list->texts.items + op->sizes.first;
@@ -445,23 +442,23 @@ static int compare_starts(const void *a, const void *b)
     return (first->ordinal > second->ordinal) - (first->ordinal < second->ordinal);
 }
 
-static void place_batch(struct replay *replay, uint64_t seen_ns)
+static void place_batch(struct walk *walk, uint64_t seen_ns)
 {
-    const struct gs_submitted_batch *batch = replay->batch;
-    struct gs_timeline *timeline = replay->timeline;
-    const struct gs_query_result ends[] = {replay->submission->results.items[batch->start_result],
-                                           *gs_batch_end(replay->submission, batch)};
+    const struct gs_submitted_batch *batch = walk->batch;
+    struct gs_timeline *timeline = walk->timeline;
+    const struct gs_query_result ends[] = {walk->submission->results.items[batch->start_result],
+                                           *gs_batch_end(walk->submission, batch)};
     if (!ends[0].is_available || !ends[1].is_available)
         return;
     const struct gs_batch_bounds bounds = {ends[0].ticks, ends[1].ticks,
-                                           replay->submission->submitted_ns, seen_ns};
-    replay->has_times = true;
-    replay->anchor = gs_gpu_clock_place(&timeline->clock, timeline->calibration, &bounds);
-    replay->extent = (struct gs_extent){replay->anchor.host_ns, timeline->clock.last_end.host_ns};
-    if (replay->extent.end_ns > replay->extent.start_ns)
-        replay->length_ticks = (ends[1].ticks - ends[0].ticks) & timeline->clock.mask;
-    replay->plausible = (struct gs_extent){replay->extent.start_ns - MAX_OUTLIER_NS,
-                                           replay->extent.end_ns + MAX_OUTLIER_NS};
+                                           walk->submission->submitted_ns, seen_ns};
+    walk->has_times = true;
+    walk->anchor = gs_gpu_clock_place(&timeline->clock, timeline->calibration, &bounds);
+    walk->extent = (struct gs_extent){walk->anchor.host_ns, timeline->clock.last_end.host_ns};
+    if (walk->extent.end_ns > walk->extent.start_ns)
+        walk->length_ticks = (ends[1].ticks - ends[0].ticks) & timeline->clock.mask;
+    walk->plausible = (struct gs_extent){walk->extent.start_ns - MAX_OUTLIER_NS,
+                                         walk->extent.end_ns + MAX_OUTLIER_NS};
     timeline->work.frame = batch->frame;
     timeline->work.submit = batch->number;
     timeline->work.zone = batch->zone;
@@ -470,30 +467,30 @@ static void place_batch(struct replay *replay, uint64_t seen_ns)
 static void write_batch(struct gs_timeline *timeline, const struct gs_submission *submission,
                         const struct gs_submitted_batch *batch, uint64_t seen_ns, enum gs_loss loss)
 {
-    struct replay replay = {timeline, submission, batch, .next_execution = batch->first_execution};
+    struct walk walk = {timeline, submission, batch, .next_execution = batch->first_execution};
     if (batch->is_timed)
-        place_batch(&replay, seen_ns);
-    if (batch->is_timed && !replay.has_times)
-        count_untimed(&replay, loss, batch->action_count);
-    timeline->labels.cursor_ns = replay.extent.start_ns;
-    while (replay.next_execution < batch->end_execution)
-        replay_execution(&replay);
-    leave_pass(&replay, GS_LOSS_RESOURCES);
+        place_batch(&walk, seen_ns);
+    if (batch->is_timed && !walk.has_times)
+        count_untimed(&walk, loss, batch->action_count);
+    timeline->labels.cursor_ns = walk.extent.start_ns;
+    while (walk.next_execution < batch->end_execution)
+        walk_execution(&walk);
+    leave_pass(&walk, GS_LOSS_RESOURCES);
 
-    if (replay.has_times) {
-        for (size_t i = 0; replay.has_outliers && i < timeline->timed.count; i++)
-            gs_extent_include(&replay.extent, timeline->timed.items[i].extent);
-        if (replay.is_out_of_order)
+    if (walk.has_times) {
+        for (size_t i = 0; walk.has_outliers && i < timeline->timed.count; i++)
+            gs_extent_include(&walk.extent, timeline->timed.items[i].extent);
+        if (walk.is_out_of_order)
             GS_ARRAY_SORT(&timeline->timed, compare_starts);
-        write_submit_span(&replay);
+        write_submit_span(&walk);
         write_timed(timeline);
-        gs_label_stack_include(&timeline->labels.on_queue, replay.extent);
-        timeline->labels.cursor_ns = replay.extent.end_ns;
+        gs_label_stack_include(&timeline->labels.on_queue, walk.extent);
+        timeline->labels.cursor_ns = walk.extent.end_ns;
         if (timeline->worst_clock_error_ns < timeline->clock.error_ns)
             timeline->worst_clock_error_ns = timeline->clock.error_ns;
     }
     write_closed_labels(timeline);
-    gs_count_loss(timeline->trace, replay.untimed_loss, replay.untimed_count);
+    gs_count_loss(timeline->trace, walk.untimed_loss, walk.untimed_count);
 }
 
 void gs_timeline_write(struct gs_timeline *timeline, const struct gs_submission *submission,

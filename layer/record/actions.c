@@ -4,7 +4,7 @@
 
 #define PREFETCHED_OPS 16
 
-/* What is left to do after the command. */
+/* This is what is left to do after the command. */
 struct action {
     const struct gs_device *device;
     struct gs_query end; /* has no pool if there is nothing to do */
@@ -12,7 +12,7 @@ struct action {
 };
 
 /* A software device compiles a shader in its first call, which must then be timed alone. We can't
- * know yet which command list is submitted first, so each takes its own first call for that one. */
+ * know yet which command list will be submitted first, so each one isolates its own first call. */
 static bool may_compile(const struct gs_command_list *list, const struct gs_op *call)
 {
     if (!list->device->is_software || gs_shader_was_submitted(list->device, call->shader))

@@ -48,8 +48,7 @@ struct gs_record_state {
     bool begins_resumed; /* its first pass was suspended in another buffer */
     struct gs_pass_state pass;
 
-    /* Under --detail shader, consecutive calls of one shader share one op, which is called a run.
-     */
+    /* Under --detail shader, consecutive calls of one shader share one op, called a run. */
     struct gs_query run_end; /* of the run that is open, which is the last op; no pool if none is */
     /* Nothing has taken GPU time since a run ended, so its last timestamp can start the next. */
     bool follows_a_run;

@@ -1,8 +1,7 @@
 /* A command list is what we know of one begin-to-end recording of a command buffer. It counts its
  * references, because the program may free or record the buffer again as soon as its own fence
- * signals, before we have read the results. The last release frees it.
- * Only the recording thread changes a list. Once it has ended, any thread may use it. Nothing
- * blocks. */
+ * signals, before we have read the results. The last release frees it. Only the recording thread
+ * changes a list, and any thread may use it once it has ended. Nothing here blocks. */
 #ifndef GPUSPAN_LAYER_RECORD_COMMAND_LIST_H
 #define GPUSPAN_LAYER_RECORD_COMMAND_LIST_H
 
@@ -64,8 +63,7 @@ static inline uint64_t gs_op_calls(const struct gs_op *action)
     return action->is_run ? action->sizes.first : 1;
 }
 
-/* When a one-time command buffer got its first action or pass. It is zeroed if that is not known.
- */
+/* This is when a one-time command buffer got its first action or pass, or zeros if unknown. */
 struct gs_work_start {
     uint64_t frame;
     uint64_t time_ns;

@@ -96,8 +96,7 @@ static inline struct gs_query_range gs_query_range_of(const struct gs_query_chun
 /* Sorts the ranges, and joins those whose chunks touch. Returns how many are left. */
 size_t gs_query_ranges_merge(struct gs_query_range *ranges, size_t count);
 
-/* Returns where the results of the chunk's used queries start. One of the merged ranges holds it.
- */
+/* Returns the first result of the chunk's used queries. One of the merged ranges holds them. */
 uint32_t gs_query_ranges_find(const struct gs_query_range *ranges, size_t count,
                               const struct gs_query_chunk *chunk);
 
@@ -114,8 +113,7 @@ static inline void gs_write_end_timestamp(const struct gs_device *device, VkComm
         gs_write_full_barrier(device, commands);
 }
 
-/* Writes the timestamp before some work. If the work is isolated, it comes after all earlier work.
- */
+/* Writes the timestamp before some work. If the work is isolated, it follows all earlier work. */
 static inline void gs_write_start_timestamp(const struct gs_device *device,
                                             VkCommandBuffer commands, struct gs_query query,
                                             bool is_isolated)

@@ -163,8 +163,7 @@ static const struct gs_pipeline *build(const struct gs_device *device, describe_
     return gs_intern_pipeline(pipeline, NULL);
 }
 
-/* Call this whatever the result, since a call that fails for some pipelines still makes the others.
- */
+/* Call this whatever the result, since a call that fails for some pipelines makes the others. */
 static void remember_all(struct gs_device *device, const char *command, uint64_t start_ns,
                          describe_function *describe, const void *infos, uint32_t count,
                          const VkPipeline *created)

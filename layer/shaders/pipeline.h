@@ -13,8 +13,7 @@ struct gs_pipeline {
     uint32_t group_count;
 };
 
-/* Returns a copy whose shader has that name, or one from its stages. NULL means there is no room.
- */
+/* Returns a copy with that name, or else one from its stages. NULL means there is no room. */
 const struct gs_pipeline *gs_intern_pipeline(struct gs_pipeline pipeline,
                                              const char *interned_name);
 

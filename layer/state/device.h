@@ -1,6 +1,5 @@
-/* Instances, devices, and the program's objects on a device. Any thread may call these functions.
- * Look-ups take no lock, and nothing waits for the GPU. layer/lifetime.c frees what a device owns.
- */
+/* Holds instances, devices and the program's objects on a device. Any thread may call. Look-ups
+ * take no lock, and nothing waits for the GPU. layer/lifetime.c frees what a device owns. */
 #ifndef GPUSPAN_LAYER_STATE_DEVICE_H
 #define GPUSPAN_LAYER_STATE_DEVICE_H
 
@@ -40,8 +39,7 @@ struct gs_queue_family {
     uint32_t query_count;
 };
 
-/* A device has a map for each kind. The key is the program's handle, unless a comment says
- * otherwise. */
+/* A device has a map for each kind. The key is the program's handle, unless noted. */
 enum gs_object_kind {
     GS_OBJECT_COMMAND_POOL,
     GS_OBJECT_RENDER_PASS,
@@ -86,8 +84,8 @@ struct gs_device {
 
     struct gs_mutex deferred_lock;
 
-    /* How long the program has lately kept one-time command buffers before it submitted them. Item
-     * N - 1 is the frame until which we expect work to be recorded N frames ahead. */
+    /* These say how long the program has lately held one-time command buffers before submitting.
+     * Item N - 1 is the frame until which we expect work to be recorded N frames ahead. */
     _Atomic uint64_t records_ahead_until[GS_MAX_FRAMES_AHEAD];
     _Atomic uint64_t longest_submit_delay_ns;
 };
@@ -120,8 +118,8 @@ static inline void *gs_device_get(const struct gs_device *device, enum gs_object
     return gs_map_get(&device->objects[kind], key);
 }
 
-/* Begins a command buffer of our own. It first creates the pool and the buffer, where they are
- * NULL. The caller keeps other threads off that pool. */
+/* Begins a command buffer of our own, after creating the pool and the buffer if they are NULL.
+ * The caller keeps other threads off that pool. */
 bool gs_begin_own_commands(const struct gs_queue_family *family, VkCommandPool *pool,
                            VkCommandBuffer *commands, VkCommandBufferUsageFlags usage);
 
@@ -140,8 +138,7 @@ bool gs_begin_own_commands(const struct gs_queue_family *family, VkCommandPool *
         return result;                                                                    \
     }
 
-/* Defines a hook that first evaluates `forget`, an expression of `device` and the handle's `key`.
- */
+/* Defines a hook that first evaluates `forget`, which may use `device` and the handle's `key`. */
 #define GS_DEFINE_DESTROY_HOOK(name, handle_type, forget)                             \
     VKAPI_ATTR void VKAPI_CALL gs_hook_##name(VkDevice handle, handle_type object,    \
                                               const VkAllocationCallbacks *allocator) \

@@ -164,8 +164,7 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer commands, uint3
     X(CmdBeginCustomResolveEXT, (const void *info), (info))
 // clang-format on
 
-/* The functions of the next layer or the driver. A member is NULL where the device lacks the
- * function. */
+/* These belong to the next layer or the driver. A member is NULL where the device lacks it. */
 struct gs_dispatch {
 #define GS_SLOT(name) PFN_vk##name name;
 #define GS_OPAQUE_SLOT(name, type) type name;

@@ -28,7 +28,7 @@ struct gs_segment {
     uint32_t end_range;
 };
 
-/* A batch that has command buffers. */
+/* Only a batch that has command buffers gets one of these. */
 struct gs_submitted_batch {
     uint64_t frame;
     uint64_t number;

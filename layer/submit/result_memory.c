@@ -166,7 +166,7 @@ void gs_results_give_back(struct gs_results *results)
 {
     if (!results->block)
         return;
-    /* So that a copy that never happens can't pass off these results as its own. */
+    /* Otherwise a later copy that never happens would pass off these results as its own. */
     memset(results->items, 0, results->count * sizeof *results->items);
     atomic_fetch_sub_explicit(&results->block->users, 1, memory_order_release);
     *results = (struct gs_results){0};

@@ -220,7 +220,7 @@ static bool add_own_buffer(struct splice *splice, const struct gs_submitted_batc
         const struct gs_query_range *range = &submission->ranges.items[i];
         device->next.CmdResetQueryPool(commands, range->pool, range->first, range->count);
     }
-    if (batch->is_timed && !ended)
+    if (batch->is_timed && next && !ended)
         write_start(device, commands, submission, next);
 
     const VkCommandBufferSubmitInfo entry = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
@@ -293,8 +293,7 @@ static size_t entry_size(const struct gs_submit_call *call)
     return call->submit ? sizeof(VkCommandBuffer) : sizeof(VkCommandBufferSubmitInfo);
 }
 
-/* Gives a copy of a batch other command buffers. It returns false if its chain does not allow that.
- */
+/* Gives a copy of a batch other command buffers. Returns false if its chain forbids that. */
 static bool set_buffers(const struct gs_submit_call *call, void *copy, const void *entries,
                         uint32_t count, struct gs_bytes *chain_room)
 {
@@ -453,8 +452,7 @@ static uint32_t reset_segment(struct gs_queue *queue, const struct gs_batch *bat
     return to;
 }
 
-/* Submits a piece of a batch. The first waits for the batch's semaphores, and the last signals
- * them. */
+/* The first piece of a batch waits for its semaphores, and the last signals them. */
 static VkResult submit_piece(const struct gs_submit_call *call, uint32_t index, uint32_t from,
                              uint32_t to)
 {

@@ -226,13 +226,13 @@ static void min_duration_counts_what_it_leaves_out(void **state)
     struct gs_counts all = gs_workload_counts(gs_workload_scenario("heavy_and_light"));
     struct gs_trace trace = TRACE_WITH("heavy_and_light", "GPUSPAN_MIN_DURATION=1ms");
     gs_assert_trace_whole(trace);
-    struct gs_events kept = gs_trace_select(trace, GS_ACTIONS);
-    size_t left_out = all.draws + all.dispatches + all.copies - kept.count;
+    struct gs_events written = gs_trace_select(trace, GS_ACTIONS);
+    size_t left_out = all.draws + all.dispatches + all.copies - written.count;
     assert_true(left_out > 0);
     assert_true(gs_trace_total(trace, "filtered_min_duration") >= left_out);
 
     size_t heavy = 0;
-    GS_ARRAY_FOR_EACH (action, &kept) {
+    GS_ARRAY_FOR_EACH (action, &written) {
         assert_true(action->end_ns - action->start_ns >= least_ns);
         if (action->category != GS_CATEGORY_GPU_DISPATCH ||
             gs_event_number(action, "groups_x") == 1)

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "layer/collect/gpu_clock.h"
 #include "layer/collect/labels.h"
+#include "layer/submit/result_memory.h"
 #include "model/shader_identity.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
@@ -146,6 +147,81 @@ static void one_label_too_many_closes_the_outermost(void **state)
     gs_labels_finish(&labels);
 }
 
+/* In this driver, a buffer's handle is its size, and memory starts as garbage. */
+static VkResult create_buffer(VkDevice device, const VkBufferCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkBuffer *buffer)
+{
+    *buffer = (VkBuffer)(uintptr_t)info->size;
+    return VK_SUCCESS;
+}
+
+static void get_needs(VkDevice device, VkBuffer buffer, VkMemoryRequirements *needs)
+{
+    *needs = (VkMemoryRequirements){.size = (uintptr_t)buffer, .memoryTypeBits = 1};
+}
+
+static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo *info,
+                         const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
+{
+    *memory =
+        (VkDeviceMemory)memset(gs_test_alloc(info->allocationSize), 0xff, info->allocationSize);
+    return VK_SUCCESS;
+}
+
+static VkResult bind(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
+{
+    return VK_SUCCESS;
+}
+
+static VkResult map(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
+                    VkMemoryMapFlags flags, void **mapped)
+{
+    *mapped = memory;
+    return VK_SUCCESS;
+}
+
+static void destroy_buffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks *allocator)
+{
+}
+
+static void free_memory(VkDevice device, VkDeviceMemory memory,
+                        const VkAllocationCallbacks *allocator)
+{
+}
+
+static void results_of_any_size_start_unavailable(void **state)
+{
+    static const struct gs_device device = {
+        .next = {.CreateBuffer = create_buffer,
+                 .GetBufferMemoryRequirements = get_needs,
+                 .AllocateMemory = allocate,
+                 .BindBufferMemory = bind,
+                 .MapMemory = map,
+                 .DestroyBuffer = destroy_buffer,
+                 .FreeMemory = free_memory},
+        .memory = {1,
+                   {{.propertyFlags = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT}}},
+    };
+    struct gs_result_memory memory = {0};
+    struct gs_results held[8] = {0};
+    struct gs_random random = {5};
+    for (int round = 0; round < 2000; round++) {
+        struct gs_results *results = &held[gs_random_below(&random, GS_COUNT_OF(held))];
+        gs_results_give_back(results);
+        size_t count = 1 + gs_random_below(&random, round < 100 ? 64 : round % 3 ? 128 : 2000);
+        assert_true(gs_results_take(results, &memory, &device, count));
+        for (size_t i = 0; i < count; i++) {
+            assert_false(results->items[i].is_available);
+            results->items[i].is_available = 1;
+        }
+    }
+    for (size_t i = 0; i < GS_COUNT_OF(held); i++)
+        gs_results_give_back(&held[i]);
+    gs_result_memory_trim(&memory, &device);
+    assert_int_equal(memory.total_bytes, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +233,7 @@ int main(void)
         GS_TEST(a_new_calibration_neither_makes_nor_changes_an_overlap),
         GS_TEST(a_label_path_can_be_split_again),
         GS_TEST(one_label_too_many_closes_the_outermost),
+        GS_TEST(results_of_any_size_start_unavailable),
     };
     return GS_RUN_TESTS(tests);
 }
