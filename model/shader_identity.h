@@ -1,5 +1,6 @@
-/* The names and hashes of Vulkan's shaders. docs/vulkan.md gives the bytes that are hashed.
- * Any thread may call. Results are interned, so nobody frees them; NULL means there was no room. */
+/* The names and hashes of Vulkan's shaders. docs/reference/hashes.md gives the bytes that are
+ * hashed. Any thread may call. Results are interned, so nobody frees them; NULL means there was no
+ * room. */
 #ifndef GPUSPAN_MODEL_SHADER_IDENTITY_H
 #define GPUSPAN_MODEL_SHADER_IDENTITY_H
 

@@ -356,7 +356,7 @@ static void begin_pass(struct walk *walk, const struct gs_op *op, struct results
     }
 }
 
-/* docs/vulkan.md describes the hash, and the name: "render pass 640x480: sky and more". */
+/* docs/reference/hashes.md has the hash. A name is "render pass 640x480: sky and more". */
 static void identify_pass(struct gs_timeline *timeline, struct pass *pass)
 {
     const struct gs_sizes size = pass->timed.op->sizes;

@@ -38,7 +38,7 @@ static void the_hash_is_over_the_documented_bytes(void **state)
     assert_string_equal(named->name, "cs 01234567");
 
     char text[GS_HASH_TEXT_SIZE];
-    const char *manual = gs_file_read(GS_SOURCE_DIR "/docs/vulkan.md", NULL);
+    const char *manual = gs_file_read(GS_SOURCE_DIR "/docs/reference/hashes.md", NULL);
     gs_assert_contains(manual, gs_hash_format(key, text));
     gs_assert_contains(manual, gs_hash_format(hash, text));
 }
