@@ -7,6 +7,7 @@
 __attribute__((visibility("default"))) atomic_uint gs_test_clock_offset_s;
 
 /* It asks the kernel, since a sanitizer may read the clock before dlsym can be called. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *time)
 {
     int result = (int)syscall(SYS_clock_gettime, clock, time);
