@@ -14,6 +14,7 @@
 #define MAX_OPEN_RANGES 16384
 #define MAX_DEPTH 1024
 
+#define TEXT_SIZE (GS_TEXT_MAX_BYTES + 1)
 #define REPLACEMENT_CHARACTER 0xfffd
 /* Each domain numbers its own categories. */
 #define CATEGORY_KEY(domain, category) ((uint64_t)(domain)->index << 32 | (category))
@@ -80,21 +81,17 @@ static struct domain *domain_of(struct domain *handle)
     return handle ? handle : &domains[DEFAULT_DOMAIN];
 }
 
-struct text {
-    char bytes[GS_TEXT_MAX_BYTES + 1];
-};
-
 /* An event's name and arguments. It borrows from NVTX's attributes and points into itself. */
 struct message {
     const char *name;
     struct gs_arg args[4]; /* payload, category, color, and room for one more */
     size_t arg_count;
     char color[sizeof "#rrggbb"];
-    struct text converted;
+    char converted[TEXT_SIZE];
 };
 
 /* Converts to UTF-8 whatever the locale, cut to fit. NULL is the empty text. */
-static const char *from_wide(const wchar_t *wide, struct text *text)
+static const char *from_wide(const wchar_t *wide, char text[TEXT_SIZE])
 {
     static const uint8_t lead_bits[] = {0x00, 0xc0, 0xe0, 0xf0};
     size_t length = 0;
@@ -105,15 +102,15 @@ static const char *from_wide(const wchar_t *wide, struct text *text)
         unsigned following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
         if (length + following >= GS_TEXT_MAX_BYTES)
             break;
-        text->bytes[length++] = (char)(lead_bits[following] | code >> (6 * following));
+        text[length++] = (char)(lead_bits[following] | code >> (6 * following));
         while (following-- > 0)
-            text->bytes[length++] = (char)(0x80 | (code >> (6 * following) & 0x3f));
+            text[length++] = (char)(0x80 | (code >> (6 * following) & 0x3f));
     }
-    text->bytes[length] = '\0';
-    return text->bytes;
+    text[length] = '\0';
+    return text;
 }
 
-static const char *read_name(const struct gs_nvtx_attributes *attributes, struct text *text)
+static const char *read_name(const struct gs_nvtx_attributes *attributes, char text[TEXT_SIZE])
 {
     switch (attributes->message_type) {
     case GS_NVTX_MESSAGE_ASCII:
@@ -179,7 +176,7 @@ static void read_message(struct message *message, const struct domain *domain,
     static const struct gs_nvtx_attributes none;
     if (!attributes)
         attributes = &none;
-    const char *name = read_name(attributes, &message->converted);
+    const char *name = read_name(attributes, message->converted);
     message->name = name && *name ? name : "(unnamed)";
 
     struct gs_arg *arg = message->args;
@@ -468,8 +465,8 @@ static int pop(void)
 
 static void domain_name_category_w(struct domain *handle, uint32_t category, const wchar_t *name)
 {
-    struct text text;
-    domain_name_category_a(handle, category, from_wide(name, &text));
+    char text[TEXT_SIZE];
+    domain_name_category_a(handle, category, from_wide(name, text));
 }
 
 static void name_category_a(uint32_t category, const char *name)
@@ -484,20 +481,20 @@ static void name_category_w(uint32_t category, const wchar_t *name)
 
 static const void *domain_register_w(struct domain *handle, const wchar_t *name)
 {
-    struct text text;
-    return domain_register_a(handle, from_wide(name, &text));
+    char text[TEXT_SIZE];
+    return domain_register_a(handle, from_wide(name, text));
 }
 
 static struct domain *domain_create_w(const wchar_t *name)
 {
-    struct text text;
-    return domain_create_a(from_wide(name, &text));
+    char text[TEXT_SIZE];
+    return domain_create_a(from_wide(name, text));
 }
 
 static void name_thread_w(uint32_t tid, const wchar_t *name)
 {
-    struct text text;
-    name_thread_a(tid, from_wide(name, &text));
+    char text[TEXT_SIZE];
+    name_thread_a(tid, from_wide(name, text));
 }
 
 static const gs_nvtx_function core_functions[GS_NVTX_MAX_SLOTS] = {

@@ -15,6 +15,7 @@
  * 6. Count all that you can't time with gs_count_loss. A gap in the trace must never be silent.
  * 7. When the device goes away, write the rest of its work and call gs_writer->remove_source.
  *
+ * launch.h has more for an API that launches kernels one by one, as OpenCL and CUDA do.
  * Any thread may call these functions, but only one at a time may use a given struct. None of them
  * waits for the disk or frees what it is given, unless its comment says so. */
 #ifndef GPUSPAN_WRITER_FRONT_END_FRONT_END_H

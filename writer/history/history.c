@@ -123,11 +123,6 @@ static bool is_paired(const struct gs_event *event)
     return event->kind >= GS_EVENT_BEGIN && event->kind <= GS_EVENT_ASYNC_END;
 }
 
-static bool follows_begin(const struct gs_event *event)
-{
-    return is_paired(event) && event->kind != GS_EVENT_BEGIN && event->kind != GS_EVENT_ASYNC_BEGIN;
-}
-
 static enum fate decide_zone(struct track_state *track, bool is_begin, bool is_wanted)
 {
     bool has_begin = is_begin || track->depth > 0;
@@ -358,7 +353,9 @@ static bool is_due(const struct gs_history *history, const struct track_state *t
     const struct gs_block *oldest = history->held.first;
     if (is_paired(event) && oldest && track->held_in_block >= oldest->serial)
         return false;
-    return follows_begin(event) || gs_history_ranges_contain(&history->requested, moment);
+    bool is_begin = event->kind == GS_EVENT_BEGIN || event->kind == GS_EVENT_ASYNC_BEGIN;
+    return (is_paired(event) && !is_begin) ||
+           gs_history_ranges_contain(&history->requested, moment);
 }
 
 static bool hold(struct gs_history *history, struct track_state *track,

@@ -18,7 +18,7 @@
 /* This limits one write in a program that keeps closing our descriptor. */
 #define MAX_REOPENINGS 4
 
-void gs_batch_finish(struct gs_batch *batch)
+void gs_output_batch_finish(struct gs_output_batch *batch)
 {
     gs_bytes_finish(&batch->bytes);
     GS_ARRAY_FINISH(&batch->event_ends);
@@ -88,7 +88,8 @@ static void move_end(struct gs_trace_file *file, struct gs_file_mark mark)
 }
 
 /* Call it once `done` bytes of the batch are written after the file's end. */
-static void advance_rollback(struct gs_trace_file *file, const struct gs_batch *batch, size_t done)
+static void advance_rollback(struct gs_trace_file *file, const struct gs_output_batch *batch,
+                             size_t done)
 {
     const struct gs_file_mark start = file->end;
     int64_t limit = start.offset + (int64_t)done - GS_ENCODER_TAIL_BYTES;
@@ -112,7 +113,7 @@ static void roll_back(struct gs_trace_file *file, uint64_t event_count)
     move_end(file, file->rollback);
 }
 
-static int write_events(struct gs_trace_file *file, const struct gs_batch *batch)
+static int write_events(struct gs_trace_file *file, const struct gs_output_batch *batch)
 {
     int error = check_descriptor(file);
     /* The old tail goes first: a kill between the two steps must not leave half of it. */
@@ -168,7 +169,7 @@ static void report_failure(struct gs_trace_file *file, int error)
 }
 
 /* The first batch is the header. Only the first failure is logged. */
-static void write_to_file(struct gs_trace_file *file, const struct gs_batch *batch)
+static void write_batch(struct gs_trace_file *file, const struct gs_output_batch *batch)
 {
     bool had_failed = file->has_failed;
     int error = write_events(file, batch);
@@ -177,15 +178,6 @@ static void write_to_file(struct gs_trace_file *file, const struct gs_batch *bat
         error = write_tail(file, &batch->tail);
     if (error && !atomic_exchange(&file->has_failed, true))
         report_failure(file, error);
-}
-
-static void write_batch(struct gs_output *output, struct gs_batch *batch)
-{
-    if (output->file.path[0] || create_file(&output->file, output->path))
-        write_to_file(&output->file, batch);
-    batch->bytes.count = 0;
-    batch->event_ends.count = 0;
-    batch->tail.count = 0;
 }
 
 static void *run_thread(void *argument)
@@ -202,10 +194,13 @@ static void *run_thread(void *argument)
                 break;
             continue;
         }
-        struct gs_batch *batch = &output->queue[output->written_count % GS_OUTPUT_QUEUE_LENGTH];
+        struct gs_output_batch *batch =
+            &output->queue[output->written_count % GS_OUTPUT_QUEUE_LENGTH];
         gs_mutex_unlock(&output->lock);
         uint64_t start_ns = gs_monotonic_ns();
-        write_batch(output, batch);
+        if (output->file.path[0] || create_file(&output->file, output->path))
+            write_batch(&output->file, batch);
+        batch->bytes.count = batch->event_ends.count = batch->tail.count = 0;
         uint64_t end_ns = gs_monotonic_ns();
         gs_mutex_lock(&output->lock);
         output->written_count++;
@@ -277,7 +272,7 @@ static void yield_to_thread(struct gs_output *output, uint64_t count)
     }
 }
 
-bool gs_output_put(struct gs_output *output, struct gs_batch *batch, bool is_awaited)
+bool gs_output_put(struct gs_output *output, struct gs_output_batch *batch, bool is_awaited)
 {
     gs_mutex_lock(&output->lock);
     bool has_room = output->queued_count < GS_OUTPUT_QUEUE_LENGTH ||
@@ -286,8 +281,9 @@ bool gs_output_put(struct gs_output *output, struct gs_batch *batch, bool is_awa
         if (output->written_count == output->queued_count)
             output->behind_since_ns = gs_monotonic_ns();
         place_thread(output, is_awaited);
-        struct gs_batch *slot = &output->queue[output->queued_count++ % GS_OUTPUT_QUEUE_LENGTH];
-        struct gs_batch empty = *slot;
+        struct gs_output_batch *slot =
+            &output->queue[output->queued_count++ % GS_OUTPUT_QUEUE_LENGTH];
+        struct gs_output_batch empty = *slot;
         *slot = *batch;
         *batch = empty;
         start_thread(output);
@@ -306,7 +302,7 @@ bool gs_output_wait(struct gs_output *output)
     return wait_until_written(output, count);
 }
 
-bool gs_output_init(struct gs_output *output, const char *path, struct gs_batch *header)
+bool gs_output_init(struct gs_output *output, const char *path, struct gs_output_batch *header)
 {
     if (!output->is_set_up) {
         gs_mutex_init(&output->lock);
@@ -343,7 +339,7 @@ bool gs_output_close(struct gs_output *output)
     gs_file_close(&output->file.handle);
     memset(&output->file, 0, sizeof output->file);
     for (size_t i = 0; i < GS_OUTPUT_QUEUE_LENGTH; i++)
-        gs_batch_finish(&output->queue[i]);
+        gs_output_batch_finish(&output->queue[i]);
     output->is_stalled = false;
     return true;
 }

@@ -15,7 +15,7 @@
 #define GS_OUTPUT_STALL_NS (2 * GS_NS_PER_S)
 #define GS_OUTPUT_QUEUE_LENGTH 4
 
-struct gs_batch {
+struct gs_output_batch {
     struct gs_bytes bytes;
     /* Each event in `bytes` ends at one of these, where the file may be cut if the disk fills. */
     GS_ARRAY(uint32_t) event_ends;
@@ -23,7 +23,7 @@ struct gs_batch {
     struct gs_bytes tail;
 };
 
-void gs_batch_finish(struct gs_batch *batch);
+void gs_output_batch_finish(struct gs_output_batch *batch);
 
 /* A place between two events. */
 struct gs_file_mark {
@@ -53,7 +53,7 @@ struct gs_output {
     struct gs_mutex lock;
     struct gs_condition queued;
     struct gs_condition progressed;
-    struct gs_batch queue[GS_OUTPUT_QUEUE_LENGTH];
+    struct gs_output_batch queue[GS_OUTPUT_QUEUE_LENGTH];
     uint64_t queued_count;
     uint64_t written_count;
     bool has_thread;
@@ -70,7 +70,7 @@ struct gs_output {
 
 /* Creates the file and queues `header`, on an output that is zeroed or closed. It returns false,
  * with errno set, on failure. If creation stalls it returns true, and logs any failure later. */
-bool gs_output_init(struct gs_output *output, const char *path, struct gs_batch *header);
+bool gs_output_init(struct gs_output *output, const char *path, struct gs_output_batch *header);
 /* Returns false, and leaves it open, if it is still writing. */
 bool gs_output_close(struct gs_output *output);
 
@@ -78,7 +78,7 @@ bool gs_output_close(struct gs_output *output);
 
 /* Waits for room, queues `batch`, and leaves an empty one in its place. It returns false and leaves
  * `batch` alone if the output has stalled. Set `is_awaited` if gs_output_wait comes next. */
-bool gs_output_put(struct gs_output *output, struct gs_batch *batch, bool is_awaited);
+bool gs_output_put(struct gs_output *output, struct gs_output_batch *batch, bool is_awaited);
 /* Waits until all that was queued is in the file. It returns false if the output has stalled. */
 bool gs_output_wait(struct gs_output *output);
 

@@ -28,7 +28,7 @@ bool gs_stream_close(struct gs_stream *stream)
     if (!gs_output_close(&stream->output))
         return false;
     gs_encoder_destroy(stream->encoder);
-    gs_batch_finish(&stream->staged);
+    gs_output_batch_finish(&stream->staged);
     /* The output's thread may still be using its lock. */
     memset((char *)stream + sizeof stream->output, 0, sizeof *stream - sizeof stream->output);
     return true;
@@ -77,7 +77,7 @@ static inline enum gs_loss make_room(struct gs_stream *stream)
 
 void gs_stream_write(struct gs_stream *stream, const struct gs_event *event)
 {
-    struct gs_batch *staged = &stream->staged;
+    struct gs_output_batch *staged = &stream->staged;
     enum gs_loss loss = make_room(stream);
     if (loss)
         gs_encoder_skip(stream->encoder, event);

@@ -9,7 +9,7 @@
 struct gs_stream {
     struct gs_output output;
     struct gs_encoder *encoder;
-    struct gs_batch staged;
+    struct gs_output_batch staged;
     const struct gs_track *process_track;
     uint64_t room_bytes; /* left before --max-size */
     bool is_full;

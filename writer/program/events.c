@@ -198,16 +198,6 @@ gpuspan_span gpuspan_at_frame(gpuspan_trace handle, uint64_t frame, uint64_t dur
     return (gpuspan_span){frame, start_ns, start_ns + duration_ns};
 }
 
-static const struct gs_track *own_track(struct gs_trace *trace, gpuspan_track track)
-{
-    if (!track->is_gpu)
-        return named_track(trace, GS_TRACK_OTHER, track->name);
-    return gs_trace_track(trace, &(struct gs_track){.kind = GS_TRACK_QUEUE,
-                                                    .name = track->name,
-                                                    .api = "program",
-                                                    .timing = "program"});
-}
-
 void gpuspan_detail_add_span(gpuspan_trace handle, gpuspan_track track, gpuspan_name name,
                              gpuspan_span span, const gpuspan_arg *args, size_t count)
 {
@@ -223,9 +213,14 @@ void gpuspan_detail_add_span(gpuspan_trace handle, gpuspan_track track, gpuspan_
         return;
     }
 
+    struct gs_track description = {.kind = GS_TRACK_OTHER, .name = track->name};
+    if (track->is_gpu) {
+        description.kind = GS_TRACK_QUEUE;
+        description.api = description.timing = "program";
+    }
     struct gs_arg converted[GS_MAX_PROGRAM_ARGS];
     struct gs_event event = {
-        .track = own_track(trace, track),
+        .track = gs_trace_track(trace, &description),
         .start_ns = span.start_ns,
         .end_ns = span.end_ns,
         .work = GS_NO_WORK,
