@@ -142,11 +142,11 @@ static void take_record(struct pass *pass, struct gs_mapped_process *member,
 static void write_preamble(struct pass *pass, struct gs_mapped_process *member,
                            const struct gs_event *event)
 {
-    const struct gs_pass_tally *survey =
-        pass->kind == PASS_SURVEY ? NULL : &pass->conversion->survey;
-    if (pass->events_read == 1 && (!survey || survey->needs_join))
+    /* The survey only measures the join record, so its count does not matter there. */
+    const struct gs_pass_tally *survey = &pass->conversion->survey;
+    if (pass->events_read == 1 && (pass->kind == PASS_SURVEY || survey->needs_join))
         write_record(pass, member, event->start_ns, GS_RECORD_JOIN,
-                     &GS_UINT_ARG("parts", survey ? survey->parts : 0), 1);
+                     &GS_UINT_ARG("parts", survey->parts), 1);
     if (pass->owes_notice && !gs_is_record(event, GS_RECORD_PROCESS)) {
         write_notice(pass, member, gs_trim_notice(pass->conversion->trim));
         pass->owes_notice = false;

@@ -165,6 +165,8 @@ static bool read_options(struct session *session, const struct gs_arguments *arg
         .wanted_frame = frame->is_given ? frame->number : GS_NONE,
     };
     session->format = gs_value_of(arguments, "format")->number;
+    session->check.capture = runs->capture.path;
+    session->check.trace = runs->trace.path;
     session->check.top = top ? top : GS_NONE;
     session->check.replays = (unsigned)gs_value_of(arguments, "replays")->number;
 
@@ -172,13 +174,14 @@ static bool read_options(struct session *session, const struct gs_arguments *arg
     size_t count = arguments->operand_count;
     if (runs->command ? count != 0 || !runs->command[0] : count != 2)
         return gs_refuse(arguments, "expected CAPTURE.rdc TRACE, or -- COMMAND");
-    if (!runs->command && (runs->stem || runs->force || runs->isolates || runs->opens_port))
+    if (runs->command)
+        return true;
+    if (runs->stem || runs->force || runs->isolates || runs->opens_port)
         return gs_refuse(arguments, "--output, --force, --isolate and --open-port are for -- "
                                     "COMMAND; the comparison goes to stdout");
-    bool is_swapped =
-        !runs->command && gs_is_renderdoc_capture(files[1]) && !gs_is_renderdoc_capture(files[0]);
-    session->check.capture = runs->command ? runs->capture.path : files[is_swapped];
-    session->check.trace = runs->command ? runs->trace.path : files[!is_swapped];
+    bool is_swapped = gs_is_renderdoc_capture(files[1]) && !gs_is_renderdoc_capture(files[0]);
+    session->check.capture = files[is_swapped];
+    session->check.trace = files[!is_swapped];
     return true;
 }
 
