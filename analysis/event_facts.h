@@ -13,10 +13,11 @@ bool gs_is_zone(const struct gs_event *event);
 /* The frame that a span on a queue or a `frame` span belongs to, else GS_NONE. */
 uint64_t gs_frame_of(const struct gs_event *event);
 
-/* The product of a call's groups, work items, vertices and instances. 0 if it names none. */
+/* Multiplies a call's groups, work items, vertices and instances. Gives 0 if it names none. */
 uint64_t gs_call_size(const struct gs_event *span);
 
-/* The name of a cost's span, and for a remainder the words that say so. It may use `text`. */
+/* Gives the name of a cost's span, with the words that mark a remainder. It may point into `text`.
+ */
 #define GS_COST_NAME_SIZE (GS_TEXT_MAX_BYTES + 1)
 const char *gs_cost_name(const struct gs_cost *cost, char text[GS_COST_NAME_SIZE]);
 

@@ -65,7 +65,7 @@ bool gs_rank_table_add(struct gs_rank_table *table, const struct gs_event *event
 /* `row` is where the shader table counted it. Also false past GS_MAX_RANK_PAIRS. */
 bool gs_rank_table_add_cost(struct gs_rank_table *table, const struct gs_cost *cost,
                             const struct gs_row *row);
-/* After the last event. */
+/* Call it after the last event. */
 bool gs_rank_table_close(struct gs_rank_table *table, enum gs_rank_order order);
 void gs_rank_table_finish(struct gs_rank_table *table);
 

@@ -61,7 +61,7 @@ struct gs_row {
     struct gs_shader shader;                   /* without hash_of */
     uint64_t measures[GS_MEASURE_COUNT];
     struct gs_distribution self_times;
-    /* Over the calls that say how many bytes they moved. */
+    /* These three are over the calls that say how many bytes they moved. */
     bool has_bytes;
     uint64_t bytes;
     uint64_t bytes_duration_ns;

@@ -18,7 +18,7 @@ struct gs_tree_line {
     const struct gs_tree_node *node;
     bool has_namesake; /* only its hash, or a thread's id, tells it from a sibling */
     size_t too_deep;   /* its descendants, if the depth hides them */
-    /* Its children that are under the minimum time. */
+    /* These two sum up its children that are under the minimum time. */
     size_t short_children;
     double short_children_ns;
 };

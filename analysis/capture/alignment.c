@@ -58,7 +58,7 @@ static bool extend(struct stretch *stretch, struct path path)
     return i >= first->count && j >= second->count;
 }
 
-/* Of those with the most pairs, the one that leaves the two rests most alike in length. */
+/* Of the paths with the most pairs, it picks the one that leaves the rests most alike in length. */
 static struct path most_promising(const struct stretch *stretch)
 {
     const ptrdiff_t *row = stretch->pairs[MAX_SKIPS];

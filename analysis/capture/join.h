@@ -57,7 +57,7 @@ struct gs_capture_join {
     uint64_t last_submit;
     uint64_t equal_frames; /* that match as well, this one included */
 
-    /* From gs_capture_join_sum. */
+    /* gs_capture_join_sum() fills in the rest. */
     size_t matched;
     GS_ARRAY(struct gs_joined_shader) shaders; /* largest time in the trace first */
     double action_correlation;                 /* Spearman's, or NAN */

@@ -301,7 +301,7 @@ static void note_facts(struct gs_capture_search *search, struct gs_action_type *
     shader->is_traced = true;
 }
 
-/* How many actions of the capture would do this one's work. */
+/* Gives how many actions of the capture would do the work of this one. */
 static uint32_t count_parts(const struct gs_capture_search *search, const struct gs_event *event,
                             const char *command)
 {

@@ -35,7 +35,7 @@ struct gs_search_facts {
 
 struct gs_capture_search;
 
-/* NULL if memory ran out. */
+/* Gives NULL if memory ran out. The caller destroys it. */
 struct gs_capture_search *gs_capture_search_create(const struct gs_capture_query *query);
 void gs_capture_search_destroy(struct gs_capture_search *search);
 

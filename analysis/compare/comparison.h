@@ -100,7 +100,7 @@ struct gs_comparison {
     uint64_t tick_ns; /* of the coarsest timer: no difference this small counts */
     struct gs_comparison_side sides[GS_SIDE_COUNT];
 
-    /* Once concluded. */
+    /* Concluding fills in the rest. */
     GS_ARRAY(struct gs_change) rows; /* by self time in a run, largest first */
     struct gs_change total;          /* all self time in a run, so calls and added shaders count */
     bool is_total_per_frame;         /* as it is when runs have different numbers of frames */

@@ -24,9 +24,9 @@ struct gs_estimate gs_estimate_mean(struct gs_moments sample);
 /* Estimates `second` less `first`, whose variances may differ. */
 struct gs_estimate gs_estimate_welch(struct gs_moments first, struct gs_moments second);
 
-/* The chance of a value further from 0 than `t`, on either side. */
+/* Gives the chance of a value further from 0 than `t`, on either side. */
 double gs_t_p_value(double t, double degrees);
-/* Its inverse, for a `p_value` above 0. */
+/* Gives its inverse, for a `p_value` above 0. */
 double gs_t_critical(double p_value, double degrees);
 
 #endif

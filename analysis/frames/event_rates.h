@@ -38,7 +38,7 @@ bool gs_event_rates_add(struct gs_event_rates *rates, const struct gs_event *spa
 void gs_event_rates_close(struct gs_event_rates *rates);
 void gs_event_rates_finish(struct gs_event_rates *rates);
 
-/* Of an even count, the later of the two. */
+/* Of an even number of frames, it gives the later of the middle two. */
 static inline const struct gs_event_frame *gs_middle_frame(const struct gs_event_process *process)
 {
     return &process->frames.items[process->frames.count / 2];

@@ -119,7 +119,7 @@ static const struct gs_use *typical_use(const struct gs_slow_frames *slow, const
     return typical;
 }
 
-/* Its name is borrowed. */
+/* The result borrows the activity's name. */
 static struct gs_difference difference_of(const struct frame_use *in_frame,
                                           const struct gs_use *typical)
 {

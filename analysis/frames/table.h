@@ -91,7 +91,7 @@ struct gs_frame_table {
  * frames, wanted or not, and tell processes apart by address. */
 bool gs_frame_table_add(struct gs_frame_table *table, const struct gs_event *event);
 bool gs_frame_table_add_cost(struct gs_frame_table *table, const struct gs_cost *cost);
-/* After the last event. */
+/* Call it after the last event. */
 bool gs_frame_table_close(struct gs_frame_table *table);
 void gs_frame_table_finish(struct gs_frame_table *table);
 

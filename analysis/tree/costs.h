@@ -38,19 +38,20 @@ struct gs_cost {
     const struct gs_event *pass; /* of a GS_COST_IN_PASS */
 };
 
-/* How many draws, dispatches, copies or other ranked spans it adds to a count of calls. */
+/* Gives how many draws, dispatches, copies or other ranked spans a cost adds to a count of calls.
+ */
 static inline uint64_t gs_cost_commands(const struct gs_cost *cost)
 {
     return cost->kind == GS_COST_CALLS || cost->kind == GS_COST_IN_PASS ? cost->calls : 0;
 }
 
-/* What it adds to the GPU's time. */
+/* Gives what a cost adds to the GPU's time. */
 static inline uint64_t gs_cost_ns(const struct gs_cost *cost)
 {
     return cost->kind == GS_COST_IN_PASS ? 0 : cost->self_ns;
 }
 
-/* What follows the name of a pass or batch in that of its remainder. */
+/* Gives the words that follow the name of a pass or batch in the name of its remainder. */
 static inline const char *gs_remainder_words(const struct gs_event *span)
 {
     return span->category == GS_CATEGORY_GPU_PASS ? "(outside its draws)"
@@ -65,15 +66,15 @@ typedef bool gs_cost_callback(void *context, const struct gs_cost *cost);
 
 struct gs_costs;
 
-/* NULL if memory ran out. */
+/* Gives NULL if memory ran out. The caller destroys it. */
 struct gs_costs *gs_costs_create(gs_cost_callback *callback, void *context);
 /* Accepts NULL. */
 void gs_costs_destroy(struct gs_costs *costs);
 
 /* These three return false if memory ran out or the callback did. */
-/* Every event, in file order. Processes are told apart by address. */
+/* Takes every event, in file order. Processes are told apart by address. */
 bool gs_costs_add(struct gs_costs *costs, const struct gs_event *event);
-/* After the last event. */
+/* Call it after the last event. */
 bool gs_costs_close(struct gs_costs *costs);
 /* Gives another callback the costs that closing would give, but goes on holding them. */
 bool gs_costs_peek(const struct gs_costs *costs, gs_cost_callback *callback, void *context);

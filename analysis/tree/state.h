@@ -139,14 +139,14 @@ struct gs_track_state {
 struct gs_process_state {
     struct gs_process identity;
     GS_ARRAY(struct gs_track_state *) tracks;
-    /* Those that may have open or waiting zones. A program may start a thread in each frame. */
+    /* These may have open or waiting zones. A program may start a thread in each frame. */
     GS_ARRAY(struct gs_track_state *) active_tracks;
     uint64_t first_ns;
     uint64_t last_ns;
     uint64_t history_ns; /* what its flight recorder's writes cover, if it has one */
     uint64_t history_end_ns;
 
-    /* By number. Those before `oldest` have been retired. */
+    /* They are sorted by number, and those before `oldest` have been retired. */
     GS_ARRAY(struct gs_tree_frame) frames;
     size_t oldest;
     size_t ended_count;
@@ -248,7 +248,7 @@ void gs_zones_end(struct gs_tree *tree, struct gs_track_state *track, uint64_t e
 void gs_zones_add_call(struct gs_tree *tree, struct gs_track_state *track,
                        const struct gs_event *event, uint64_t frame);
 void gs_zones_note_frame_end(struct gs_tree *tree, struct gs_process_state *process);
-/* For a process without frames: ends the open zones at its last event, and counts all. */
+/* Ends the open zones of a process without frames at its last event, and counts all its zones. */
 void gs_zones_end_run(struct gs_tree *tree, struct gs_track_state *track);
 void gs_async_add(struct gs_tree *tree, struct gs_track_state *track, const struct gs_event *event,
                   uint64_t frame);
@@ -260,7 +260,7 @@ void gs_queue_add_label(struct gs_tree *tree, struct gs_track_state *track,
 void gs_queue_add_cost(struct gs_tree *tree, struct gs_track_state *track,
                        const struct gs_cost *cost);
 
-/* The part of a slice that lies in a frame. */
+/* Gives the part of a slice that lies in a frame. */
 static inline uint64_t gs_ns_in_frame(struct gs_thread_time slice,
                                       const struct gs_tree_frame *frame)
 {

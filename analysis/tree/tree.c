@@ -392,7 +392,7 @@ static double mean_frame_ns(struct gs_frame_run range)
     return weighted_frames_ns(range) / (double)gs_max(range.count, 1);
 }
 
-/* Where the next of each goes. */
+/* It points to where the next track, node and text go in the view. */
 struct copy {
     struct gs_tree_view *view;
     struct gs_tree_track *track;

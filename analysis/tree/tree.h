@@ -62,7 +62,7 @@ struct gs_tree_view {
     const struct gs_tree_track *tracks;
     size_t track_count;
     size_t node_count;
-    /* Of the process that has the most frames. */
+    /* These three are of the process that has the most frames. */
     uint64_t frames;
     uint64_t last_frame;
     double frame_ns;
