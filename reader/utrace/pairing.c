@@ -87,6 +87,15 @@ static void end_process(struct gs_utrace_context *context, bool is_whole)
                              is_whole);
 }
 
+static void clear_queues(struct gs_utrace_context *context)
+{
+    for (struct queue *queue = context->queues; queue < context->queues + MAX_QUEUES; queue++) {
+        gs_busy_time_finish(&queue->busy);
+        *queue = (struct queue){0};
+    }
+    context->queue = NULL;
+}
+
 static void start_process(struct gs_utrace_context *context, const struct span *span)
 {
     char name[48];
@@ -101,8 +110,7 @@ static void start_process(struct gs_utrace_context *context, const struct span *
     context->process = gs_input_declare_process(context->input, &declared);
     context->frames_end_ns = GS_NONE;
     context->last_ns = 0;
-    context->queue = NULL;
-    memset(context->queues, 0, sizeof context->queues);
+    clear_queues(context);
     const struct gs_arg args[] = {GS_UINT_ARG("format", GS_FORMAT_VERSION),
                                   GS_TEXT_ARG("command_line", context->process->process.name)};
     gs_input_emit_record(context->input, context->process, GS_RECORD_PROCESS, span->start_ns, args,
@@ -591,8 +599,7 @@ void gs_utrace_pairing_finish(struct gs_utrace_pairing *pairing)
             gs_bytes_finish(&span->params);
         GS_ARRAY_FINISH(&context->spans);
         gs_bytes_finish(&context->labels);
-        for (size_t queue = 0; queue < MAX_QUEUES; queue++)
-            gs_busy_time_finish(&context->queues[queue].busy);
+        clear_queues(context);
         free(context);
     }
 }
