@@ -20,10 +20,10 @@ static enum gs_loss take_lane(struct gs_lanes *lanes, struct gs_placement *place
     __auto_type row = &lanes->rows[placement->row];
     if (!lane && row->count == GS_MAX_LANES)
         return GS_LOSS_INVALID;
-    if (!lane && !GS_ARRAY_APPEND(row, (struct gs_lane){0}))
-        return GS_LOSS_NO_MEMORY;
-    placement->lane = lane ?: &row->items[row->count - 1];
-    return GS_LOSS_NONE;
+    placement->lane = lane ?: GS_ARRAY_PUSH(row);
+    if (!lane && placement->lane)
+        *placement->lane = (struct gs_lane){0};
+    return placement->lane ? GS_LOSS_NONE : GS_LOSS_NO_MEMORY;
 }
 
 static enum gs_loss take_free_lane(struct gs_lanes *lanes, struct gs_placement *placement)

@@ -91,7 +91,7 @@ static void echo(struct gs_scanner *scanner, enum mode mode, char byte)
 static void append_character(struct gs_scanner *scanner, uint32_t code)
 {
     static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    if (code == 0 || (code >= 0xd800 && code < 0xe000))
+    if ((code == 0 && !scanner->is_strict) || (code >= 0xd800 && code < 0xe000))
         code = 0xfffd;
     size_t more = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     uint8_t bytes[4];
@@ -268,7 +268,7 @@ static inline bool advance(struct gs_scanner *scanner, char closer)
             gs_scan_expected(scanner, closer == ']' ? "',' or ']'" : "',' or '}'");
         input->at++;
         next = gs_scan_peek(scanner);
-        if (next == closer && scanner->refuses_last_comma)
+        if (next == closer && scanner->is_strict)
             gs_scan_expected(scanner, "more after ','");
     }
     scanner->is_first = false;

@@ -15,7 +15,7 @@ struct gs_scanner {
     struct gs_input *input;
     const char *too_long; /* the message for values that take more than their room */
     const char *advice;   /* follows the message for a syntax error */
-    bool refuses_last_comma;
+    bool is_strict; /* A comma before a closing bracket is refused, and \u0000 ends a text. */
     bool is_own;     /* gpuspan wrote the file, so what is past a limit is damage. */
     unsigned depth;  /* of open arrays and objects */
     bool is_first;   /* The innermost has had no item yet. */

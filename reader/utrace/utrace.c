@@ -340,7 +340,7 @@ void gs_read_utrace_json(struct gs_input *input)
         .scanner.too_long = TOO_LONG,
         .scanner.advice = " (Mesa writes that when contexts share a file, or a label has quotes; "
                           "print_csv is safe from both)",
-        .scanner.refuses_last_comma = true,
+        .scanner.is_strict = true,
     };
     gs_scan_start(&decoder.scanner, input, MAX_POINT_BYTES + JSON_EXTRA_BYTES);
     gs_input_try(input, read_frames, &decoder);

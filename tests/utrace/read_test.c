@@ -127,6 +127,7 @@ static void keeps_contexts_apart(void **state)
                      "{\"ctx\": 0, \"frame\": 0, " JSON_DRAW "}\n]"),
                 2, "draw draw 2 14 14\n");
     assert_rows(save("[{" JSON_DRAW ", \"frame\": 0}]"), 1, "draw draw 1 7 7\n");
+    assert_rows(save("[{\"frame\": \"0\\u0000\", " JSON_DRAW "}]"), 1, "draw draw 1 7 7\n");
 }
 
 static void gives_frames_and_a_tree(void **state)
