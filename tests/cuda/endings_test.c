@@ -80,7 +80,7 @@ static void exit_does_not_wait_for_ever(void **state)
     assert_string_equal(gs_cuda_tally(trace), "brief 2, copies 0, untimed_unfinished 3");
 }
 
-static void finished_work_arrives_without_a_hand_over(void **state)
+static void finished_work_arrives_without_a_flush(void **state)
 {
     struct gs_process *process = gs_cuda_start((struct gs_cuda_run){.scenario = "killed_later"});
     gs_process_await_output(process, "finished");
@@ -104,7 +104,7 @@ int main(void)
         GS_TEST(a_sticky_error_is_in_the_file_when_the_wait_fails),
         GS_TEST(a_fatal_error_is_in_the_file_when_a_query_meets_it),
         GS_TEST(exit_does_not_wait_for_ever),
-        GS_TEST(finished_work_arrives_without_a_hand_over),
+        GS_TEST(finished_work_arrives_without_a_flush),
     };
     return GS_RUN_TESTS(tests);
 }

@@ -59,7 +59,7 @@ static void ranges_on_a_stream_that_the_driver_wont_name_are_counted(void **stat
     assert_int_equal(gs_trace_total(trace, "untimed_unavailable"), 1);
 }
 
-static void a_hand_over_waits_for_a_slow_first_anchor(void **state)
+static void a_flush_waits_for_a_slow_first_anchor(void **state)
 {
     const char *const *env = GS_LIST("CUDA_SIM_FIRST_EVENT_NS=1000000");
     struct gs_trace trace = GS_CUDA_TRACE(.scenario = "killed_after_wait", .env = env).trace;
@@ -82,7 +82,7 @@ int main(void)
         GS_TEST(a_sticky_error_may_come_from_any_call),
         GS_TEST(a_sticky_error_that_no_event_shows_is_said),
         GS_TEST(ranges_on_a_stream_that_the_driver_wont_name_are_counted),
-        GS_TEST(a_hand_over_waits_for_a_slow_first_anchor),
+        GS_TEST(a_flush_waits_for_a_slow_first_anchor),
         GS_TEST(a_late_first_anchor_misplaces_nothing),
     };
     return GS_RUN_TESTS(tests);

@@ -14,12 +14,12 @@ static void work_that_never_ends_is_counted(void **state)
     assert_tally(LAUNCH("exit_never_done").trace, "brief 2, copies 0, untimed_unfinished 3");
 }
 
-static void a_device_wait_is_a_hand_over(void **state)
+static void a_device_wait_is_a_flush(void **state)
 {
     assert_int_equal(GS_TRACE_COUNT(LAUNCH("killed_after_wait").trace, GPU_DISPATCH), 100);
 }
 
-static void finished_work_is_written_without_a_hand_over(void **state)
+static void finished_work_is_written_without_a_flush(void **state)
 {
     const char *injection = "CUDA_INJECTION64_PATH=" GS_LIB_DIR "/libgpuspan_cuda.so.0";
     struct gs_process *process = gs_cuda_start(
@@ -57,7 +57,7 @@ static void cupti_is_not_called_after_its_exit_handlers(void **state)
     assert_tally(gs_trace_read(GS_TRACE_FILE), "brief 3, copies 0");
 }
 
-static const char *describe_suspect(const struct gs_event *record)
+static const char *describe_in_flight(const struct gs_event *record)
 {
     return gs_event_find_arg(record, "name") ? gs_cuda_short_name(gs_event_text(record, "name"))
                                              : "submit";
@@ -69,7 +69,7 @@ static void a_sticky_error_names_the_pending_kernels(void **state)
     assert_tally(trace, "brief 2, lengthy 2, copies 0, untimed_device_lost 3");
     gs_assert_contains(notice_of(trace), "CUDA_ERROR_LAUNCH_FAILED");
     assert_string_equal(
-        gs_events_describe(gs_events_named(trace.events, GS_RECORD_IN_FLIGHT), describe_suspect),
+        gs_events_describe(gs_events_named(trace.events, GS_RECORD_IN_FLIGHT), describe_in_flight),
         "submit\nfaulty\nsubmit\nbrief\nsubmit\nbrief\n");
 }
 
@@ -83,8 +83,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(exit_waits_for_running_work),
         GS_TEST(work_that_never_ends_is_counted),
-        GS_TEST(a_device_wait_is_a_hand_over),
-        GS_TEST(finished_work_is_written_without_a_hand_over),
+        GS_TEST(a_device_wait_is_a_flush),
+        GS_TEST(finished_work_is_written_without_a_flush),
         GS_TEST(flushes_are_as_rare_as_the_promise_allows),
         GS_TEST(contexts_may_end),
         GS_TEST(cupti_is_not_called_after_its_exit_handlers),

@@ -24,7 +24,7 @@ static void show_cupti(void)
     dl_iterate_phdr(print_if_cupti, NULL);
 }
 
-/* More launches than there are notes, behind a kernel whose record comes after all of theirs. */
+/* More launches than the ring holds, behind a kernel whose record comes after all of theirs. */
 static void flood(void)
 {
     cudaStream_t stream = gs_new_stream();

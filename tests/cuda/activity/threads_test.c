@@ -1,4 +1,4 @@
-/* Launches, hand-overs and CUPTI's own thread, all at once. */
+/* Launches, flushes and CUPTI's own thread, all at once. */
 #include "tests/cuda/activity/activity.h"
 
 static void threads_share_a_stream_and_wait(void **state)

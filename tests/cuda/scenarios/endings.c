@@ -166,7 +166,7 @@ void gs_scenario_killed_after_wait(void)
     raise(SIGKILL);
 }
 
-/* No hand-over: the test kills it. */
+/* Nothing flushes, since the test kills it. */
 void gs_scenario_killed_later(void)
 {
     gs_launch(GS_BRIEF, NULL, 100);
