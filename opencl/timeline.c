@@ -121,8 +121,8 @@ void gs_cl_timeline_write_failure(struct gs_cl_timeline *timeline,
     failure->category = GS_CATEGORY_OTHER;
     failure->category_name = "gpu.failed";
     failure->start_ns = gs_now_ns();
-    gs_span_group_add_arg(&group, GS_INT_ARG("status", status));
-    gs_span_group_add_arg(&group, GS_TEXT_ARG("command", command->launch.call));
+    *gs_span_group_add_args(&group, 1) = GS_INT_ARG("status", status);
+    *gs_span_group_add_args(&group, 1) = GS_TEXT_ARG("command", command->launch.call);
     gs_span_group_write(&group);
     gs_cl_count_loss(timeline->trace, GS_LOSS_FAILED, command);
 }
@@ -134,19 +134,19 @@ static void add_args(struct gs_span_group *group, const struct gs_cl_finished *f
     static const char *const local_names[GS_CL_MAX_DIMENSIONS] = {"local_x", "local_y", "local_z"};
     const struct gs_cl_command *command = &finished->command;
     for (size_t i = 0; i < command->dimensions && i < GS_CL_MAX_DIMENSIONS; i++)
-        gs_span_group_add_arg(group, GS_UINT_ARG(global_names[i], command->global[i]));
+        *gs_span_group_add_args(group, 1) = GS_UINT_ARG(global_names[i], command->global[i]);
     for (size_t i = 0; i < command->dimensions && i < GS_CL_MAX_DIMENSIONS && command->local[i];
          i++)
-        gs_span_group_add_arg(group, GS_UINT_ARG(local_names[i], command->local[i]));
+        *gs_span_group_add_args(group, 1) = GS_UINT_ARG(local_names[i], command->local[i]);
     if (command->category == GS_CATEGORY_GPU_COPY && command->bytes != GS_NONE)
-        gs_span_group_add_arg(group, GS_UINT_ARG("bytes", command->bytes));
+        *gs_span_group_add_args(group, 1) = GS_UINT_ARG("bytes", command->bytes);
     if (command->category == GS_CATEGORY_GPU_SUBMIT && command->launch.shader)
-        gs_span_group_add_arg(group, GS_TEXT_ARG("kernels", command->launch.shader->name));
+        *gs_span_group_add_args(group, 1) = GS_TEXT_ARG("kernels", command->launch.shader->name);
     if (finished->times.queued)
-        gs_span_group_add_arg(
-            group, GS_UINT_ARG("delay_ns", finished->times.start - finished->times.queued));
+        *gs_span_group_add_args(group, 1) =
+            GS_UINT_ARG("delay_ns", finished->times.start - finished->times.queued);
     if (command->is_first_call)
-        gs_span_group_add_arg(group, GS_BOOL_ARG(GS_ARG_FIRST_CALL, true));
+        *gs_span_group_add_args(group, 1) = GS_BOOL_ARG(GS_ARG_FIRST_CALL, true);
 }
 
 /* Returns the most by which the span can be out of place. */

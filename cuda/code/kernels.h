@@ -1,15 +1,17 @@
-/* Which kernel a handle stands for: its demangled name and its hashes.
- * Any thread may call these functions. They don't call CUDA, so all but the first are safe in
- * CUPTI's callbacks. What they return is interned and never freed. */
+/* What a handle stands for: a kernel's demangled name and hashes, or a graph's name.
+ * Any thread may call these functions. What they return is interned and never freed. */
 #ifndef GPUSPAN_CUDA_CODE_KERNELS_H
 #define GPUSPAN_CUDA_CODE_KERNELS_H
 
-#include <cuda.h>
-
+#include "cuda/common/driver.h"
+#include "cuda/link/call.h"
 #include "model/named_shader.h"
 
 /* Loads the system's libstdc++ for its demangler. The first call blocks on the dynamic loader. */
 void gs_cuda_kernels_start(void);
+
+/* These four call no CUDA, and so are safe in CUPTI's callbacks. */
+
 /* Says that we no longer see code being loaded, so each new kernel must be hashed by name. */
 void gs_cuda_kernels_lose_sight_of_code(void);
 
@@ -22,5 +24,17 @@ const struct gs_named_shader *gs_cuda_identify_kernel(CUcontext context, const v
                                                       const char *mangled_name);
 /* Clears the cache, because code is being unloaded and its handles may be given out again. */
 void gs_cuda_forget_handles(void);
+
+/* The rest are for a linked program's calls. */
+
+/* Finds out a launched kernel's name and identifies it. It may block on the dynamic loader, and may
+ * return NULL.
+ */
+const struct gs_named_shader *gs_cuda_learn_kernel(CUcontext context,
+                                                   const struct gpuspan_cuda_call *call);
+/* Returns "graph 0", and so on in the order of the graphs' first launches. */
+const char *gs_cuda_graph_name(const void *graph);
+/* Call it when a graph is destroyed, since the next one may get its handle. */
+void gs_cuda_forget_graph(const void *graph);
 
 #endif

@@ -77,10 +77,12 @@ const struct gs_track *gs_cuda_stream_track(struct gs_trace *trace, unsigned dev
 
 void gs_cuda_add_shape_args(struct gs_span_group *group, const struct gs_cuda_shape *shape)
 {
-    static const char *const names[] = {"grid_x",  "grid_y",  "grid_z",
-                                        "block_x", "block_y", "block_z"};
-    for (size_t i = 0; i < 6; i++)
-        gs_span_group_add_arg(group,
-                              GS_UINT_ARG(names[i], i < 3 ? shape->grid[i] : shape->block[i - 3]));
-    gs_span_group_add_arg(group, GS_UINT_ARG("shared_bytes", shape->shared_bytes));
+    struct gs_arg *args = gs_span_group_add_args(group, 7);
+    args[0] = GS_UINT_ARG("grid_x", shape->grid[0]);
+    args[1] = GS_UINT_ARG("grid_y", shape->grid[1]);
+    args[2] = GS_UINT_ARG("grid_z", shape->grid[2]);
+    args[3] = GS_UINT_ARG("block_x", shape->block[0]);
+    args[4] = GS_UINT_ARG("block_y", shape->block[1]);
+    args[5] = GS_UINT_ARG("block_z", shape->block[2]);
+    args[6] = GS_UINT_ARG("shared_bytes", shape->shared_bytes);
 }

@@ -204,10 +204,10 @@ static void add_span(struct gs_span_group *group, const struct gs_cupti_record *
     if (!is_copy)
         gs_cuda_add_shape_args(group, &record->shape);
     if (is_copy || record->bytes)
-        gs_span_group_add_arg(
-            group, GS_UINT_ARG(is_copy ? "bytes" : "static_shared_bytes", record->bytes));
+        *gs_span_group_add_args(group, 1) =
+            GS_UINT_ARG(is_copy ? "bytes" : "static_shared_bytes", record->bytes);
     if (record->graph_id)
-        gs_span_group_add_arg(group, GS_UINT_ARG("graph", record->graph_id));
+        *gs_span_group_add_args(group, 1) = GS_UINT_ARG("graph", record->graph_id);
 
     if (record->device < MAX_DEVICES) {
         struct device *device = &devices[record->device];
@@ -283,7 +283,9 @@ static int compare_starts(const void *a, const void *b)
     const struct gs_cupti_record *second = b;
     uint64_t first_ns = first->end_ns ? first->start_ns : UINT64_MAX;
     uint64_t second_ns = second->end_ns ? second->start_ns : UINT64_MAX;
-    return GS_COMPARE(first_ns, second_ns) ?: GS_COMPARE(first->correlation, second->correlation);
+    return first_ns < second_ns   ? -1
+           : first_ns > second_ns ? 1
+                                  : GS_COMPARE(first->correlation, second->correlation);
 }
 
 static void match_records(struct pass *pass, struct gs_trace *trace, enum gs_loss loss,

@@ -7,7 +7,8 @@
  *     gpuspan_cuda_before(&call);
  *     status = real(...);
  *     gpuspan_cuda_after(&call, status);
- */
+ *
+ * Any thread may call these functions. They copy what they keep, and keep errno. */
 #ifndef GPUSPAN_CUDA_LINK_CALL_H
 #define GPUSPAN_CUDA_LINK_CALL_H
 
@@ -16,7 +17,7 @@
 
 #define GPUSPAN_CUDA_EXPORT __attribute__((visibility("default")))
 
-/* With the members of a call that each uses. */
+/* Each kind is listed with the members of a call that it uses. */
 enum gpuspan_cuda_kind {
     GPUSPAN_CUDA_RUNTIME_KERNEL,  /* stream, object (a host stub or cudaKernel_t), sizes */
     GPUSPAN_CUDA_DRIVER_KERNEL,   /* stream, object (a CUfunction or CUkernel), sizes */
@@ -38,7 +39,7 @@ enum gpuspan_cuda_kind {
     GPUSPAN_CUDA_PROFILER_STOP,
 };
 
-/* One for each wrapper, static and writable. */
+/* Each wrapper has one, which is static and writable. */
 struct gpuspan_cuda_function {
     const char *name; /* without _ptsz or _v2 */
     uint32_t kind;
@@ -66,9 +67,10 @@ GPUSPAN_CUDA_EXPORT void gpuspan_cuda_before(struct gpuspan_cuda_call *call);
 /* `status` is 0 for success. */
 GPUSPAN_CUDA_EXPORT void gpuspan_cuda_after(struct gpuspan_cuda_call *call, int status);
 
-/* From __cudaRegisterFunction, on or not: it runs before the program can start a trace. */
+/* __cudaRegisterFunction calls this even with tracing off, since it runs before any trace starts.
+ */
 GPUSPAN_CUDA_EXPORT void gpuspan_cuda_name_stub(const void *stub, const char *mangled_name);
-/* From __cudaGetKernel and cudaGetKernel, once they have succeeded. */
+/* __cudaGetKernel and cudaGetKernel call this once they have succeeded. */
 GPUSPAN_CUDA_EXPORT void gpuspan_cuda_name_kernel(const void *kernel, const void *stub);
 
 #endif

@@ -5,7 +5,7 @@
  * firmly. A call of any of them draws this member in; the real wrappers then take over. */
 #include <cuda_runtime_api.h>
 
-/* Never called. */
+/* It is never called. */
 static void need_runtime(void)
 {
     cudaGetLastError();

@@ -232,23 +232,19 @@ static void mark_range(struct gpuspan_cuda_function *function, CUstream stream, 
     gpuspan_cuda_after(&call, 0);
 }
 
-#define RANGE_CALL(symbol, per_thread, shown_as, call_kind, parameters, range_name)            \
-    void symbol parameters                                                                     \
-    {                                                                                          \
-        static struct gpuspan_cuda_function function = {.name = (shown_as),                    \
-                                                        .kind = GPUSPAN_CUDA_##call_kind,      \
-                                                        .is_per_thread = (per_thread),         \
-                                                        .make_current = make_runtime_current}; \
-        if (is_on())                                                                           \
-            mark_range(&function, stream, range_name);                                         \
+#define RANGE_CALL(symbol, per_thread, kind, parameters, range_name)                              \
+    void symbol parameters                                                                        \
+    {                                                                                             \
+        static struct gpuspan_cuda_function function = {#symbol, GPUSPAN_CUDA_##kind, per_thread, \
+                                                        .make_current = make_runtime_current};    \
+        if (is_on())                                                                              \
+            mark_range(&function, stream, range_name);                                            \
     }
 
 __typeof__(gpuspan_cuda_begin) gpuspan_cuda_begin_ptsz;
 __typeof__(gpuspan_cuda_end) gpuspan_cuda_end_ptsz;
 
-RANGE_CALL(gpuspan_cuda_begin, false, "gpuspan_cuda_begin", RANGE_BEGIN,
-           (CUstream stream, const char *name), name)
-RANGE_CALL(gpuspan_cuda_begin_ptsz, true, "gpuspan_cuda_begin", RANGE_BEGIN,
-           (CUstream stream, const char *name), name)
-RANGE_CALL(gpuspan_cuda_end, false, "gpuspan_cuda_end", RANGE_END, (CUstream stream), NULL)
-RANGE_CALL(gpuspan_cuda_end_ptsz, true, "gpuspan_cuda_end", RANGE_END, (CUstream stream), NULL)
+RANGE_CALL(gpuspan_cuda_begin, false, RANGE_BEGIN, (CUstream stream, const char *name), name)
+RANGE_CALL(gpuspan_cuda_begin_ptsz, true, RANGE_BEGIN, (CUstream stream, const char *name), name)
+RANGE_CALL(gpuspan_cuda_end, false, RANGE_END, (CUstream stream), NULL)
+RANGE_CALL(gpuspan_cuda_end_ptsz, true, RANGE_END, (CUstream stream), NULL)

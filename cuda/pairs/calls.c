@@ -1,7 +1,6 @@
 /* What happens before and after each wrapped call. This is the hot path. */
 #include "cuda/code/kernels.h"
 #include "cuda/pairs/collect.h"
-#include "cuda/pairs/names.h"
 #include "cuda/pairs/ranges.h"
 
 /* What a call keeps in its `state`. */
@@ -28,7 +27,7 @@ static struct gs_trace *start_trace(void)
     return trace;
 }
 
-static struct gs_trace *trace_if_started(void)
+static inline struct gs_trace *trace_if_started(void)
 {
     return has_had_context ? gs_session_trace() : NULL;
 }
@@ -50,8 +49,9 @@ static enum gs_loss start_pair(struct state *state, const struct gs_cuda_target 
                                bool blocks)
 {
     state->handle = target->stream;
-    state->stream =
-        gs_cuda_collect_start(state->trace) ? gs_cuda_stream_lock_at(state->trace, target) : NULL;
+    state->stream = gs_cuda_is_collected || gs_cuda_collect_start(state->trace)
+                        ? gs_cuda_stream_lock_at(state->trace, target)
+                        : NULL;
     if (!state->stream)
         return GS_LOSS_RESOURCES;
     /* The lock is held for the whole call, and no other thread may wait for the GPU behind it. */

@@ -22,6 +22,8 @@
 #define FOR_EACH_STREAM(stream, context) \
     for (struct gs_cuda_stream * (stream) = (context)->streams; (stream); (stream) = (stream)->next)
 
+atomic_bool gs_cuda_is_collected;
+
 static struct gs_trace *source_trace;
 static atomic_bool is_exiting;
 static atomic_bool is_fault_reported;
@@ -89,11 +91,11 @@ static CUresult read_work(struct gs_cuda_stream *stream, const struct gs_cuda_pa
     if (pair->category == GS_CATEGORY_GPU_DISPATCH)
         gs_cuda_add_shape_args(group, &pair->shape);
     if (pair->category == GS_CATEGORY_GPU_COPY && pair->bytes != GS_NONE)
-        gs_span_group_add_arg(group, GS_UINT_ARG("bytes", pair->bytes));
+        *gs_span_group_add_args(group, 1) = GS_UINT_ARG("bytes", pair->bytes);
     if (pair->start_ns < pair->returned_ns)
-        gs_span_group_add_arg(group, GS_BOOL_ARG("includes_launch", true));
+        *gs_span_group_add_args(group, 1) = GS_BOOL_ARG("includes_launch", true);
     if (pair->is_first_launch)
-        gs_span_group_add_arg(group, GS_BOOL_ARG("first_launch", true));
+        *gs_span_group_add_args(group, 1) = GS_BOOL_ARG("first_launch", true);
     return CUDA_SUCCESS;
 }
 
@@ -299,10 +301,11 @@ static void collect_locked(struct gs_cuda_context *context)
     }
 }
 
-static void collect_all(void)
+static void collect_all(bool may_block)
 {
     FOR_EACH_CONTEXT (context) {
-        if (context->handle && lock(context)) {
+        if (context->handle &&
+            (may_block ? lock(context) : gs_mutex_try_lock(&context->collect_lock))) {
             collect_locked(context);
             gs_mutex_unlock(&context->collect_lock);
         }
@@ -333,12 +336,7 @@ static void drain_locked(struct gs_cuda_context *context, uint64_t deadline_ns)
 static bool poll_source(struct gs_work_source *source)
 {
     (void)source;
-    FOR_EACH_CONTEXT (context) {
-        if (gs_mutex_try_lock(&context->collect_lock)) {
-            collect_locked(context);
-            gs_mutex_unlock(&context->collect_lock);
-        }
-    }
+    collect_all(false);
     return true;
 }
 
@@ -401,24 +399,24 @@ bool gs_cuda_collect_start(struct gs_trace *trace)
     static struct gs_work_source source = {poll_source, drain_source, abandon_source, is_settled,
                                            NULL};
     static struct gs_mutex start_lock = GS_MUTEX_INIT;
-    static atomic_bool is_started;
-    if (is_started)
-        return true;
     GS_LOCK_GUARD(&start_lock);
-    source_trace = trace;
-    return is_started = is_started || gs_writer->add_source(trace, &source);
+    if (!gs_cuda_is_collected) {
+        source_trace = trace;
+        gs_cuda_is_collected = gs_writer->add_source(trace, &source);
+    }
+    return gs_cuda_is_collected;
 }
 
 void gs_cuda_flush_pairs(struct gs_trace *trace)
 {
-    collect_all();
+    collect_all(true);
     gs_writer->flush_blocking(trace);
 }
 
 void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error)
 {
     GS_KEEP_ERRNO;
-    collect_all();
+    collect_all(true);
     /* With no pair pending, as when a library's kernel has failed, nothing has told of it yet. */
     if (!gs_cuda_has_activity_records && !atomic_exchange(&is_fault_reported, true)) {
         gs_notice(trace, "a CUDA device failed with %s", gs_cuda_error_name(error));
@@ -430,7 +428,7 @@ void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error)
 void gs_cuda_collect_if_exiting(void)
 {
     if (is_exiting)
-        collect_all();
+        collect_all(true);
 }
 
 static bool may_end(const struct gs_cuda_context *context, const struct gpuspan_cuda_call *call)

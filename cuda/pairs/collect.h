@@ -8,6 +8,8 @@
 
 /* Call it before timing any work. Returns false, which is already logged, if nothing can poll. */
 bool gs_cuda_collect_start(struct gs_trace *trace);
+/* It is set once that has succeeded, which spares each launch the call. */
+extern atomic_bool gs_cuda_is_collected;
 
 /* Call it when the program has waited for a device. All finished work is in the file on return. */
 void gs_cuda_flush_pairs(struct gs_trace *trace);

@@ -203,7 +203,8 @@ void gs_cuda_context_return_pairs(struct gs_cuda_context *context, struct gs_cud
 }
 
 /* Gives a pair events of the present context, which destroys them when it ends. */
-static bool create_events(const struct gs_cuda_context *context, struct gs_cuda_pair *pair)
+__attribute__((cold)) static bool create_events(const struct gs_cuda_context *context,
+                                                struct gs_cuda_pair *pair)
 {
     if (pair->generation != context->generation) {
         pair->generation = context->generation;

@@ -38,7 +38,7 @@ static void a_group_writes_each_span_once_with_its_own_arguments(void **state)
     for (uint64_t i = 0; i <= UINT64_C(2) * GS_WRITE_GROUP_SIZE; i++) {
         gs_span_group_add(&group, queues, GS_CATEGORY_GPU_DISPATCH,
                           &(struct gs_launch_info){"launch", i % 2 ? &blur : NULL, .submit = i});
-        gs_span_group_add_arg(&group, GS_UINT_ARG("number", i));
+        *gs_span_group_add_args(&group, 1) = GS_UINT_ARG("number", i);
     }
     gs_span_group_write(&group);
     gs_span_group_write(&group);

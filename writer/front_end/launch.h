@@ -56,10 +56,12 @@ struct gs_event *gs_span_group_add(struct gs_span_group *group, const struct gs_
                                    enum gs_category category, const struct gs_launch_info *launch);
 void gs_span_group_write(struct gs_span_group *group);
 
-/* Adds an argument to the span that was added last. */
-static inline void gs_span_group_add_arg(struct gs_span_group *group, struct gs_arg arg)
+/* Gives the span that was added last `count` more arguments, for the caller to fill in. */
+static inline struct gs_arg *gs_span_group_add_args(struct gs_span_group *group, size_t count)
 {
-    group->args[group->count - 1][group->spans[group->count - 1].arg_count++] = arg;
+    size_t *arg_count = &group->spans[group->count - 1].arg_count;
+    *arg_count += count;
+    return &group->args[group->count - 1][*arg_count - count];
 }
 
 /* Turns the launches that were pending at a device loss into in-flight records, one set for each
