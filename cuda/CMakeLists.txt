@@ -13,8 +13,7 @@ target_include_directories(gpuspan_cuda_headers SYSTEM
 file(GLOB sources CONFIGURE_DEPENDS *.c code/*.c common/*.c cupti/*.c pairs/*.c)
 add_library(gpuspan_cuda SHARED ${sources})
 set_target_properties(gpuspan_cuda PROPERTIES SOVERSION 0)
-target_link_libraries(gpuspan_cuda PRIVATE gpuspan_front_end gpuspan_cuda_headers gpuspan
-                      ${CMAKE_DL_LIBS})
+target_link_libraries(gpuspan_cuda PRIVATE gpuspan_front_end gpuspan_cuda_headers gpuspan)
 gpuspan_guest_library(gpuspan_cuda libgpuspan_cuda.map)
 
 add_subdirectory(link)

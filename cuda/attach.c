@@ -119,13 +119,8 @@ static CUptiResult finalize(void)
 }
 
 /* The compiler checks that our function has the type of theirs. */
-#define TO(ours, theirs)                                      \
-    (struct gs_redirect)                                      \
-    {                                                         \
-        NAME(theirs), (void (*)(void))gs_cupti.theirs,        \
-            (void (*)(void))(true ? (ours) : gs_cupti.theirs) \
-    }
-#define NAME(function) #function
+#define TO(ours, theirs) \
+#theirs, (void (*)(void))gs_cupti.theirs, (void (*)(void))(true ? (ours) : gs_cupti.theirs)
 
 static void watch_other_tools(void)
 {
@@ -133,14 +128,14 @@ static void watch_other_tools(void)
         return;
     subscribed_pid = gs_process_id();
     const struct gs_redirect redirects[] = {
-        TO(subscribe, cuptiSubscribe),
-        TO(subscribe_v2, cuptiSubscribe_v2),
-        TO(enable, cuptiActivityEnable),
-        TO(register_clock, cuptiActivityRegisterTimestampCallback),
-        TO(register_buffers, cuptiActivityRegisterCallbacks),
+        {TO(subscribe, cuptiSubscribe)},
+        {TO(subscribe_v2, cuptiSubscribe_v2)},
+        {TO(enable, cuptiActivityEnable)},
+        {TO(register_clock, cuptiActivityRegisterTimestampCallback)},
+        {TO(register_buffers, cuptiActivityRegisterCallbacks)},
         /* JAX reads the clock before it subscribes. */
-        TO(gs_cupti_clock_read, cuptiGetTimestamp),
-        TO(finalize, cuptiFinalize),
+        {TO(gs_cupti_clock_read, cuptiGetTimestamp)},
+        {TO(finalize, cuptiFinalize)},
     };
     if (!gs_redirect("libcupti", redirects, GS_COUNT_OF(redirects)))
         gs_warn("CUPTI's symbols can't be changed here, so gpuspan can't make way for another "

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/order.h"
+
 #define MERGED_AT_ONCE 8
 
 static void merge_older_half(struct gs_busy_time *busy)
@@ -27,10 +29,9 @@ static uint64_t covered_ns(const struct gs_busy_stretch *stretch, uint64_t start
 {
     uint64_t length_ns = stretch->end_ns - stretch->start_ns;
     uint64_t idle_ns = length_ns - stretch->busy_ns;
-    uint64_t shared_ns = (end_ns < stretch->end_ns ? end_ns : stretch->end_ns) -
-                         (start_ns > stretch->start_ns ? start_ns : stretch->start_ns);
+    uint64_t shared_ns = gs_min(end_ns, stretch->end_ns) - gs_max(start_ns, stretch->start_ns);
     if (idle_ns == 0 || shared_ns == length_ns || shared_ns == end_ns - start_ns)
-        return shared_ns > idle_ns ? shared_ns - idle_ns : 0;
+        return gs_saturating_sub(shared_ns, idle_ns);
     return shared_ns - (uint64_t)((double)shared_ns * (double)idle_ns / (double)length_ns);
 }
 
@@ -53,12 +54,11 @@ __attribute__((noinline)) static uint64_t insert(struct gs_busy_time *busy, uint
         const struct gs_busy_stretch *met = &items[first - 1];
         self_ns -= covered_ns(met, start_ns, end_ns);
         joined.busy_ns += met->busy_ns;
-        joined.start_ns = met->start_ns < joined.start_ns ? met->start_ns : joined.start_ns;
-        joined.end_ns = met->end_ns > joined.end_ns ? met->end_ns : joined.end_ns;
+        joined.start_ns = gs_min(joined.start_ns, met->start_ns);
+        joined.end_ns = gs_max(joined.end_ns, met->end_ns);
     }
     joined.busy_ns += self_ns;
-    if (busy->until_ns < end_ns)
-        busy->until_ns = end_ns;
+    busy->until_ns = gs_max(busy->until_ns, end_ns);
     if (first == after && !has_room)
         return self_ns;
     memmove(items + first + 1, items + after, (busy->stretches.count - after) * sizeof *items);

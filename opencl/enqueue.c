@@ -122,12 +122,6 @@ static void end_kernel(struct enqueue *enqueue, cl_int status, cl_command_queue 
     }
 }
 
-static void end_transfer(struct enqueue *enqueue, uint64_t bytes)
-{
-    enqueue->command.bytes = bytes;
-    end_enqueue(enqueue);
-}
-
 static uint64_t volume(const size_t region[3])
 {
     return (uint64_t)region[0] * region[1] * region[2];
@@ -155,25 +149,16 @@ static uint64_t image_bytes(cl_mem image, const size_t region[3])
     }
 /* It is a macro so that `size` is evaluated only for a command that the driver has accepted. */
 #define END_TRANSFER(enqueue, status, size) \
-    (is_recorded(enqueue, status) ? end_transfer(enqueue, size) : (void)0)
+    if (is_recorded(enqueue, status)) {     \
+        (enqueue)->command.bytes = (size);  \
+        end_enqueue(enqueue);               \
+    }
 #define DEFINE_TRANSFER(name, below, is_blocking, size, parameters, arguments)         \
     DEFINE_HOOK(name, below, GS_CATEGORY_GPU_COPY, is_blocking, parameters, arguments, \
                 END_TRANSFER, size)
 #define LAUNCH(name, parameters, arguments, kernel, ...)                                   \
     DEFINE_HOOK(name, gs_cl_next.cl##name, GS_CATEGORY_GPU_DISPATCH, CL_FALSE, parameters, \
                 arguments, end_kernel, queue, kernel, &(struct gs_cl_range){__VA_ARGS__})
-
-// clang-format off
-LAUNCH(EnqueueNDRangeKernel,
-       (cl_kernel kernel, cl_uint dimensions, const size_t *offset, const size_t *global,
-        const size_t *local),
-       (kernel, dimensions, offset, global, local), kernel, dimensions, offset, global, local)
-LAUNCH(EnqueueTask, (cl_kernel kernel), (kernel), kernel, 1, NULL, &(size_t){1}, &(size_t){1})
-LAUNCH(EnqueueNativeKernel,
-       (void(CL_CALLBACK *function)(void *), void *args, size_t size, cl_uint count,
-        const cl_mem *objects, const void **places),
-       (function, args, size, count, objects, places), NULL, 0)
-// clang-format on
 
 #define UNDISPATCHED(name, ...) \
     DEFINE_TRANSFER(name, GS_CL_EXTENSION(name, .queue = queue), __VA_ARGS__)
@@ -186,7 +171,34 @@ GS_CL_DISPATCHED_TRANSFERS(DISPATCHED)
 
 #define TRANSFER(name, ...) DEFINE_TRANSFER(name, gs_cl_next.cl##name, __VA_ARGS__)
 
+/* A map returns a pointer, and its status where the program may not have asked for it. */
+#define DEFINE_MAP(name, size, parameters, arguments)                                            \
+    void *CL_API_CALL gs_cl_hook_##name(cl_command_queue queue, cl_mem object, cl_bool blocks,   \
+                                        cl_map_flags flags, GS_CL_UNWRAP parameters,             \
+                                        GS_CL_WAIT_LIST, cl_int *status_out)                     \
+    {                                                                                            \
+        struct enqueue enqueue;                                                                  \
+        cl_int status = CL_SUCCESS;                                                              \
+        event = begin_enqueue(&enqueue, queue, "cl" #name, GS_CATEGORY_GPU_COPY, blocks, event); \
+        void *mapped = gs_cl_next.cl##name(queue, object, blocks, flags, GS_CL_UNWRAP arguments, \
+                                           wait_count, wait_list, event, &status);               \
+        if (status_out)                                                                          \
+            *status_out = status;                                                                \
+        END_TRANSFER(&enqueue, status, size);                                                    \
+        return mapped;                                                                           \
+    }
+
 // clang-format off
+LAUNCH(EnqueueNDRangeKernel,
+       (cl_kernel kernel, cl_uint dimensions, const size_t *offset, const size_t *global,
+        const size_t *local),
+       (kernel, dimensions, offset, global, local), kernel, dimensions, offset, global, local)
+LAUNCH(EnqueueTask, (cl_kernel kernel), (kernel), kernel, 1, NULL, &(size_t){1}, &(size_t){1})
+LAUNCH(EnqueueNativeKernel,
+       (void(CL_CALLBACK *function)(void *), void *args, size_t size, cl_uint count,
+        const cl_mem *objects, const void **places),
+       (function, args, size, count, objects, places), NULL, 0)
+
 #define HOST_BUFFER(name, host_type) \
     TRANSFER(name, blocks, size, \
              (cl_mem buffer, cl_bool blocks, size_t offset, size_t size, host_type host), \
@@ -236,38 +248,10 @@ TRANSFER(EnqueueUnmapMemObject, CL_FALSE, GS_NONE, (cl_mem object, void *mapped)
 TRANSFER(EnqueueMigrateMemObjects, CL_FALSE, GS_NONE,
          (cl_uint count, const cl_mem *objects, cl_mem_migration_flags flags),
          (count, objects, flags))
-TRANSFER(EnqueueSVMMemcpy, blocks, size,
-         (cl_bool blocks, void *to, const void *from, size_t size), (blocks, to, from, size))
-TRANSFER(EnqueueSVMMemFill, CL_FALSE, size,
-         (void *to, const void *pattern, size_t pattern_size, size_t size),
-         (to, pattern, pattern_size, size))
-TRANSFER(EnqueueSVMMap, blocks, size,
-         (cl_bool blocks, cl_map_flags flags, void *memory, size_t size),
-         (blocks, flags, memory, size))
-TRANSFER(EnqueueSVMUnmap, CL_FALSE, GS_NONE, (void *memory), (memory))
+GS_CL_SVM(TRANSFER, )
 TRANSFER(EnqueueSVMMigrateMem, CL_FALSE, GS_NONE,
          (cl_uint count, const void **memory, const size_t *sizes, cl_mem_migration_flags flags),
          (count, memory, sizes, flags))
-// clang-format on
-
-/* A map returns a pointer, and its status where the program may not have asked for it. */
-#define DEFINE_MAP(name, size, parameters, arguments)                                            \
-    void *CL_API_CALL gs_cl_hook_##name(cl_command_queue queue, cl_mem object, cl_bool blocks,   \
-                                        cl_map_flags flags, GS_CL_UNWRAP parameters,             \
-                                        GS_CL_WAIT_LIST, cl_int *status_out)                     \
-    {                                                                                            \
-        struct enqueue enqueue;                                                                  \
-        cl_int status = CL_SUCCESS;                                                              \
-        event = begin_enqueue(&enqueue, queue, "cl" #name, GS_CATEGORY_GPU_COPY, blocks, event); \
-        void *mapped = gs_cl_next.cl##name(queue, object, blocks, flags, GS_CL_UNWRAP arguments, \
-                                           wait_count, wait_list, event, &status);               \
-        if (status_out)                                                                          \
-            *status_out = status;                                                                \
-        END_TRANSFER(&enqueue, status, size);                                                    \
-        return mapped;                                                                           \
-    }
-
-// clang-format off
 DEFINE_MAP(EnqueueMapBuffer, size, (size_t offset, size_t size), (offset, size))
 DEFINE_MAP(EnqueueMapImage, image_bytes(object, region),
            (const size_t *origin, const size_t *region, size_t *row, size_t *slice),

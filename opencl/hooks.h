@@ -70,6 +70,13 @@
 #define GS_CL_MEMFILL(X, name) \
     X(name, CL_FALSE, size, (void *to, const void *pattern, size_t pattern_size, size_t size), \
       (to, pattern, pattern_size, size))
+#define GS_CL_SVM(X, vendor) \
+    GS_CL_MEMCPY(X, EnqueueSVMMemcpy##vendor) \
+    GS_CL_MEMFILL(X, EnqueueSVMMemFill##vendor) \
+    X(EnqueueSVMMap##vendor, blocks, size, \
+      (cl_bool blocks, cl_map_flags flags, void *memory, size_t size), \
+      (blocks, flags, memory, size)) \
+    X(EnqueueSVMUnmap##vendor, CL_FALSE, GS_NONE, (void *memory), (memory))
 
 /* Loaders dispatch these too, so they are in GS_CL_HOOKS as well. */
 #define GS_CL_DISPATCHED_TRANSFERS(X) \
@@ -90,12 +97,7 @@
     X(EnqueueCopyBufferP2PAMD, CL_FALSE, size, \
       (cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size), \
       (from, to, from_offset, to_offset, size)) \
-    GS_CL_MEMCPY(X, EnqueueSVMMemcpyARM) \
-    GS_CL_MEMFILL(X, EnqueueSVMMemFillARM) \
-    X(EnqueueSVMMapARM, blocks, size, \
-      (cl_bool blocks, cl_map_flags flags, void *memory, size_t size), \
-      (blocks, flags, memory, size)) \
-    X(EnqueueSVMUnmapARM, CL_FALSE, GS_NONE, (void *memory), (memory)) \
+    GS_CL_SVM(X, ARM) \
     X(EnqueueGenerateMipmapIMG, CL_FALSE, GS_NONE, \
       (cl_mem from, cl_mem to, cl_uint filter, const size_t *layers, const size_t *levels), \
       (from, to, filter, layers, levels)) \

@@ -2,6 +2,7 @@
 #include <CL/cl_layer.h>
 
 #include "base/hash.h"
+#include "base/order.h"
 #include "base/os/library.h"
 #include "base/text.h"
 #include "opencl/attach.h"
@@ -62,9 +63,7 @@ static cl_int init_layer(const void *loader_code, cl_uint entry_count, const cl_
     static const cl_icd_dispatch no_hooks;
     if (!below || !entry_count_out || !table_out)
         return CL_INVALID_VALUE;
-    if (entry_count > ENTRY_COUNT)
-        entry_count = ENTRY_COUNT;
-    *entry_count_out = entry_count;
+    *entry_count_out = entry_count = (cl_uint)gs_min(entry_count, ENTRY_COUNT);
     *table_out = &no_hooks;
     /* We need the functions of OpenCL 1.0, and can do without the rest. */
     if (gs_options_disabled() ||

@@ -174,8 +174,7 @@ cl_int CL_API_CALL gs_cl_hook_GetProgramInfo(cl_program handle, cl_program_info 
     return status;
 }
 
-/* The caller frees the list. It is NULL if memory ran out, or if the driver will refuse the call.
- */
+/* The caller frees the list. It is NULL without memory, or if the driver will refuse the call. */
 static struct gs_cl_input *list_inputs(cl_uint count, const cl_program *handles, const char **names)
 {
     struct gs_cl_input *inputs =

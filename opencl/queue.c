@@ -1,5 +1,5 @@
 /* Polls the events of enqueued commands. Callbacks would cost more, come after clFinish has
- * returned, and on some drivers never tell of a failure. We never flush or finish for the program.
+ * returned, and on some drivers never tell of a failure. We never call clFlush or clFinish.
  */
 #include "opencl/queue.h"
 

@@ -68,8 +68,7 @@ struct gs_cl_device *gs_cl_device_find(struct gs_cl_device **list, struct gs_tra
     return device;
 }
 
-/* A command was queued during its call, and ended before we saw that or a blocking call returned.
- */
+/* A command was queued during its call, and ended before we saw it end or the call unblocked. */
 static void sample_clock(struct gs_device_clock *clock, const struct gs_cl_command *command,
                          struct gs_cl_times times, uint64_t seen_ns)
 {

@@ -1,7 +1,5 @@
 #include "cuda/code/kernels.h"
 
-#include <stdio.h>
-
 #include "base/array.h"
 #include "base/hash.h"
 #include "base/map.h"
@@ -219,12 +217,10 @@ const char *gs_cuda_graph_name(const void *graph)
     GS_LOCK_GUARD(&names_lock);
     name = gs_map_get(&graph_names, (uintptr_t)graph);
     if (!name && count < MAX_GRAPHS) {
-        char text[32];
-        (void)snprintf(text, sizeof text, "graph %u", count++);
-        name = gs_intern_text(text);
+        name = gs_intern_format("graph %u", count++);
         gs_map_set(&graph_names, (uintptr_t)graph, name);
     }
-    return name ? name : "graph";
+    return name && *name ? name : "graph";
 }
 
 void gs_cuda_forget_graph(const void *graph)

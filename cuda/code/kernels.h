@@ -27,9 +27,7 @@ void gs_cuda_forget_handles(void);
 
 /* The rest are for a linked program's calls. */
 
-/* Finds out a launched kernel's name and identifies it. It may block on the dynamic loader, and may
- * return NULL.
- */
+/* Identifies a launched kernel, or returns NULL. It may block on the dynamic loader. */
 const struct gs_named_shader *gs_cuda_learn_kernel(CUcontext context,
                                                    const struct gpuspan_cuda_call *call);
 /* Returns "graph 0", and so on in the order of the graphs' first launches. */

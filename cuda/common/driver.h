@@ -1,5 +1,5 @@
 /* The driver's functions, and what its errors mean. We call the driver and not the runtime, so that
- * cudaGetLastError stays the program's. Any thread may use all of this, outside CUPTI's callbacks.
+ * cudaGetLastError stays the program's. Any thread may use this, outside CUPTI's callbacks.
  */
 #ifndef GPUSPAN_CUDA_COMMON_DRIVER_H
 #define GPUSPAN_CUDA_COMMON_DRIVER_H

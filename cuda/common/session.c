@@ -23,16 +23,14 @@ struct gs_device_record gs_cuda_record_device(struct gs_trace *trace, CUdevice d
                                               double resolution_ns, bool is_calibrated)
 {
     char name[256] = "";
-    char driver[32];
     int version = 0;
     gs_cuda_driver.get_device_name(name, sizeof name - 1, device);
     gs_cuda_driver.get_version(&version);
-    (void)snprintf(driver, sizeof driver, "CUDA %d.%d", version / 1000, version % 1000 / 10);
     const struct gs_device_record record = {
         .api = "cuda",
         .number = (uint32_t)device,
         .name = gs_intern_text(name) ?: "unknown",
-        .driver = gs_intern_text(driver) ?: "CUDA",
+        .driver = gs_intern_format("CUDA %d.%d", version / 1000, version % 1000 / 10),
         .architecture = "immediate",
         .resolution_ns = resolution_ns,
         .is_calibrated = is_calibrated,

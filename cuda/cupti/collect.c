@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/order.h"
 #include "cuda/cupti/launches.h"
 #include "cuda/cupti/library.h"
 
@@ -111,8 +112,7 @@ static void *serve(void *unused)
     gs_mutex_unlock(&collect_lock);
 
     GS_LOCK_GUARD(&requests.lock);
-    if (requests.served < asked)
-        requests.served = asked;
+    requests.served = gs_max(requests.served, asked);
     gs_condition_broadcast(&requests.served_changed);
     return unused;
 }

@@ -313,7 +313,7 @@ struct gs_cupti_outstanding gs_cupti_launches_update(struct gs_trace *trace)
 
 static void count_missing(const struct pass *pass, uint64_t count)
 {
-    uint64_t explained = count < unmatched_drops ? count : unmatched_drops;
+    uint64_t explained = gs_min(count, unmatched_drops);
     unmatched_drops -= explained;
     gs_count_loss(pass->group.trace, pass->loss, count - explained);
     if (count > explained && pass->loss == GS_LOSS_UNAVAILABLE)

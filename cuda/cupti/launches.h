@@ -46,8 +46,7 @@ struct gs_cupti_outstanding gs_cupti_launches_update(struct gs_trace *trace);
 /* Does the same after a forced flush. What has no record by now never gets one, and counts as
  * `loss`. GS_LOSS_UNAVAILABLE says that all work has finished. */
 void gs_cupti_launches_settle(struct gs_trace *trace, enum gs_loss loss);
-/* Records each device that is new, or whose clock was further off than before. It calls the driver.
- */
+/* Records each device that is new, or whose clock error has grown. It calls the driver. */
 void gs_cupti_record_devices(struct gs_trace *trace);
 
 #endif

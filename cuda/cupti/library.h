@@ -86,8 +86,7 @@ extern struct gs_cupti gs_cupti;
     (gs_cupti.is_shared ? gs_cupti.name##_v2(gs_cupti.subscriber, __VA_ARGS__) \
                         : gs_cupti.name(__VA_ARGS__))
 
-/* Finds CUPTI and subscribes. Returns NULL, or a static text that says what failed and what helps.
- */
+/* Finds CUPTI and subscribes. Returns NULL, or a static text with the failure and its remedy. */
 const char *gs_cupti_open(CUpti_CallbackFunc callback);
 /* Subscribes in the way that allows no other subscriber, but does allow the calls without _v2. */
 CUptiResult gs_cupti_subscribe_alone(void);

@@ -32,15 +32,13 @@
     X(cuModuleUnload, UNLOADS, args->hmod, NULL, false)             \
     X(cuLibraryUnload, UNLOADS, args->library, NULL, false)
 
-#define RESOURCE(name)                                       \
-    {                                                        \
-        CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_##name \
-    }
+#define RESOURCE(name) CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_##name
 #define DRIVER(name, ...) {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_##name},
 
-const struct gs_cupti_callback gs_cupti_module_callbacks[] = {
-    RESOURCE(MODULE_LOADED), RESOURCE(MODULE_UNLOAD_STARTING), RESOURCE(CONTEXT_DESTROY_STARTING),
-    CALLS(DRIVER)};
+const struct gs_cupti_callback gs_cupti_module_callbacks[] = {{RESOURCE(MODULE_LOADED)},
+                                                              {RESOURCE(MODULE_UNLOAD_STARTING)},
+                                                              {RESOURCE(CONTEXT_DESTROY_STARTING)},
+                                                              CALLS(DRIVER)};
 const size_t gs_cupti_module_callback_count = GS_COUNT_OF(gs_cupti_module_callbacks);
 
 /* CUPTI does not say which CUmodule a cubin is, so it goes to the call that this thread is in. */

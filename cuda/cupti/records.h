@@ -38,8 +38,7 @@ void gs_cupti_records_stop(bool has_launched);
 /* Takes back our buffers, and reads no more records. CUPTI would put the first records of the next
  * tool into a buffer that it still had. */
 void gs_cupti_records_give_up(void);
-/* Has CUPTI deliver each buffer in which all work has finished, or with `is_forced` every buffer.
- */
+/* Has CUPTI deliver each buffer whose work has all finished, or with `is_forced` every buffer. */
 void gs_cupti_records_flush(bool is_forced);
 
 /* Returns whether CUPTI has a buffer. After a flush, that means that work is running. */

@@ -67,8 +67,7 @@ GPUSPAN_CUDA_EXPORT void gpuspan_cuda_before(struct gpuspan_cuda_call *call);
 /* `status` is 0 for success. */
 GPUSPAN_CUDA_EXPORT void gpuspan_cuda_after(struct gpuspan_cuda_call *call, int status);
 
-/* __cudaRegisterFunction calls this even with tracing off, since it runs before any trace starts.
- */
+/* __cudaRegisterFunction always calls this, since it runs before any trace can start. */
 GPUSPAN_CUDA_EXPORT void gpuspan_cuda_name_stub(const void *stub, const char *mangled_name);
 /* __cudaGetKernel and cudaGetKernel call this once they have succeeded. */
 GPUSPAN_CUDA_EXPORT void gpuspan_cuda_name_kernel(const void *kernel, const void *stub);

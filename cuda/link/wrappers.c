@@ -30,8 +30,7 @@ struct CUmemcpyAttributes_st;
  * GNU ld then refuses to link a program to a shared library that calls the driver. */
 #define WRAPPER __attribute__((visibility("protected")))
 
-/* The lists use the following to turn a call's parameters into the members of a gpuspan_cuda_call.
- */
+/* The lists use these to turn a call's parameters into the members of a gpuspan_cuda_call. */
 
 /* CUDA refuses a NULL structure, and so must get to see it. */
 #define OR_ZEROS(pointer) ((pointer) ? (pointer) : &(__typeof__(*(pointer))){0})

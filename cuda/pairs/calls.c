@@ -1,4 +1,6 @@
 /* What happens before and after each wrapped call. This is the hot path. */
+#include <string.h>
+
 #include "cuda/code/kernels.h"
 #include "cuda/pairs/collect.h"
 #include "cuda/pairs/ranges.h"
@@ -79,10 +81,9 @@ static void before_work(const struct gpuspan_cuda_call *call, struct state *stat
     struct gs_trace *trace = trace_if_started();
     if (has_had_context && !gs_is_recording(trace))
         return;
-    struct gs_cuda_target target;
-    enum gs_cuda_located located = gs_cuda_locate(call, &target);
+    struct gs_cuda_target target = gs_cuda_locate(call);
     /* Making the context may be what has turned the activity records on. */
-    if (located == GS_CUDA_CAPTURING || gs_cuda_has_activity_records)
+    if (target.status == GS_CUDA_CAPTURING || gs_cuda_has_activity_records)
         return;
     if (!trace) {
         trace = target.context ? start_trace() : NULL;
@@ -92,8 +93,8 @@ static void before_work(const struct gpuspan_cuda_call *call, struct state *stat
     state->trace = trace;
     state->pair = NULL;
     state->loss = call->function->kind == GPUSPAN_CUDA_UNTIMED ? GS_LOSS_UNSUPPORTED
-                  : located == GS_CUDA_LOCATED ? start_pair(state, &target, is_blocking(call))
-                                               : GS_LOSS_UNAVAILABLE;
+                  : target.status == GS_CUDA_LOCATED ? start_pair(state, &target, is_blocking(call))
+                                                     : GS_LOSS_UNAVAILABLE;
     if (state->loss)
         state->called_ns = gs_now_ns();
 }
@@ -109,10 +110,8 @@ static void describe_kernel(const struct gpuspan_cuda_call *call, CUcontext cont
     pair->category = GS_CATEGORY_GPU_DISPATCH;
     pair->name = gs_shader_name_or(kernel, "unnamed kernel");
     pair->launch.shader = kernel;
-    for (size_t i = 0; i < 3; i++) {
-        pair->shape.grid[i] = call->grid[i];
-        pair->shape.block[i] = call->block[i];
-    }
+    memcpy(pair->shape.grid, call->grid, sizeof call->grid);
+    memcpy(pair->shape.block, call->block, sizeof call->block);
     pair->shape.shared_bytes = call->bytes;
 }
 
@@ -169,15 +168,14 @@ static void mark_range(const struct gpuspan_cuda_call *call)
 {
     if (!gs_cuda_driver_load() || (has_had_context && !gs_session_trace()))
         return;
-    struct gs_cuda_target target;
-    enum gs_cuda_located located = gs_cuda_locate(call, &target);
+    struct gs_cuda_target target = gs_cuda_locate(call);
     struct gs_trace *trace = target.context ? start_trace() : NULL;
-    if (located == GS_CUDA_LOCATED && gs_is_recording(trace) && !gs_cuda_collect_start(trace))
-        located = GS_CUDA_NOWHERE;
+    if (target.status == GS_CUDA_LOCATED && gs_is_recording(trace) && !gs_cuda_collect_start(trace))
+        target.status = GS_CUDA_NOWHERE;
     if (trace && call->function->kind == GPUSPAN_CUDA_RANGE_BEGIN)
-        gs_cuda_begin_range(trace, &target, located, call->object);
+        gs_cuda_begin_range(trace, &target, call->object);
     else if (trace)
-        gs_cuda_end_range(trace, &target, located);
+        gs_cuda_end_range(trace, &target);
 }
 
 /* This may well be the program's first call of CUDA. */
@@ -186,12 +184,6 @@ static void mark_profiler_range(const struct gpuspan_cuda_call *call)
     struct gs_trace *trace = gs_cuda_driver_load() ? gs_session_trace() : NULL;
     if (trace)
         gs_writer->set_profiler_range(trace, call->function->kind == GPUSPAN_CUDA_PROFILER_START);
-}
-
-static void before_wait(struct state *state)
-{
-    state->trace = trace_if_started();
-    state->called_ns = gs_cuda_has_activity_records ? 0 : gs_call_start_ns(state->trace);
 }
 
 static void after_wait(const struct gpuspan_cuda_call *call, const struct state *state)
@@ -220,7 +212,8 @@ void gpuspan_cuda_before(struct gpuspan_cuda_call *call)
         break;
     case GPUSPAN_CUDA_WAIT:
     case GPUSPAN_CUDA_DEVICE_WAIT:
-        before_wait(state);
+        state->trace = trace_if_started();
+        state->called_ns = gs_cuda_has_activity_records ? 0 : gs_call_start_ns(state->trace);
         break;
     case GPUSPAN_CUDA_RESET:
     case GPUSPAN_CUDA_RELEASE_CONTEXT:

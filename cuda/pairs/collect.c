@@ -16,8 +16,8 @@
 /* We don't see streams go. Past this many, those that are idle give up their place. */
 #define MAX_IDLE_STREAMS 64
 
-#define FOR_EACH_CONTEXT(context)                                                 \
-    for (struct gs_cuda_context * (context) = gs_cuda_first_context(); (context); \
+#define FOR_EACH_CONTEXT(context)                                          \
+    for (struct gs_cuda_context * (context) = gs_cuda_contexts; (context); \
          (context) = (context)->next)
 #define FOR_EACH_STREAM(stream, context) \
     for (struct gs_cuda_stream * (stream) = (context)->streams; (stream); (stream) = (stream)->next)
@@ -478,7 +478,7 @@ void gs_cuda_after_context_ends(struct gs_trace *trace, const struct gpuspan_cud
 
 void gs_cuda_context_is_ending(CUcontext handle)
 {
-    if (!gs_cuda_first_context() || !gs_session_trace())
+    if (!gs_cuda_contexts || !gs_session_trace())
         return;
     GS_KEEP_ERRNO;
     FOR_EACH_CONTEXT (context) {

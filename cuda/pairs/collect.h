@@ -22,8 +22,7 @@ void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error);
 void gs_cuda_before_context_ends(struct gpuspan_cuda_call *call);
 void gs_cuda_after_context_ends(struct gs_trace *trace, const struct gpuspan_cuda_call *call,
                                 int status);
-/* Code that is not linked with us may be destroying the context. This is safe in a CUPTI callback.
- */
+/* A CUPTI callback calls this when any code, linked with us or not, destroys a context. */
 void gs_cuda_context_is_ending(CUcontext handle);
 
 #endif

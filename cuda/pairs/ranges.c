@@ -153,12 +153,13 @@ static void close_timed(struct gs_trace *trace, const struct range *range, CUstr
 }
 
 void gs_cuda_begin_range(struct gs_trace *trace, const struct gs_cuda_target *target,
-                         enum gs_cuda_located located, const char *name)
+                         const char *name)
 {
     name = name && *name ? name : "range";
     struct range range = {.outer_path = gs_cuda_open_ranges(target->context, target->stream)};
-    if (located != GS_CUDA_CAPTURING && gs_is_recording(trace) &&
-        (located == GS_CUDA_NOWHERE || !open_timed(trace, target, &range, gs_intern_text(name))))
+    if (target->status != GS_CUDA_CAPTURING && gs_is_recording(trace) &&
+        (target->status == GS_CUDA_NOWHERE ||
+         !open_timed(trace, target, &range, gs_intern_text(name))))
         gs_count_loss(trace, GS_LOSS_RANGE, 1);
     if (!push(key_of(target->context, target->stream), &range,
               gs_intern_path(range.outer_path, name)) &&
@@ -166,8 +167,7 @@ void gs_cuda_begin_range(struct gs_trace *trace, const struct gs_cuda_target *ta
         close_timed(trace, &range, NULL);
 }
 
-void gs_cuda_end_range(struct gs_trace *trace, const struct gs_cuda_target *target,
-                       enum gs_cuda_located located)
+void gs_cuda_end_range(struct gs_trace *trace, const struct gs_cuda_target *target)
 {
     struct range range = {0};
     if (!pop(key_of(target->context, target->stream), &range)) {
@@ -176,7 +176,7 @@ void gs_cuda_end_range(struct gs_trace *trace, const struct gs_cuda_target *targ
     } else if (range.stream) {
         /* The handle may be another stream's by now. */
         bool is_same =
-            located == GS_CUDA_LOCATED && range.stream->key == gs_cuda_stream_key(target);
+            target->status == GS_CUDA_LOCATED && range.stream->key == gs_cuda_stream_key(target);
         close_timed(trace, &range, is_same ? target->stream : NULL);
     }
 }

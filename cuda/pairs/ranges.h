@@ -7,9 +7,8 @@
 
 /* Nothing is recorded in a capture, but ranges still pair up. */
 void gs_cuda_begin_range(struct gs_trace *trace, const struct gs_cuda_target *target,
-                         enum gs_cuda_located located, const char *name);
-void gs_cuda_end_range(struct gs_trace *trace, const struct gs_cuda_target *target,
-                       enum gs_cuda_located located);
+                         const char *name);
+void gs_cuda_end_range(struct gs_trace *trace, const struct gs_cuda_target *target);
 
 /* Returns a stream's open ranges as an interned gs_work.labels, or NULL. In a _ptsz call, pass
  * CU_STREAM_PER_THREAD for stream 0. This is safe in a CUPTI callback. */

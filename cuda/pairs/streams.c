@@ -23,7 +23,7 @@ static struct gs_mutex map_lock = GS_MUTEX_INIT;
 static uint64_t stream_count;
 static _Atomic uint64_t wait_count = 1;
 static struct gs_mutex contexts_lock = GS_MUTEX_INIT;
-static _Atomic(struct gs_cuda_context *) first_context;
+_Atomic(struct gs_cuda_context *) gs_cuda_contexts;
 
 static bool has_own_context(CUstream stream)
 {
@@ -63,31 +63,27 @@ static CUresult ask_target(struct gs_cuda_target *target)
     return status ? status : driver->get_stream_id(target->stream, &target->stream_id);
 }
 
-enum gs_cuda_located gs_cuda_locate(const struct gpuspan_cuda_call *call,
-                                    struct gs_cuda_target *target)
+struct gs_cuda_target gs_cuda_locate(const struct gpuspan_cuda_call *call)
 {
     static _Thread_local struct gs_cuda_target last;
-    if (call->stream && call->stream == last.stream && is_still_there(&last)) {
-        *target = last;
-        return GS_CUDA_LOCATED;
-    }
+    if (call->stream && call->stream == last.stream && is_still_there(&last))
+        return last;
     const struct gpuspan_cuda_function *function = call->function;
-    target->stream = call->stream              ? call->stream
-                     : function->is_per_thread ? CU_STREAM_PER_THREAD
-                                               : CU_STREAM_LEGACY;
-    target->context = NULL;
-    CUresult status = ask_target(target);
+    CUstream default_stream = function->is_per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+    struct gs_cuda_target target = {GS_CUDA_LOCATED, .stream = call->stream ?: default_stream};
+    CUresult status = ask_target(&target);
     /* The runtime makes its context inside the first call that needs one, and after a reset. */
     if (function->make_current &&
         (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_CONTEXT_IS_DESTROYED)) {
         function->make_current();
-        status = ask_target(target);
+        status = ask_target(&target);
     }
-    if (status == CUDA_SUCCESS && has_own_context(target->stream))
-        last = *target;
-    return status == CUDA_SUCCESS                         ? GS_CUDA_LOCATED
-           : status == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ? GS_CUDA_CAPTURING
-                                                          : GS_CUDA_NOWHERE;
+    if (status != CUDA_SUCCESS)
+        target.status =
+            status == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ? GS_CUDA_CAPTURING : GS_CUDA_NOWHERE;
+    else if (has_own_context(target.stream))
+        last = target;
+    return target;
 }
 
 bool gs_cuda_is_primary_active(CUdevice device)
@@ -98,23 +94,9 @@ bool gs_cuda_is_primary_active(CUdevice device)
            is_active;
 }
 
-struct gs_cuda_context *gs_cuda_first_context(void)
-{
-    return first_context;
-}
-
-static bool read_device(CUcontext handle, CUdevice *device)
-{
-    if (gs_cuda_driver.push_context(handle) != CUDA_SUCCESS)
-        return false;
-    CUresult status = gs_cuda_driver.get_current_device(device);
-    gs_cuda_driver.pop_context(&handle);
-    return status == CUDA_SUCCESS;
-}
-
 static struct gs_cuda_context *vacant_context(struct gs_trace *trace)
 {
-    struct gs_cuda_context *context = first_context;
+    struct gs_cuda_context *context = gs_cuda_contexts;
     while (context && context->handle)
         context = context->next;
     if (context)
@@ -125,15 +107,19 @@ static struct gs_cuda_context *vacant_context(struct gs_trace *trace)
     gs_mutex_init(&context->pool_lock);
     gs_mutex_init(&context->collect_lock);
     context->trace = trace;
-    context->next = first_context;
-    first_context = context;
+    context->next = gs_cuda_contexts;
+    gs_cuda_contexts = context;
     return context;
 }
 
 static struct gs_cuda_context *add_context(struct gs_trace *trace, CUcontext handle, uint64_t id)
 {
     CUdevice device;
-    struct gs_cuda_context *context = read_device(handle, &device) ? vacant_context(trace) : NULL;
+    if (gs_cuda_driver.push_context(handle) != CUDA_SUCCESS)
+        return NULL;
+    CUresult status = gs_cuda_driver.get_current_device(&device);
+    gs_cuda_driver.pop_context(&(CUcontext){NULL});
+    struct gs_cuda_context *context = status == CUDA_SUCCESS ? vacant_context(trace) : NULL;
     if (!context)
         return NULL;
     struct gs_device_record record = gs_cuda_record_device(trace, device, RESOLUTION_NS, false);
@@ -153,7 +139,7 @@ static struct gs_cuda_context *add_context(struct gs_trace *trace, CUcontext han
 static struct gs_cuda_context *context_of(struct gs_trace *trace, CUcontext handle, uint64_t id)
 {
     GS_LOCK_GUARD(&contexts_lock);
-    for (struct gs_cuda_context *context = first_context; context; context = context->next)
+    for (struct gs_cuda_context *context = gs_cuda_contexts; context; context = context->next)
         if (context->handle == handle && context->id == id)
             return context;
     return add_context(trace, handle, id);

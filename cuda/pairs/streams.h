@@ -12,19 +12,18 @@
 
 /* Where a call's work goes. Handles are reused, and ids are not. */
 struct gs_cuda_target {
+    enum {
+        GS_CUDA_LOCATED,
+        GS_CUDA_CAPTURING, /* only the handles are known */
+        GS_CUDA_NOWHERE,
+    } status;
     CUstream stream; /* never 0 */
     CUcontext context;
     unsigned long long stream_id;
     unsigned long long context_id;
 };
 
-enum gs_cuda_located {
-    GS_CUDA_LOCATED,
-    GS_CUDA_CAPTURING, /* only the handles are known */
-    GS_CUDA_NOWHERE,
-};
-
-/* A range takes two pairs, since its start must be placed while anchors near it are still kept. */
+/* A range takes two pairs, since its start must be placed while we still have anchors near it. */
 enum gs_cuda_role {
     GS_CUDA_WORK,
     GS_CUDA_OPENER, /* only `start` is used. The range owns it, and then its closer */
@@ -109,11 +108,11 @@ static inline uint64_t gs_cuda_stream_key(const struct gs_cuda_target *target)
     return ((target->context_id + 1) << 40) + target->stream_id;
 }
 
-enum gs_cuda_located gs_cuda_locate(const struct gpuspan_cuda_call *call,
-                                    struct gs_cuda_target *target);
+struct gs_cuda_target gs_cuda_locate(const struct gpuspan_cuda_call *call);
 
 /* The list only grows, at its front, so it can be walked without a lock. */
-struct gs_cuda_context *gs_cuda_first_context(void);
+extern _Atomic(struct gs_cuda_context *) gs_cuda_contexts;
+
 bool gs_cuda_is_primary_active(CUdevice device);
 void gs_cuda_context_return_pairs(struct gs_cuda_context *context, struct gs_cuda_pair *list);
 
