@@ -2,7 +2,6 @@
  * is_recorded, and then describes the command for end_enqueue. It reads the program's arguments
  * only after the driver has accepted them. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "opencl/program.h"
@@ -364,12 +363,10 @@ static const struct gs_named_shader *summarise(const struct command_buffer *buff
 {
     struct gs_bytes text = {0};
     GS_ARRAY_FOR_EACH (listed, &buffer->kernels.list) {
-        char calls[32] = "";
-        if (listed->calls > 1)
-            (void)snprintf(calls, sizeof calls, " x%" PRIu64, listed->calls);
         gs_bytes_append_text(&text, text.count ? ", " : "");
         gs_bytes_append_text(&text, listed->name);
-        gs_bytes_append_text(&text, calls);
+        if (listed->calls > 1)
+            gs_bytes_append_text(&text, gs_intern_format(" x%" PRIu64, listed->calls));
     }
     gs_bytes_append(&text, "", 1);
     const char *name = text.failed ? NULL : gs_intern_text((const char *)text.items);

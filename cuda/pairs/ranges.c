@@ -29,7 +29,7 @@ GS_STATIC_MAP(stacks, 8);
 /* It is never held across a call of the driver. */
 static struct gs_mutex lock = GS_MUTEX_INIT;
 static struct stack *vacant;
-static size_t stack_count;
+static atomic_size_t stack_count;
 static _Atomic uint64_t timed_count;
 
 static uint64_t key_of(CUcontext context, CUstream stream)
@@ -41,7 +41,7 @@ static uint64_t key_of(CUcontext context, CUstream stream)
 
 const char *gs_cuda_open_ranges(CUcontext context, CUstream stream)
 {
-    const struct stack *stack = gs_map_get(&stacks, key_of(context, stream));
+    const struct stack *stack = stack_count ? gs_map_get(&stacks, key_of(context, stream)) : NULL;
     return stack ? stack->path : NULL;
 }
 
