@@ -1,6 +1,6 @@
 /* The hashes of programs and kernels, and which launch of a kernel is its first. Hashes are over a
- * program's inputs, since a driver's binary changes with every fresh cache. docs/opencl.md gives
- * the bytes.
+ * program's inputs, since a driver's binary changes with every fresh cache. The bytes are in
+ * docs/reference/hashes.md.
  *
  * Any thread may call these functions, and none calls a driver or blocks. What they return is
  * interned and never freed. It is NULL if there was no room, or if an input was NULL. */

@@ -18,7 +18,7 @@ static void the_hash_is_over_the_documented_bytes(void **state)
     assert_int_equal(hash_of_kernel(gs_cl_program_of_code(GS_CL_SOURCE, 0x0123456789abcdef)), hash);
 
     char text[GS_HASH_TEXT_SIZE];
-    const char *manual = gs_file_read(GS_SOURCE_DIR "/docs/opencl.md", NULL);
+    const char *manual = gs_file_read(GS_SOURCE_DIR "/docs/reference/hashes.md", NULL);
     gs_assert_contains(manual, gs_hash_format(recipe, text));
     gs_assert_contains(manual, gs_hash_format(hash, text));
 }
