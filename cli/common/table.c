@@ -291,27 +291,25 @@ static void write_page_columns(const struct gs_table *table, struct gs_json *jso
 
 void gs_table_begin_row(struct gs_table *table, const struct gs_cell *cells, size_t count)
 {
-    static const struct {
-        void (*headings)(const struct gs_table *, const struct gs_cell *);
-        void (*row)(struct gs_table *, const struct gs_cell *);
-    } printers[] = {
-        [GS_FOR_TEXT] = {print_text_headings, print_text_row},
-        [GS_FOR_MARKDOWN] = {print_markdown_headings, print_markdown_row},
-        [GS_FOR_CSV] = {print_csv_headings, print_csv_row},
-        [GS_FOR_JSON] = {NULL, write_json_row},
-        [GS_FOR_PAGE] = {NULL, write_json_row},
-    };
     if (table->columns.count == 0)
         choose_columns(table, cells, count);
     if (!table->out) {
         measure_row(table, cells);
         return;
     }
-    if (table->needs_headings && printers[table->format].headings)
-        printers[table->format].headings(table, cells);
+    bool is_text = table->format == GS_FOR_TEXT;
+    bool is_csv = table->format == GS_FOR_CSV;
+    if (table->needs_headings && !table->json)
+        (is_text  ? print_text_headings
+         : is_csv ? print_csv_headings
+                  : print_markdown_headings)(table, cells);
     table->needs_headings = false;
-    if (!table->is_placeholder)
-        printers[table->format].row(table, cells);
+    if (table->is_placeholder)
+        return;
+    if (table->json)
+        write_json_row(table, cells);
+    else
+        (is_text ? print_text_row : is_csv ? print_csv_row : print_markdown_row)(table, cells);
 }
 
 void gs_table_end_row(struct gs_table *table)

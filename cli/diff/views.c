@@ -74,9 +74,9 @@ static void describe_edit(const struct gs_change *row, char text[WORDS_SIZE])
 static void add_remarks(const struct gs_diff *diff, const struct gs_change *row,
                         char text[WORDS_SIZE])
 {
-    if (row->is_edited)
+    if (gs_change_has_both_sides(row) && row->is_edited)
         describe_edit(row, text);
-    if (row->has_changed_calls)
+    if (gs_change_has_both_sides(row) && row->has_changed_calls)
         gs_append(text, WORDS_SIZE, "; ", "calls %s -> %s",
                   GS_COUNT_TEXT(row->sides[GS_SIDE_BASE]->median.calls),
                   GS_COUNT_TEXT(row->sides[GS_SIDE_NEW]->median.calls));
