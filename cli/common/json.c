@@ -20,11 +20,11 @@ static void print_piece(void *context, const char *piece, size_t size)
         json->starts_token = false;
         bool is_separator = size == 1 && (*piece == ',' || *piece == ':');
         if (is_separator)
-            putc(*piece, json->out);
+            putc_unlocked(*piece, json->out);
         if (json->starts_line)
             fprintf(json->out, "\n%*s", 2 * (int)json->depth, "");
         else if (is_separator)
-            putc(' ', json->out);
+            putc_unlocked(' ', json->out);
         if (is_separator)
             return;
     }
@@ -33,7 +33,7 @@ static void print_piece(void *context, const char *piece, size_t size)
         if (json->is_page && (piece[i] == '<' || piece[i] == '&'))
             fputs(piece[i] == '<' ? "&lt;" : "&amp;", json->out);
         else
-            putc(piece[i], json->out);
+            putc_unlocked(piece[i], json->out);
     }
 }
 
@@ -55,7 +55,7 @@ static void put_string(yajl_gen generator, const char *text, bool may_be_invalid
 static yajl_gen start_value(struct gs_json *json, const char *key, bool is_object)
 {
     if (key)
-        put_string(start_token(json, json->depth == 1), key, true);
+        put_string(start_token(json, json->depth == 1), key, false);
     return start_token(json, json->is_list[json->depth] && (is_object || json->depth == 2));
 }
 

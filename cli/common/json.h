@@ -26,7 +26,7 @@ struct gs_json {
 bool gs_json_begin(struct gs_json *json, FILE *out, bool is_page);
 bool gs_json_end(struct gs_json *json);
 
-/* In all of these, `key` is NULL for an item of a list. */
+/* In all of these, `key` must be valid UTF-8, or NULL for an item of a list. */
 void gs_json_open_object(struct gs_json *json, const char *key);
 void gs_json_open_list(struct gs_json *json, const char *key);
 void gs_json_close(struct gs_json *json);

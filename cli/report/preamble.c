@@ -1,6 +1,7 @@
 /* What every view of a report starts with: what was traced, and when. */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "cli/report/views.h"
 
 enum {
@@ -98,8 +99,11 @@ static void write_records(struct gs_json *json, const char *key, const struct gs
     gs_json_open_list(json, key);
     GS_ARRAY_FOR_EACH (record, &list->kept) {
         gs_json_open_object(json, NULL);
-        for (size_t i = 0; i < (*record)->arg_count; i++)
-            gs_json_put(json, (*record)->args[i].name, datum_of(&(*record)->args[i]));
+        for (size_t i = 0; i < (*record)->arg_count; i++) {
+            char name[GS_TEXT_MAX_BYTES + 1];
+            gs_text_clean((*record)->args[i].name, name);
+            gs_json_put(json, name, datum_of(&(*record)->args[i]));
+        }
         gs_json_close(json);
     }
     gs_json_close(json);
