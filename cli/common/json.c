@@ -149,9 +149,9 @@ void gs_json_put_cells(struct gs_json *json, const struct gs_cell *cells)
         gs_json_put_cell(json, cells);
 }
 
-bool gs_json_begin(struct gs_json *json, FILE *out, bool is_page)
+bool gs_json_begin(struct gs_json *json, FILE *out, const char *page)
 {
-    *json = (struct gs_json){out, is_page, .generators = {yajl_gen_alloc(NULL)}};
+    *json = (struct gs_json){out, page != NULL, .generators = {yajl_gen_alloc(NULL)}};
     if (!json->generators[0])
         return false;
     json->generators[1] = yajl_gen_alloc(NULL);
@@ -161,8 +161,8 @@ bool gs_json_begin(struct gs_json *json, FILE *out, bool is_page)
     }
     for (size_t i = 0; i < GS_COUNT_OF(json->generators); i++)
         yajl_gen_config(json->generators[i], yajl_gen_print_callback, print_piece, json);
-    if (is_page)
-        fprintf(out, "%s<template id=\"data\">", (const char *)gs_page_source);
+    if (page)
+        fprintf(out, "%s<template id=\"data-%s\">", (const char *)gs_page_source, page);
     gs_json_open_object(json, NULL);
     return true;
 }

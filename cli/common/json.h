@@ -22,8 +22,9 @@ struct gs_json {
 };
 
 /* Both return false if memory ran out. The writer must not move between them, and needs no end if
- * it could not begin. With `is_page`, they print the HTML page of cli/page/ around the object. */
-bool gs_json_begin(struct gs_json *json, FILE *out, bool is_page);
+ * it could not begin. Unless `page` is NULL, they print an HTML page around the object, and `page`
+ * tells cli/page/main.js which. */
+bool gs_json_begin(struct gs_json *json, FILE *out, const char *page);
 bool gs_json_end(struct gs_json *json);
 
 /* In all of these, `key` must be valid UTF-8, or NULL for an item of a list. */

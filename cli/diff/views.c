@@ -299,7 +299,7 @@ static bool print_json(FILE *out, const struct gs_diff *diff, bool is_page)
     const struct gs_comparison *comparison = &diff->comparison;
     struct gs_json json;
     char words[WORDS_SIZE];
-    if (!gs_json_begin(&json, out, is_page))
+    if (!gs_json_begin(&json, out, is_page ? "comparison" : NULL))
         return false;
     GS_JSON_MEMBERS(&json, {"schema", GS_AS_NUMBER(SCHEMA)},
                     {"test", GS_AS_WORDS(comparison->is_paired ? "paired" : "welch")},

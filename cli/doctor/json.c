@@ -127,7 +127,7 @@ static void write_api(struct gs_json *json, const struct gs_api_checkup *checkup
 bool gs_checkup_print_json(FILE *out, const struct gs_checkup *checkup)
 {
     struct gs_json json;
-    if (!gs_json_begin(&json, out, false))
+    if (!gs_json_begin(&json, out, NULL))
         return false;
     GS_JSON_MEMBERS(&json, {"schema", GS_AS_NUMBER(SCHEMA)},
                     {"failed", GS_AS_COUNT(gs_checkup_count(checkup, GS_HEALTH_FAILED))},

@@ -4,8 +4,8 @@
 function wholePage() {
     if (!document.getElementById('data-end'))
         return caveats(['This file is cut short, so it shows nothing. Write it again.']);
-    const data = JSON.parse(document.getElementById('data').content.textContent);
-    return data.test ? comparisonPage(data) : reportPage(data);
+    const {id, content} = document.querySelector('template');
+    return (id === 'data-comparison' ? comparisonPage : reportPage)(JSON.parse(content.textContent));
 }
 
 document.addEventListener('DOMContentLoaded', () => {

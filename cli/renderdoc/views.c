@@ -230,7 +230,7 @@ static bool print_json(FILE *out, const struct gs_cross_check *check,
 {
     const struct gs_capture_join *join = &check->join;
     struct gs_json json;
-    if (!gs_json_begin(&json, out, false))
+    if (!gs_json_begin(&json, out, NULL))
         return false;
     GS_JSON_MEMBERS(
         &json, {"schema", GS_AS_NUMBER(SCHEMA)}, {"capture", GS_AS_TEXT(check->capture)},

@@ -175,7 +175,7 @@ static bool print_view(const struct gs_report *report, enum gs_view_format forma
     const struct gs_report_view *view = views[report->subject];
     if (format == GS_FOR_JSON) {
         struct gs_json json;
-        if (!gs_json_begin(&json, stdout, false))
+        if (!gs_json_begin(&json, stdout, NULL))
             return false;
         gs_report_write_preamble(&json, report);
         view->write_json(&json, report);

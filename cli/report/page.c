@@ -76,7 +76,7 @@ bool gs_report_print_page(FILE *out, const struct gs_report *report)
 {
     struct gs_report shown = shorten(report);
     struct gs_json json;
-    bool has_begun = choose_tree_lines(&shown) && gs_json_begin(&json, out, true);
+    bool has_begun = choose_tree_lines(&shown) && gs_json_begin(&json, out, "report");
     if (has_begun)
         write_data(&json, &shown, report);
     free(shown.tree_lines.list.items);

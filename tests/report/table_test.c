@@ -37,7 +37,7 @@ static const char *printed(enum gs_view_format format, size_t rows)
     FILE *out = open_memstream(&text, &size);
     struct gs_json json;
     if (format & (GS_FOR_JSON | GS_FOR_PAGE)) {
-        assert_true(gs_json_begin(&json, out, format == GS_FOR_PAGE));
+        assert_true(gs_json_begin(&json, out, format == GS_FOR_PAGE ? "report" : NULL));
         gs_table_write(&json, "rows", add_rows, &rows);
         assert_true(gs_json_end(&json));
     } else {
@@ -70,7 +70,7 @@ static void one_description_gives_every_format(void **state)
 
 static void a_page_describes_its_columns_and_holds_no_markup(void **state)
 {
-    const char *data = strstr(printed(GS_FOR_PAGE, 2), "<template id=\"data\">");
+    const char *data = strstr(printed(GS_FOR_PAGE, 2), "<template id=\"data-report\">");
     assert_non_null(data);
     gs_assert_contains(data, "{\"member\": \"time_ns\", \"title\": \"time\", \"kind\": \"time\"}");
     gs_assert_lacks(data, "\"member\": \"never\"");
@@ -92,7 +92,7 @@ static void json_nests_as_deep_as_it_promises(void **state)
     size_t size;
     FILE *out = open_memstream(&text, &size);
     struct gs_json json;
-    assert_true(gs_json_begin(&json, out, false));
+    assert_true(gs_json_begin(&json, out, NULL));
     gs_json_open_list(&json, "children");
     for (size_t branch = 0; branch < 2; branch++) {
         for (size_t level = 0; level < levels; level++) {
