@@ -15,12 +15,19 @@ struct gs_action_identity {
     const char *name;
 };
 
+/* A draw, dispatch, copy or clear command. An indirect draw is one, whatever its sub-draws. */
 struct gs_captured_action {
     struct gs_action_identity identity;
-    uint32_t event_id;
-    const char *labels;      /* may be NULL */
-    uint64_t duration_ns;    /* or GS_NONE */
-    const char *why_untimed; /* then this is set */
+    uint32_t event_id;       /* RenderDoc's; that of the first sub-draw, if there are any */
+    const char *labels;      /* as in gs_work; NULL for none */
+    uint64_t duration_ns;    /* the median of the replays, or GS_NONE */
+    const char *why_untimed; /* a phrase, if and only if there is no duration */
+
+    /* A join needs none of the rest. */
+    const struct gs_shader *shader; /* NULL for a copy, or if its code is unknown */
+    uint64_t submit;    /* counts the capture's submit calls that have actions, from 0 */
+    uint64_t ordinal;   /* among the actions of that call */
+    uint32_t sub_draws; /* how many were summed; 0 if RenderDoc lists none */
 };
 
 enum gs_action_match {

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "base/intern.h"
 #include "base/os/terminal.h"
 #include "base/text.h"
 
@@ -182,7 +183,7 @@ void gs_print_warning(FILE *out, const char *sentence)
     gs_print_wrapped(out, sentence, strlen(label), gs_terminal_of(out).width);
 }
 
-char *gs_shell_quote(const char *text)
+const char *gs_shell_quote(const char *text)
 {
     struct gs_bytes word = {0};
     gs_bytes_append_text(&word, "'");
@@ -192,7 +193,12 @@ char *gs_shell_quote(const char *text)
             gs_bytes_append_text(&word, "\\''");
     }
     gs_bytes_append(&word, "'", sizeof "'");
-    if (word.failed)
-        gs_bytes_finish(&word);
-    return (char *)word.items;
+    const char *interned = gs_intern_format("%s", word.failed ? "" : (const char *)word.items);
+    gs_bytes_finish(&word);
+    return interned;
+}
+
+const char *gs_shell_operand(const char *path)
+{
+    return gs_intern_format("%s%s", *path == '-' ? "./" : "", gs_shell_quote(path));
 }

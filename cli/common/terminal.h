@@ -60,7 +60,9 @@ void gs_print_wrapped(FILE *out, const char *text, size_t indent, size_t width);
 /* Prints "Warning: " and our own sentence, wrapped to the terminal. */
 void gs_print_warning(FILE *out, const char *sentence);
 
-/* Quotes `text` as a shell reads it back. The caller frees it. Returns NULL if memory ran out. */
-char *gs_shell_quote(const char *text);
+/* Quotes `text` as a shell reads it back. The result is interned, and empty if memory ran out. */
+const char *gs_shell_quote(const char *text);
+/* Does the same, and keeps a command from taking the path for a flag. */
+const char *gs_shell_operand(const char *path);
 
 #endif

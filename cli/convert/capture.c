@@ -57,20 +57,20 @@ static bool emit_header(const struct pass *pass)
            emit_notice(pass, notice);
 }
 
-static bool emit_action(struct pass *pass, const struct gs_replayed_action *action)
+static bool emit_action(struct pass *pass, const struct gs_captured_action *action)
 {
     const struct gs_arg args[] = {GS_UINT_ARG("event_id", action->event_id),
                                   GS_UINT_ARG("draws", action->sub_draws)};
     const struct gs_event span = {
         .kind = GS_EVENT_SPAN,
-        .category = action->category,
+        .category = action->identity.category,
         .track = &pass->queue,
-        .name = action->name,
+        .name = action->identity.name,
         .start_ns = pass->now_ns,
         .end_ns = pass->now_ns + action->duration_ns,
         .shader = action->shader,
-        .work = {pass->frame, action->submit, action->ordinal, action->duration_ns, action->command,
-                 action->labels, NULL},
+        .work = {pass->frame, action->submit, action->ordinal, action->duration_ns,
+                 action->identity.command, action->labels, NULL},
         .args = args,
         .arg_count = action->sub_draws ? 2 : 1,
     };
@@ -81,10 +81,8 @@ static bool emit_action(struct pass *pass, const struct gs_replayed_action *acti
 /* Each reason for having no time gets one notice. They are interned, so addresses compare. */
 static bool emit_actions(struct pass *pass)
 {
-    const struct gs_replay *replay = pass->replay;
     const char *noticed[4] = {0};
-    for (size_t i = 0; i < replay->action_count; i++) {
-        const struct gs_replayed_action *action = &replay->actions[i];
+    GS_ARRAY_FOR_EACH (action, &pass->replay->actions) {
         if (action->duration_ns != GS_NONE) {
             if (!emit_action(pass, action))
                 return false;
@@ -123,8 +121,8 @@ static bool emit_end(const struct pass *pass)
 static uint64_t process_id(const struct gs_replay *replay)
 {
     uint64_t id = 0;
-    for (size_t i = 0; i < replay->action_count; i++)
-        id = gs_hash_words((uint64_t[]){id, replay->actions[i].duration_ns}, 2);
+    GS_ARRAY_FOR_EACH (action, &replay->actions)
+        id = gs_hash_words((uint64_t[]){id, action->duration_ns}, 2);
     return id >> 2;
 }
 

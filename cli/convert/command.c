@@ -174,7 +174,7 @@ static int convert_main(const struct gs_arguments *arguments)
         (!conversion.replay || gs_replay_capture(inputs[0], GS_DEFAULT_REPLAYS, &replay)) &&
         convert(&conversion, folder);
     gs_conversion_finish(&conversion);
-    gs_replay_finish(&replay);
+    GS_ARRAY_FINISH(&replay.actions);
     gs_signals_release();
     return is_written ? GS_EXIT_OK : GS_EXIT_BAD_INPUT;
 }

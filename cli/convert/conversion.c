@@ -383,11 +383,9 @@ void gs_conversion_finish(struct gs_conversion *conversion)
 
 void gs_warn_if_too_large_for_ui(const char *path, uint64_t size)
 {
-    char *word = size >> 20 >= UI_LIMIT_MIB ? gs_shell_quote(path) : NULL;
-    if (word)
+    if (size >> 20 >= UI_LIMIT_MIB)
         gs_say("at %" PRIu64 " MiB it may be too large for Perfetto's UI, though not for 'gpuspan "
-               "report'; to trim it: gpuspan convert %s%s -o part.pftrace --frames A-B (or --from "
+               "report'; to trim it: gpuspan convert %s -o part.pftrace --frames A-B (or --from "
                "S --to S)",
-               size >> 20, path[0] == '-' ? "./" : "", word);
-    free(word);
+               size >> 20, gs_shell_operand(path));
 }

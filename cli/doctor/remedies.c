@@ -185,13 +185,9 @@ static bool lists_place(const char *list, const char *place)
 /* Returns the command that puts an installed folder first in a list. */
 static const char *put_first(const char *variable, const char *place, const char *default_list)
 {
-    char *folder = gs_shell_quote(gs_installed_path(place));
     const char *rest = gs_variable(variable) ? gs_intern_format("\"$%s\"", variable) : default_list;
-    const char *command = folder ? gs_intern_format("export %s=%s%s%s", variable, folder,
-                                                    rest ? ":" : "", rest ? rest : "")
-                                 : NULL;
-    free(folder);
-    return command;
+    return gs_intern_format("export %s=%s%s%s", variable, gs_shell_quote(gs_installed_path(place)),
+                            rest ? ":" : "", rest ? rest : "");
 }
 
 /* Returns the variable that replaces the loader's search for this way's manifest, if it is set. */

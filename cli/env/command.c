@@ -9,16 +9,11 @@
 
 static bool print_variable(const char *name, const char *value)
 {
-    if (!value) {
+    if (!value)
         printf("unset %s\n", name);
-        return true;
-    }
-    char *word = gs_shell_quote(value);
-    if (!word)
-        return false;
-    printf("export %s=%s\n", name, word);
-    free(word);
-    return true;
+    else
+        printf("export %s=%s\n", name, gs_shell_quote(value));
+    return !value || *gs_shell_quote(value);
 }
 
 static bool check_options(const struct gs_arguments *arguments,

@@ -13,7 +13,6 @@ struct session {
     size_t format; /* This is its place among the choices. */
     struct gs_renderdoc_runs runs;
     struct gs_replay replay;
-    struct gs_captured_action *actions;
     struct gs_capture_search *search;
     struct gs_cross_check check;
 };
@@ -23,32 +22,12 @@ static const char *trace_file(const struct session *session)
     return strcmp(session->check.trace, "-") == 0 ? "/dev/stdin" : session->check.trace;
 }
 
-static struct gs_captured_action captured_from(const struct gs_replayed_action *action)
-{
-    return (struct gs_captured_action){
-        .identity = {.category = action->category,
-                     .command = action->command,
-                     .has_hash = action->shader != NULL,
-                     .hash = action->shader ? action->shader->hash : 0,
-                     .name = action->name},
-        .event_id = action->event_id,
-        .labels = action->labels,
-        .duration_ns = action->duration_ns,
-        .why_untimed = action->why_untimed,
-    };
-}
-
 static bool start_search(struct session *session)
 {
     const struct gs_replay *replay = &session->replay;
-    session->actions = calloc(replay->action_count + 1, sizeof *session->actions);
-    if (!session->actions)
-        return false;
-    for (size_t i = 0; i < replay->action_count; i++)
-        session->actions[i] = captured_from(&replay->actions[i]);
     session->search = gs_capture_search_create(&(struct gs_capture_query){
-        .actions = session->actions,
-        .count = replay->action_count,
+        .actions = replay->actions.items,
+        .count = replay->actions.count,
         .own_frame = session->runs.command ? session->runs.frame : replay->frame,
         .only_frame = session->runs.wanted_frame,
     });
@@ -195,8 +174,7 @@ static int renderdoc_main(const struct gs_arguments *arguments)
     gs_summary_finish(&session.check.summary);
     gs_texts_finish(&session.check.warnings);
     gs_capture_search_destroy(session.search);
-    free(session.actions);
-    gs_replay_finish(&session.replay);
+    GS_ARRAY_FINISH(&session.replay.actions);
     return status;
 }
 

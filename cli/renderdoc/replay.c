@@ -33,11 +33,11 @@ enum record_kind {
 
 struct records {
     FILE *file;
+    struct gs_replay *replay;
     bool is_broken; /* From then on, numbers are 0 and bytes are empty. */
     struct gs_bytes bytes;
     GS_ARRAY(struct gs_code) codes;
     GS_ARRAY(const struct gs_named_shader *) pipelines;
-    GS_ARRAY(struct gs_replayed_action) actions;
     const char *labels;
 };
 
@@ -159,11 +159,7 @@ static void read_action(struct records *records)
         records->is_broken = true;
         return;
     }
-    struct gs_replayed_action action = {
-        .category = categories[command],
-        .command = commands[command],
-        .labels = records->labels,
-    };
+    struct gs_captured_action action = {.labels = records->labels};
     action.event_id = (uint32_t)read_number(records);
     action.sub_draws = (uint32_t)read_number(records);
     action.submit = read_number(records);
@@ -174,11 +170,15 @@ static void read_action(struct records *records)
     const struct gs_named_shader *named =
         pipeline < records->pipelines.count ? records->pipelines.items[pipeline] : NULL;
     action.shader = gs_shader_of(named);
-    action.name = named && named->name ? intern_clean(named->name) : action.command;
-    size_t count = records->actions.count;
-    if (count > 0 && records->actions.items[count - 1].submit == action.submit)
-        action.ordinal = records->actions.items[count - 1].ordinal + 1;
-    ADD(records, &records->actions, action);
+    action.identity = (struct gs_action_identity){
+        categories[command], commands[command], .has_hash = action.shader != NULL,
+        .hash = action.shader ? action.shader->hash : 0,
+        .name = named && named->name ? intern_clean(named->name) : commands[command]};
+    struct gs_replay *replay = records->replay;
+    size_t count = replay->actions.count;
+    if (count > 0 && replay->actions.items[count - 1].submit == action.submit)
+        action.ordinal = replay->actions.items[count - 1].ordinal + 1;
+    ADD(records, &replay->actions, action);
 }
 
 /* Returns whether they are whole. If not, `failure` is what the script wrote of it, or NULL. */
@@ -190,7 +190,7 @@ static bool read_records(FILE *file, struct gs_replay *replay, const char **fail
         [RECORD_LABELS] = read_labels,
         [RECORD_ACTION] = read_action,
     };
-    struct records records = {.file = file};
+    struct records records = {file, replay};
     uint64_t kind;
     while ((kind = read_number(&records)) < RECORD_END && readers[kind])
         readers[kind](&records);
@@ -199,8 +199,6 @@ static bool read_records(FILE *file, struct gs_replay *replay, const char **fail
         replay->frame = read_number(&records);
         replay->renderdoc_version = read_text(&records);
     }
-    replay->actions = records.actions.items;
-    replay->action_count = records.actions.count;
     GS_ARRAY_FINISH(&records.codes);
     GS_ARRAY_FINISH(&records.pipelines);
     gs_bytes_finish(&records.bytes);
@@ -288,7 +286,7 @@ static bool run_script(const char *path, FILE *capture, FILE *records, FILE *log
 }
 
 /* With no replays, the script only loads the module. */
-static bool replay_or_check(const char *path, unsigned replays, struct gs_replay *replay)
+bool gs_replay_capture(const char *path, unsigned replays, struct gs_replay *replay)
 {
     *replay = (struct gs_replay){.frame = GS_NONE, .replays = replays};
     if (replays > 0 && !gs_is_renderdoc_capture(path))
@@ -305,26 +303,10 @@ static bool replay_or_check(const char *path, unsigned replays, struct gs_replay
     for (size_t i = 0; i < GS_COUNT_OF(files); i++)
         if (files[i])
             fclose(files[i]);
-    if (!is_done)
-        gs_replay_finish(replay);
     return is_done;
 }
 
 bool gs_replay_check(void)
 {
-    struct gs_replay replay;
-    bool is_there = replay_or_check("captures", 0, &replay);
-    gs_replay_finish(&replay);
-    return is_there;
-}
-
-bool gs_replay_capture(const char *path, unsigned replays, struct gs_replay *replay)
-{
-    return replay_or_check(path, replays ? replays : 1, replay);
-}
-
-void gs_replay_finish(struct gs_replay *replay)
-{
-    free(replay->actions);
-    *replay = (struct gs_replay){.frame = GS_NONE};
+    return gs_replay_capture("captures", 0, &(struct gs_replay){0});
 }

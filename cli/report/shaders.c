@@ -294,10 +294,9 @@ static void print_zone_hint(FILE *out, const struct gs_report *report)
     fprintf(out, "The trace has %s%s.\n", GS_COUNTED(report->zones, "zone"),
             report->table.rows.count > 0 ? "" : " and no timed GPU work");
     const char *path = report->paths[0];
-    char *word = report->path_count == 1 && strcmp(path, "-") != 0 ? gs_shell_quote(path) : NULL;
-    gs_print_line(out, NULL, "For a tree of the zones: gpuspan report --tree%s%s%s",
-                  word ? " " : "", word && *path == '-' ? "./" : "", word ? word : "");
-    free(word);
+    bool names_path = report->path_count == 1 && strcmp(path, "-") != 0;
+    gs_print_line(out, NULL, "For a tree of the zones: gpuspan report --tree%s%s",
+                  names_path ? " " : "", names_path ? gs_shell_operand(path) : "");
 }
 
 static bool print_text(FILE *out, const struct gs_report *report)

@@ -19,10 +19,7 @@ static void announce(const struct gs_run_output *output)
     const char *how = format->encoding == GS_FORMAT_CHROME ? " as JSON" : " in Perfetto's format";
     gs_say("wrote %s%s; it opens at https://ui.perfetto.dev", path, names_format ? "" : how);
     /* Without the name, `report` might read an older trace. */
-    char *word = gs_shell_quote(path);
-    if (word)
-        gs_say("for the whole report: gpuspan report %s%s", path[0] == '-' ? "./" : "", word);
-    free(word);
+    gs_say("for the whole report: gpuspan report %s", gs_shell_operand(path));
 
     struct gs_path_info info;
     gs_path_get_info(path, &info);

@@ -155,13 +155,11 @@ static bool offer_trigger(const char *folder)
     if (!gs_variable(GS_TRIGGER_VARIABLE) &&
         !gs_emit_path(gs_set_variable, GS_TRIGGER_VARIABLE, path, false))
         return false;
-    char *word = gs_shell_quote(gs_variable(GS_TRIGGER_VARIABLE));
     gs_say("the history is in the program's memory: Ctrl-C or a crash loses it, unless the program "
            "handles that and exits");
     gs_say("this writes it and then stops the program: kill %d", (int)gs_process_id());
-    if (word)
-        gs_say("this trigger writes it at any time: touch %s", word);
-    free(word);
+    gs_say("this trigger writes it at any time: touch %s",
+           gs_shell_quote(gs_variable(GS_TRIGGER_VARIABLE)));
     return true;
 }
 

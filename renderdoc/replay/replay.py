@@ -1,4 +1,4 @@
-"""Replays a RenderDoc capture for gpuspan, and writes what cli/renderdoc/replay_records.c reads.
+"""Replays a RenderDoc capture for gpuspan, and writes what cli/renderdoc/replay.c reads.
 
 replay.py CAPTURE OUTPUT REPLAYS MAX_LABELS TIMED_COMMAND...
 

@@ -45,7 +45,8 @@ static struct trial *start(const char *capture, uint64_t own_frame, uint64_t onl
     struct trial *trial = gs_test_alloc(sizeof *trial);
     trial->actions = gs_test_alloc((count + 1) * sizeof *trial->actions);
     for (uint32_t i = 0; i < count; i++)
-        trial->actions[i] = (struct gs_captured_action){identity_of(capture[i]), i, NULL, i, NULL};
+        trial->actions[i] =
+            (struct gs_captured_action){identity_of(capture[i]), i, .duration_ns = i};
     trial->search = gs_capture_search_create(
         &(struct gs_capture_query){trial->actions, count, own_frame, only_frame});
     assert_non_null(trial->search);
