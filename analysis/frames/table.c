@@ -91,10 +91,7 @@ static bool measure_frame(struct gs_process_frames *process, const struct gs_fra
             return false;
         if (!gs_distribution_add(distribution, gs_frame_measure(frame, measure)))
             return false;
-        process->statistics[measure].total_ns += gs_frame_measure(frame, measure);
     }
-    if (frame->number == 0)
-        process->open->startup = *frame;
     return gs_frame_series_add(&process->series, frame, process->every) &&
            (!process->open->table->options.keeps_rows || GS_ARRAY_APPEND(&process->rows, *frame));
 }
@@ -117,6 +114,10 @@ static bool add_closed_frame(void *context, struct gs_open_frame *closed)
             process->between_ns += closed->frame.start_ns - process->last_end_ns;
         process->last = number;
         process->last_end_ns = closed->frame.start_ns + closed->frame.time_ns;
+        for (enum gs_frame_measure measure = 0; measure < GS_FRAME_MEASURE_COUNT; measure++)
+            process->statistics[measure].total_ns += gs_frame_measure(&closed->frame, measure);
+        if (number == 0)
+            process->open->startup = closed->frame;
     }
     if (table->options.slowest == 0)
         return true;
@@ -183,6 +184,8 @@ static bool close_process(struct gs_frame_table *table, struct gs_process_frames
         return true;
     bool succeeded = gs_frame_window_close(&open->window) &&
                      (process->count == 0 || table->options.slowest == 0 || sum_up(process));
+    table->sampling_bias_ns += (double)process->statistics[GS_FRAME_GPU_SUBMITTED].total_ns -
+                               weighted_ns(process, GS_FRAME_GPU_SUBMITTED);
     table->frameless_ns += open->window.frameless_gpu_ns;
     table->late_spans += open->window.late_spans;
     destroy_open_state(process);

@@ -60,7 +60,7 @@ struct gs_process_frames {
     uint64_t between_ns; /* from each frame's end to the next one's start, as under --frame-zone */
     uint64_t last_end_ns;
 
-    /* These are only filled in if the options ask for slow frames. */
+    /* Except for the totals, these are only filled in if the options ask for slow frames. */
     struct gs_frame_statistics statistics[GS_FRAME_MEASURE_COUNT];
     double per_second; /* frames; 0 if they took no time */
     gs_slow_frame_list slowest;
@@ -83,6 +83,8 @@ struct gs_frame_table {
     uint64_t frameless_ns; /* the self time of GPU work that names no frame */
     uint64_t spanless_ns;  /* and of that in a wanted frame whose start and end the trace lacks */
     uint64_t late_spans;   /* came too long after their frame, and are left out */
+    double
+        sampling_bias_ns; /* what the frames' self time gains from frame 0: see tree/sampling.h */
     bool has_approximate_busy_time;
     bool has_approximate_percentiles;
 };

@@ -274,12 +274,13 @@ static void print_totals(FILE *out, const struct gs_report *report)
     const struct gs_shader_table *table = &report->table;
     uint64_t frames = report->summary.frames;
     uint64_t outside_ns = gs_report_outside_ns(report);
+    double framed_ns = (double)(table->self_ns - outside_ns) - report->frame_table.sampling_bias_ns;
     gs_print_label(out, "GPU time");
     gs_print_styled(out, GS_STYLE_BOLD, "%s", GS_TIME_TEXT(table->self_ns));
     fprintf(out, " in %s", GS_COUNTED(table->calls, "call"));
     if (frames > 0)
         fprintf(out, " over %s, %s a frame", GS_COUNTED(frames, "frame"),
-                GS_TIME_TEXT((table->self_ns - outside_ns) / frames));
+                GS_TIME_TEXT(gs_rounded(framed_ns) / frames));
     if (frames > 0 && outside_ns > 0)
         fprintf(out, " and %s outside them", GS_TIME_TEXT(outside_ns));
     fputc('\n', out);

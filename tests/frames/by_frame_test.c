@@ -55,6 +55,25 @@ static void write_slow_start(const char *path, uint64_t every)
     gs_game_save(game);
 }
 
+/* Frame 0 uploads for 100 ms, and each of the 100 frames draws for 4. */
+static void the_start_up_counts_once_in_the_gpu_time_of_a_frame(void **state)
+{
+    for (uint64_t every = 1; every <= 10; every += 9) {
+        struct gs_game *game = gs_game_start("a.pftrace", "game", 42);
+        GS_TRACE_RECORD(game->trace, &game->itself, GS_RECORD_PROCESS, GS_UINT_ARG("every", every));
+        gs_game_work(game, &game->graphics, "upload", 0, 0, 100);
+        for (uint64_t frame = 0; frame < 100; frame += every) {
+            uint64_t end = 110 + 10 * frame;
+            gs_game_work(game, &game->graphics, "terrain", frame, end - 5, end - 1);
+            gs_game_frame(game, frame, frame ? end - 10 : 0, end);
+        }
+        gs_game_save(game);
+        gs_assert_contains(GS_REPORT_OUT("a.pftrace"), " frames, 5.00 ms a frame\n");
+        gs_assert_contains(GS_REPORT_OUT("--frames=10-", "a.pftrace"),
+                           " frames, 4.00 ms a frame\n");
+    }
+}
+
 static void the_start_up_counts_once_in_the_means_of_sampled_frames(void **state)
 {
     for (uint64_t every = 1; every <= 10; every += 9) {
@@ -278,6 +297,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(text_view_of_both_formats),
+        GS_TEST(the_start_up_counts_once_in_the_gpu_time_of_a_frame),
         GS_TEST(the_start_up_counts_once_in_the_means_of_sampled_frames),
         GS_TEST(json_view),
         GS_TEST(csv_has_a_row_for_each_chosen_frame),
