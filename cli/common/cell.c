@@ -14,6 +14,16 @@ bool gs_datum_is_absent(const struct gs_datum *datum, enum gs_view_format format
            (datum->real_format && !isfinite(datum->real));
 }
 
+/* Writes backwards from `end`. Most cells are integers, and snprintf is several times slower. */
+static const char *format_integer(uint64_t value, char *end)
+{
+    *--end = '\0';
+    do
+        *--end = (char)('0' + value % 10);
+    while (value /= 10);
+    return end;
+}
+
 const char *gs_datum_exact(const struct gs_datum *datum, char text[GS_DATUM_TEXT_SIZE])
 {
     if (datum->kind <= GS_DATUM_WORDS || datum->kind == GS_DATUM_FIGURE)
@@ -34,7 +44,7 @@ const char *gs_datum_exact(const struct gs_datum *datum, char text[GS_DATUM_TEXT
     } else if (datum->kind == GS_DATUM_SIGNED) {
         snprintf(text, GS_DATUM_TEXT_SIZE, "%" PRId64, (int64_t)datum->integer);
     } else {
-        snprintf(text, GS_DATUM_TEXT_SIZE, "%" PRIu64, datum->integer);
+        return format_integer(datum->integer, text + GS_DATUM_TEXT_SIZE);
     }
     return text;
 }

@@ -29,6 +29,10 @@ static void print_piece(void *context, const char *piece, size_t size)
             return;
     }
     /* A page has its data as the text of a <template>, where it must never be taken for markup. */
+    if (size > 1 && !(json->is_page && (memchr(piece, '<', size) || memchr(piece, '&', size)))) {
+        fwrite_unlocked(piece, 1, size, json->out);
+        return;
+    }
     for (size_t i = 0; i < size; i++) {
         if (json->is_page && (piece[i] == '<' || piece[i] == '&'))
             fputs(piece[i] == '<' ? "&lt;" : "&amp;", json->out);

@@ -89,6 +89,8 @@ static void measure_row(struct gs_table *table, const struct gs_cell *cells)
         if (cell->datum.kind == GS_DATUM_KERNEL) {
             gs_kernel_names_add(&table->kernels, cell->datum.text);
             table->kernel_indent = gs_max(table->kernel_indent, cell->indent);
+        } else if (table->format != GS_FOR_TEXT) {
+            continue;
         } else if (is_foreign(cell) && is_last(table, column)) {
             table->widest_name =
                 gs_max(table->widest_name, cell->indent ? 0 : gs_safe_width(cell->datum.text));
