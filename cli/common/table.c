@@ -278,7 +278,7 @@ static void write_page_columns(const struct gs_table *table, struct gs_json *jso
         [GS_DATUM_BANDWIDTH] = "bandwidth",
     };
     char name[GS_DATUM_TEXT_SIZE];
-    snprintf(name, sizeof name, "%s_columns", key);
+    snprintf(name, sizeof name, "%s%scolumns", key ?: "", key ? "_" : "");
     gs_json_open_list(json, name);
     GS_ARRAY_FOR_EACH (column, &table->columns) {
         const struct gs_cell *cell = &column->cell;
@@ -333,7 +333,7 @@ static bool print_table(FILE *out, struct gs_json *json, const char *key,
                              .heading_style = GS_STYLE_BOLD};
     if (format & GS_FOR_PEOPLE)
         lay_out(&table, source, subject);
-    if (key && format == GS_FOR_PAGE)
+    if (format == GS_FOR_PAGE)
         write_page_columns(&table, json, key);
     table.out = out;
     table.text = format == GS_FOR_TEXT ? out : NULL;

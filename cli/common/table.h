@@ -69,7 +69,8 @@ typedef void gs_row_source(struct gs_table *table, const void *subject);
 bool gs_table_print(FILE *out, enum gs_view_format format, gs_row_source *source,
                     const void *subject);
 /* Writes the rows as the list `key`. A page also gets KEY_columns, which describes the columns.
- * If `key` is NULL, each row is a member of the open object instead, and is named by `row_key`. */
+ * If `key` is NULL, each row is a member of the open object instead, and is named by `row_key`;
+ * the description is then the member `columns`. */
 void gs_table_write(struct gs_json *json, const char *key, gs_row_source *source,
                     const void *subject);
 

@@ -50,8 +50,7 @@ function runsPlot(row, isListed) {
     const list = side => row[`${side}_runs_ns`].length > 0 &&
         note(`${side}: `, row[`${side}_runs_ns`].map(ns => [time(ns), ' ']));
     return html('figure', {class: 'runs'}, SIDES.map(strip),
-        html('div', {class: 'axis'}, [0, 0.25, 0.5, 0.75, 1].map(place =>
-            html('span', {}, place % 0.5 === 0 && format.time(least + range * place)))),
+        quarterAxis(place => place % 0.5 === 0 && format.time(least + range * place)),
         isListed ? SIDES.map(list) : note('Each dot is a run.'));
 }
 
@@ -105,9 +104,8 @@ function changesSection(diff) {
     });
     const hidden = diff.all_rows - rows.length;
     return section('shaders', `Shaders: ${diff.tally}`,
-        hidden > 0 && html('p', {class: 'left-out'}, `${counted(hidden, 'more row')} ` +
-            `${hidden === 1 ? 'is' : 'are'} not in this page, which keeps what changed and then ` +
-            'what takes most time. --format csv has them all.'),
+        leftOut(hidden, counted(hidden, 'more row'),
+            ', which keeps what changed and then what takes most time. --format csv has them all.'),
         shaderTable({rows, columns, details: changeDetails}),
         note('Times are the median self time of a call. The change is taken from all runs, so it ' +
             'can differ from the ratio of the two. An interval that holds zero says how much ' +

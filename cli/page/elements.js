@@ -40,6 +40,13 @@ const time = ns => figure(ns, format.time);
 const bar = (share, style) => html('span', {class: 'bar'},
     html('span', {'data-style': style, style: `width: ${percent(share)}`}));
 
+const quarterAxis = labelAt => html('div', {class: 'axis'},
+    [0, 0.25, 0.5, 0.75, 1].map(place => html('span', {}, labelAt(place))));
+
+// Says that `count` things, described by `what`, are not in this page.
+const leftOut = (count, what, ending) => count > 0 &&
+    html('p', {class: 'left-out'}, `${what} ${count === 1 ? 'is' : 'are'} not in this page${ending}`);
+
 const section = (id, title, ...children) =>
     html('section', {id}, html('h2', {}, title), children);
 
@@ -75,6 +82,3 @@ const toggle = (name, isOpen, onclick) =>
         html('bdi', {title: name}, name || '(no name)'));
 
 const shortHash = hash => hash && html('code', {class: 'dim wide'}, hash.slice(0, 8));
-
-const stageFacts = stages =>
-    Object.entries(stages).map(([stage, hash]) => [stage, html('code', {}, hash)]);

@@ -1,7 +1,7 @@
 // Frame times over the run, their statistics, and the slowest frames.
 'use strict';
 
-// A point is one frame, or in a long run several neighbours: see analysis/frames/series.h.
+// A point is one frame, or in a long run several neighbours: see analysis/frames/table.h.
 const readPoint = ([first, last, frames, total, busy, slowest, worst, hasGap]) =>
     ({first, last, frames, mean: total / frames, busy: busy / frames, slowest, worst, hasGap});
 
@@ -91,26 +91,26 @@ function framesChart(process, points) {
 
     const width = points[0].frames;
     const line = width > 1 ? `slowest and mean of each ${width} frames` : 'frame time';
-    const labels = [0, 0.25, 0.5, 0.75]
-        .map(place => points[Math.floor(place * points.length)].first);
+    const frameAt =
+        place => place === 1 ? process.last_frame : points[Math.floor(place * points.length)]?.first;
     return html('figure', {class: 'chart'},
         html('div', {class: 'tools'}, legend([
             ['frame', line], ['draw', 'GPU busy'], hasOutlier && ['slower', 'off the scale'],
             process.gaps > 0 && ['gap', counted(process.gaps, 'gap')],
         ].filter(Boolean)), hasOutlier && fit),
         plot,
-        html('div', {class: 'axis'}, [...labels, process.last_frame].map(
-            (frame, i, all) => html('span', {}, frame !== all[i + 1] && String(frame)))),
+        quarterAxis(place => frameAt(place) !== frameAt(place + 0.25) && String(frameAt(place))),
         readout);
 }
 
 function frameStatistics(process) {
+    const name = {title: 'in a frame', member: 'name', cell: row => row.name};
+    const columns = [name, ...describedColumns(process.columns, null, {})];
     const rows = Object.values(process).filter(member => member.max_ns > 0);
-    return plainTable([
-        {title: 'in a frame', member: 'name', cell: row => row.name},
-        ...['mean', 'min', 'median', 'p95', 'p99', 'max'].map(
-            name => numberColumn(name, `${name}_ns`, format.time)),
-    ], rows);
+    return scrolling(html('table', {},
+        html('thead', {}, html('tr', {}, columns.map(
+            column => html('th', {class: column.style}, column.title)))),
+        html('tbody', {}, rows.map(row => tableRow(columns, row)))));
 }
 
 function slowFrame(frame) {

@@ -38,8 +38,7 @@ function histogram(row) {
     });
     return html('figure', {class: 'histogram'},
         html('div', {class: 'bins'}, bins, marks),
-        html('div', {class: 'axis'}, [0, 0.25, 0.5, 0.75, 1].map(
-            place => html('span', {}, format.time(timeAt(row, place))))),
+        quarterAxis(place => format.time(timeAt(row, place))),
         html('figcaption', {class: 'note'}, 'Calls by self time, on a logarithmic axis.',
             !row.exact && ' With so many calls, bins and percentiles may be off by 0.8%.'));
 }
@@ -62,7 +61,7 @@ const shaderDetails = row => [histogram(row), facts([
     ['name', [html('bdi', {}, row.name), row.has_other_names && ' (and others)']],
     ['kind', `${row.api} ${row.kind}`],
     row.hash && ['hash', html('code', {}, row.hash)],
-    ...stageFacts(row.stages),
+    ...Object.entries(row.stages).map(([stage, hash]) => [stage, html('code', {}, hash)]),
     ['hash of', row.hash_of],
     ...(row.shaders ?? []).map(member => [member.kind,
         [html('bdi', {}, memberName(member)), ' ', html('code', {}, member.hash)]]),
@@ -78,10 +77,10 @@ const shaderDetails = row => [histogram(row), facts([
 function leftOutRows(report) {
     const hidden = report.all_rows - report.rows.length;
     const ns = report.self_ns - sum(report.rows.map(row => row.self_ns));
-    return hidden > 0 && html('p', {class: 'left-out'},
-        `${counted(hidden, 'more row')}, with ${format.time(ns)} ` +
-        `(${format.share(ns / (report.self_ns || 1))}) of the GPU time, ` +
-        `${hidden === 1 ? 'is' : 'are'} not in this page. --format csv can list them all.`);
+    const share = format.share(ns / (report.self_ns || 1));
+    return leftOut(hidden,
+        `${counted(hidden, 'more row')}, with ${format.time(ns)} (${share}) of the GPU time,`,
+        '. --format csv can list them all.');
 }
 
 function shadersSection(report) {

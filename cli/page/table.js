@@ -11,11 +11,11 @@ const numberColumn = (title, member, style, moreStyle = '') => ({
 
 // The columns that a view describes in C (see cli/common/table.h), each shown by its kind of value.
 // `special[member](column)` gives the column or columns that stand in the place of one. A narrow
-// window has only the members in `narrow`. The name, with its hash, is left to the caller.
+// window has only the members in `narrow`, unless that is null. The caller adds the name and hash.
 function describedColumns(described, narrow, special) {
     const others = described.filter(({member}) => !['name', 'hash'].includes(member));
     return others.flatMap(({member, title, kind, help}) => {
-        const width = narrow.includes(member) ? '' : 'wide';
+        const width = !narrow || narrow.includes(member) ? '' : 'wide';
         const column = kind ? numberColumn(title.toLowerCase(), member, format[kind], width)
             : {title: title.toLowerCase(), member, style: width, key: row => row[member],
                 cell: row => String(row[member] ?? '–')};
@@ -27,11 +27,6 @@ const tableRow = (columns, row) => html('tr', {}, columns.map(
     column => html('td', {class: column.style, 'data-member': column.member}, column.cell(row))));
 
 const scrolling = table => html('div', {class: 'scroll'}, table);
-
-const plainTable = (columns, rows) => scrolling(html('table', {},
-    html('thead', {}, html('tr', {}, columns.map(
-        column => html('th', {class: column.style}, column.title)))),
-    html('tbody', {}, rows.map(row => tableRow(columns, row)))));
 
 // Rows that lack the key come last, either way.
 function sorted(rows, {column, isAscending}) {

@@ -102,11 +102,11 @@ function treeSection(tree) {
             track.tid && `thread ${track.tid}`, hasFrames && !track.frames && 'whole run']
             .filter(Boolean).join(', ');
     }
-    const leftOut = tree.hidden_by_time > 0 && html('p', {class: 'left-out'},
-        `${counted(tree.hidden_by_time, 'line')} under ${format.time(tree.tree_min_ns)} ` +
-        `${tree.hidden_by_time === 1 ? 'is' : 'are'} not in this page. --tree has them all.`);
-    return (tracks.length > 0 || leftOut) &&
-        section('tree', hasFrames ? 'An average frame' : 'The whole run', leftOut,
+    const hidden = leftOut(tree.hidden_by_time,
+        `${counted(tree.hidden_by_time, 'line')} under ${format.time(tree.tree_min_ns)}`,
+        '. --tree has them all.');
+    return (tracks.length > 0 || hidden) &&
+        section('tree', hasFrames ? 'An average frame' : 'The whole run', hidden,
             treeTable(tracks, nodes, tree.tracks_columns),
             linesIn(tree.outside).map(line => note(line)));
 }
