@@ -123,7 +123,8 @@ void gs_json_put(struct gs_json *json, const char *key, struct gs_datum datum)
     }
 }
 
-void gs_json_put_texts(struct gs_json *json, const char *key, char *const *texts, size_t count)
+void gs_json_put_texts(struct gs_json *json, const char *key, const char *const *texts,
+                       size_t count)
 {
     gs_json_open_list(json, key);
     for (size_t i = 0; i < count; i++)

@@ -32,7 +32,8 @@ void gs_json_open_object(struct gs_json *json, const char *key);
 void gs_json_open_list(struct gs_json *json, const char *key);
 void gs_json_close(struct gs_json *json);
 void gs_json_put(struct gs_json *json, const char *key, struct gs_datum datum);
-void gs_json_put_texts(struct gs_json *json, const char *key, char *const *texts, size_t count);
+void gs_json_put_texts(struct gs_json *json, const char *key, const char *const *texts,
+                       size_t count);
 void gs_json_put_numbers(struct gs_json *json, const char *key, const uint64_t *numbers,
                          size_t count);
 

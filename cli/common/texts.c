@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "cli/common/units.h"
 
 bool gs_texts_hold(const struct gs_texts *texts, const char *text)
@@ -22,15 +23,15 @@ void gs_texts_add(struct gs_texts *texts, const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    texts->failed |= length < 0;
-    if (length < 0)
-        return;
-    bool is_new = !gs_texts_hold(texts, text);
-    texts->has_overflowed |= is_new && texts->count == GS_MAX_TEXTS;
-    if (is_new && !texts->has_overflowed)
-        texts->items[texts->count++] = text;
-    else
+    const char *interned = length < 0 ? NULL : gs_intern(text, (size_t)length + 1);
+    if (length >= 0)
         free(text);
+    texts->failed |= !interned;
+    if (!interned || gs_texts_hold(texts, interned))
+        return;
+    texts->has_overflowed = texts->count == GS_MAX_TEXTS;
+    if (!texts->has_overflowed)
+        texts->items[texts->count++] = interned;
 }
 
 const char *gs_texts_join(const struct gs_texts *texts, const char *separator, char *list,
@@ -39,10 +40,4 @@ const char *gs_texts_join(const struct gs_texts *texts, const char *separator, c
     for (size_t i = 0; i < texts->count; i++)
         gs_append(list, size, "", "%s%s", i ? separator : "", texts->items[i]);
     return list;
-}
-
-void gs_texts_finish(struct gs_texts *texts)
-{
-    while (texts->count > 0)
-        free(texts->items[--texts->count]);
 }

@@ -1,5 +1,5 @@
 /* A small set of texts in the order in which they came, such as warnings. They may quote a trace.
- * It owns its texts until it is finished. It is not thread-safe, and never blocks. */
+ * They are interned, so nothing needs freeing. It is not thread-safe, and never blocks. */
 #ifndef GPUSPAN_CLI_COMMON_TEXTS_H
 #define GPUSPAN_CLI_COMMON_TEXTS_H
 
@@ -10,7 +10,7 @@
 
 /* All zeros is an empty one. */
 struct gs_texts {
-    char *items[GS_MAX_TEXTS];
+    const char *items[GS_MAX_TEXTS];
     size_t count;
     bool has_overflowed;
     bool failed; /* Memory ran out, so a text is missing. */
@@ -20,7 +20,6 @@ struct gs_texts {
 __attribute__((format(printf, 2, 3))) void gs_texts_add(struct gs_texts *texts, const char *format,
                                                         ...);
 bool gs_texts_hold(const struct gs_texts *texts, const char *text);
-void gs_texts_finish(struct gs_texts *texts);
 
 /* Joins them in `list`, which starts empty and is cut to `size`. The macro's text lasts until the
  * end of the enclosing block. */

@@ -229,7 +229,7 @@ static int compare_main(const struct gs_arguments *arguments)
     gs_signals_hold(GS_HOLD_STOPS_WITH_CLOSED_PIPE);
     gs_diff_init(&session.diff, true, session.commands);
     int status = compare(&session);
-    gs_diff_finish(&session.diff);
+    gs_comparison_finish(&session.diff.comparison);
     gs_signals_release();
     return status;
 }

@@ -84,7 +84,7 @@ static int diff_main(const struct gs_arguments *arguments)
     if (load_side(&diff, GS_SIDE_BASE, frames) && load_side(&diff, GS_SIDE_NEW, frames) &&
         check_pairs(&diff.comparison))
         status = gs_diff_answer(&diff, &request);
-    gs_diff_finish(&diff);
+    gs_comparison_finish(&diff.comparison);
     return status;
 }
 

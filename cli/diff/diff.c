@@ -16,18 +16,6 @@ void gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_S
     diff->comparison.is_paired = is_paired;
 }
 
-void gs_diff_finish(struct gs_diff *diff)
-{
-    gs_comparison_finish(&diff->comparison);
-    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++) {
-        gs_texts_finish(&diff->sides[side].devices);
-        gs_texts_finish(&diff->sides[side].settings);
-        gs_texts_finish(&diff->sides[side].ranks);
-    }
-    gs_texts_finish(&diff->run_warnings);
-    gs_texts_finish(&diff->warnings);
-}
-
 static uint64_t tick_of(const struct gs_event *device)
 {
     const struct gs_arg *arg = gs_event_find_arg(device, "resolution_ns");

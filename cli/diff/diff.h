@@ -1,5 +1,5 @@
 /* Reads traces as the runs of a comparison, for `diff` and `compare`. A diff borrows its sources,
- * and owns the rest until it is finished. Only the main thread may call these, and loading blocks.
+ * and the caller finishes its comparison. Only the main thread may call these, and loading blocks.
  */
 #ifndef GPUSPAN_CLI_DIFF_DIFF_H
 #define GPUSPAN_CLI_DIFF_DIFF_H
@@ -39,7 +39,6 @@ enum gs_load_result {
 };
 
 void gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_SIDE_COUNT]);
-void gs_diff_finish(struct gs_diff *diff);
 
 enum gs_load_result gs_diff_load_run(struct gs_diff *diff, enum gs_side side,
                                      const struct gs_run_source *source);

@@ -172,7 +172,6 @@ static int renderdoc_main(const struct gs_arguments *arguments)
     int status = compare(&session) ? GS_EXIT_OK : GS_EXIT_BAD_INPUT;
     gs_capture_join_finish(&session.check.join);
     gs_summary_finish(&session.check.summary);
-    gs_texts_finish(&session.check.warnings);
     gs_capture_search_destroy(session.search);
     GS_ARRAY_FINISH(&session.replay.actions);
     return status;

@@ -68,7 +68,7 @@ static void warn_of_devices(struct gs_cross_check *check)
 
 void gs_cross_check_warn(struct gs_cross_check *check)
 {
-    gs_texts_finish(&check->warnings);
+    check->warnings = (struct gs_texts){0};
     if (!check->is_complete)
         gs_texts_add(&check->warnings,
                      "the trace is incomplete: its program was killed or is still "

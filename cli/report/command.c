@@ -225,7 +225,6 @@ static int report_main(const struct gs_arguments *arguments)
         gs_report_load(&report) && has_subject(&report) &&
         gs_check_memory(print_view(&report, format_of(arguments)));
     gs_report_finish(&report);
-    gs_event_choice_finish(&event_choice);
     gs_path_list_finish(&paths);
     return succeeded ? GS_EXIT_OK : GS_EXIT_BAD_INPUT;
 }

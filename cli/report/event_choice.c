@@ -24,12 +24,6 @@ bool gs_event_choice_parse(struct gs_event_choice *choice, const char *list)
     return gs_check_memory(!choice->wanted.failed) && !choice->wanted.has_overflowed;
 }
 
-void gs_event_choice_finish(struct gs_event_choice *choice)
-{
-    gs_texts_finish(&choice->wanted);
-    gs_texts_finish(&choice->present);
-}
-
 bool gs_event_choice_match(struct gs_event_choice *choice, const struct gs_event *span,
                            const char *name)
 {
@@ -48,7 +42,7 @@ bool gs_event_choice_match(struct gs_event_choice *choice, const struct gs_event
 
 static int compare_names(const void *left, const void *right)
 {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
 bool gs_event_choice_check(struct gs_event_choice *choice, bool has_frame_range)

@@ -1,5 +1,5 @@
-/* The names given to --events, and which of them a trace has. A choice owns its names until it is
- * finished. It is not thread-safe, and only its messages block. */
+/* The names given to --events, and which of them a trace has. Nothing here needs freeing.
+ * It is not thread-safe, and only its messages block. */
 #ifndef GPUSPAN_CLI_REPORT_EVENT_CHOICE_H
 #define GPUSPAN_CLI_REPORT_EVENT_CHOICE_H
 
@@ -16,7 +16,6 @@ struct gs_event_choice {
 
 /* Returns false unless `list` is up to GS_MAX_TEXTS names with commas between them. */
 bool gs_event_choice_parse(struct gs_event_choice *choice, const char *list);
-void gs_event_choice_finish(struct gs_event_choice *choice);
 
 /* `name` is the span's u_trace name. */
 bool gs_event_choice_match(struct gs_event_choice *choice, const struct gs_event *span,

@@ -143,7 +143,7 @@ void gs_report_write_preamble(struct gs_json *json, const struct gs_report *repo
     write_records(json, "in_flight", &records[GS_RECORD_KIND_IN_FLIGHT]);
     write_records(json, "failed", &records[GS_RECORD_KIND_FAILED]);
     write_records(json, "history", &records[GS_RECORD_KIND_HISTORY]);
-    gs_json_put_texts(json, "traces", report->paths, report->path_count);
+    gs_json_put_texts(json, "traces", (const char *const *)report->paths, report->path_count);
     write_records(json, "processes", &records[GS_RECORD_KIND_PROCESS]);
     write_records(json, "devices", &records[GS_RECORD_KIND_DEVICE]);
 }

@@ -13,40 +13,23 @@ enum {
     SAME_TIME_S = 60,
 };
 
-static bool is_listed(const char *list, const char *window)
-{
-    size_t length = strlen(window);
-    for (const char *at = list; (at = strstr(at, window)); at++)
-        if ((at == list || (at - list >= 2 && at[-2] == *SEPARATOR)) &&
-            (!at[length] || at[length] == *SEPARATOR))
-            return true;
-    return false;
-}
-
-static void add_window(struct gs_recorded *recorded, const char *window)
-{
-    char cut[GS_RECORDED_TEXT_SIZE / 2];
-    snprintf(cut, sizeof cut, "%s", window);
-    if (!is_listed(recorded->window, cut))
-        gs_append(recorded->window, sizeof recorded->window, SEPARATOR, "%s", cut);
-}
-
 void gs_recorded_add(struct gs_recorded *recorded, const struct gs_summary *summary)
 {
     const struct gs_record_list *list = &summary->records[GS_RECORD_KIND_PROCESS];
-    for (size_t i = 0; i < list->kept.count; i++) {
-        const struct gs_event *process = list->kept.items[i];
-        uint64_t time_ns = gs_arg_number(process, "realtime_ns");
+    GS_ARRAY_FOR_EACH (process, &list->kept) {
+        uint64_t time_ns = gs_arg_number(*process, "realtime_ns");
         if (time_ns != GS_NONE && (!recorded->first_ns || time_ns < recorded->first_ns))
             recorded->first_ns = time_ns;
         if (time_ns != GS_NONE)
             recorded->last_ns = gs_max(recorded->last_ns, time_ns);
-        const char *window = gs_arg_text(process, "window");
-        if (gs_event_find_arg(process, "window"))
-            add_window(recorded, *window ? window : WHOLE_RUN);
+        const char *window = gs_arg_text(*process, "window");
+        if (gs_event_find_arg(*process, "window"))
+            gs_texts_add(&recorded->windows, "%.255s", *window ? window : WHOLE_RUN);
         else if (time_ns != GS_NONE)
-            add_window(recorded, UNKNOWN);
+            gs_texts_add(&recorded->windows, UNKNOWN);
     }
+    *recorded->window = '\0';
+    gs_texts_join(&recorded->windows, SEPARATOR, recorded->window, sizeof recorded->window);
 }
 
 bool gs_recorded_has_limits(const struct gs_recorded *recorded)

@@ -5,6 +5,7 @@
 
 #include "analysis/summary.h"
 #include "cli/common/json.h"
+#include "cli/common/texts.h"
 
 #define GS_RECORDED_TEXT_SIZE 512
 
@@ -12,7 +13,8 @@
 struct gs_recorded {
     uint64_t first_ns; /* this and the next are starts of processes, on the wall clock */
     uint64_t last_ns;
-    char window[GS_RECORDED_TEXT_SIZE]; /* "the whole run; --frames 10-19": each that differs */
+    struct gs_texts windows;
+    char window[GS_RECORDED_TEXT_SIZE]; /* those joined: "the whole run; --frames 10-19" */
 };
 
 void gs_recorded_add(struct gs_recorded *recorded, const struct gs_summary *summary);

@@ -203,5 +203,4 @@ void gs_report_finish(struct gs_report *report)
     free(report->tree_lines.list.items);
     free(report->tree);
     GS_STORE_FINISH(&report->usages, NULL);
-    gs_texts_finish(&report->warnings);
 }

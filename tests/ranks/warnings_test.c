@@ -15,7 +15,7 @@ static void approximate_percentiles_are_told(void **state)
     gs_report_add_warnings(&report, &warnings);
     assert_int_equal(warnings.count, 1);
     gs_assert_contains(warnings.items[0], "0.8%");
-    gs_texts_finish(&warnings);
+    warnings.count = 0;
 
     report.subject = GS_SUBJECT_RANKS;
     gs_report_add_warnings(&report, &warnings);
