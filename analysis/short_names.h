@@ -1,5 +1,5 @@
 /* Short forms of kernel names that are shown together, which keep what tells them apart.
- * These keep no state and never block, so any thread may call them. */
+ * Nothing here blocks. Any thread may call these, but a set of names is not thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_SHORT_NAMES_H
 #define GPUSPAN_ANALYSIS_SHORT_NAMES_H
 
@@ -27,5 +27,18 @@ bool gs_shorten_names(struct gs_short_name *names, size_t count);
 /* For texts that will be cut at `width`: those that begin alike lose their middle, so that the
  * difference comes before the cut. False if memory ran out. */
 bool gs_bring_differences_forward(struct gs_short_name *names, size_t count, size_t width);
+
+/* The C++ kernels that one view shows. All zeros is an empty set, which owns its short names until
+ * it is finished. If memory runs out, they keep their full names. */
+typedef GS_ARRAY(struct gs_short_name) gs_kernel_names;
+
+/* `full` is borrowed, and may repeat. */
+void gs_kernel_names_add(gs_kernel_names *names, const char *full);
+/* Call this after the last is added, and again for another `width` to cut at, or SIZE_MAX.
+ * Returns false if a name was added twice, or two would look alike once cut. */
+bool gs_kernel_names_shorten(gs_kernel_names *names, size_t width);
+/* Returns `full` itself if it was not added. */
+const char *gs_kernel_name(const gs_kernel_names *names, const char *full);
+void gs_kernel_names_finish(gs_kernel_names *names);
 
 #endif

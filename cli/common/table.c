@@ -1,6 +1,5 @@
 #include "cli/common/table.h"
 
-#include "cli/common/markup.h"
 #include "cli/common/units.h"
 
 enum {

@@ -22,8 +22,8 @@
 #ifndef GPUSPAN_CLI_COMMON_TABLE_H
 #define GPUSPAN_CLI_COMMON_TABLE_H
 
+#include "analysis/short_names.h"
 #include "cli/common/json.h"
-#include "cli/common/kernel_names.h"
 
 #define GS_COLUMN_GAP 2
 /* A page counts further rows and leaves them out, so that it opens quickly. */

@@ -16,20 +16,19 @@ struct glyph {
     size_t source_size;
 };
 
+/* They are in the order of gs_style. */
+static const char *const style_codes[] = {"", "\033[1m", "\033[2m", "\033[36m", "\033[1;33m"};
+
 struct gs_terminal gs_terminal_of(FILE *stream)
 {
-    struct gs_terminal terminal = {GS_ANY_WIDTH, "", "", "", "", ""};
     if (!stream || !gs_is_terminal(stream))
-        return terminal;
-
+        return (struct gs_terminal){GS_ANY_WIDTH, "", ""};
     const char *no_color = getenv("NO_COLOR");
     const char *type = getenv("TERM");
-    if (!(no_color && *no_color) && !(type && strcmp(type, "dumb") == 0))
-        terminal = (struct gs_terminal){GS_ANY_WIDTH, "\033[1m",    "\033[2m",
-                                        "\033[36m",   "\033[1;33m", "\033[0m"};
-    size_t columns = gs_terminal_columns(stream);
-    terminal.width = columns > 0 ? columns : GS_ANY_WIDTH;
-    return terminal;
+    size_t width = gs_terminal_columns(stream) ?: GS_ANY_WIDTH;
+    if ((no_color && *no_color) || (type && strcmp(type, "dumb") == 0))
+        return (struct gs_terminal){width, "", ""};
+    return (struct gs_terminal){width, style_codes[GS_STYLE_DIM], "\033[0m"};
 }
 
 /* These are zero-width spaces, direction marks and overrides, and line separators. */
@@ -95,7 +94,8 @@ size_t gs_safe_width(const char *text)
     return width;
 }
 
-const char *gs_print_safe_character(FILE *out, const char *text)
+/* Prints the first character of `text` as gs_print_safe would, and returns the rest. */
+static const char *print_character(FILE *out, const char *text)
 {
     struct glyph glyph = first_glyph(text);
     fputs(glyph.text, out);
@@ -119,8 +119,7 @@ void gs_print_safe(FILE *out, const char *text, size_t max_width)
 
 const char *gs_style_code(const struct gs_terminal *terminal, enum gs_style style)
 {
-    const char *codes[] = {"", terminal->bold, terminal->dim, terminal->accent, terminal->alert};
-    return codes[style];
+    return *terminal->plain ? style_codes[style] : "";
 }
 
 void gs_print_styled(FILE *out, enum gs_style style, const char *format, ...)
@@ -201,4 +200,52 @@ const char *gs_shell_quote(const char *text)
 const char *gs_shell_operand(const char *path)
 {
     return gs_intern_format("%s%s", *path == '-' ? "./" : "", gs_shell_quote(path));
+}
+
+void gs_print_csv_field(FILE *out, const char *text)
+{
+    /* A spreadsheet would run such a field as a formula, in quotes or not. */
+    char first = text[strspn(text, " \t\n")];
+    bool is_formula = first != '\0' && strchr("=+-@", first);
+    bool is_quoted = strpbrk(text, ",;\"\n\t") != NULL;
+    fputs(is_quoted ? "\"" : "", out);
+    fputs(is_formula ? "'" : "", out);
+    while (*text) {
+        if (*text == '"')
+            fputc('"', out);
+        if (*text == '\n' || *text == '\t')
+            fputc(*text++, out);
+        else
+            text = print_character(out, text);
+    }
+    fputs(is_quoted ? "\"" : "", out);
+}
+
+void gs_print_markdown_code(FILE *out, const char *text, bool is_in_table)
+{
+    size_t fence = 1;
+    for (const char *at = text; *(at += strcspn(at, "`")); at += strspn(at, "`"))
+        fence = strspn(at, "`") >= fence ? strspn(at, "`") + 1 : fence;
+    const char *padding = fence > 1 || !*text ? " " : "";
+    for (size_t i = 0; i < fence; i++)
+        fputc('`', out);
+    fputs(padding, out);
+    for (bool follows_backslash = false; *text; text = print_character(out, text)) {
+        /* Some parsers take \\| for an escaped backslash and the end of the cell. */
+        if (is_in_table && *text == '|')
+            fputs(follows_backslash ? " \\" : "\\", out);
+        follows_backslash = *text == '\\';
+    }
+    fputs(padding, out);
+    for (size_t i = 0; i < fence; i++)
+        fputc('`', out);
+}
+
+void gs_print_markdown_prose(FILE *out, const char *text)
+{
+    for (; *text; text = print_character(out, text)) {
+        bool may_start_link = strchr(".:", *text) && text[1] && text[1] != ' ';
+        if (may_start_link || strchr("\\`*_~[]<>&!|#@$", *text))
+            fputc('\\', out);
+    }
 }

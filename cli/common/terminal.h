@@ -13,10 +13,7 @@
 /* For a file, a pipe or a NULL stream, the width is GS_ANY_WIDTH and the styles are empty. */
 struct gs_terminal {
     size_t width;
-    const char *bold;
     const char *dim;
-    const char *accent;
-    const char *alert;
     const char *plain;
 };
 
@@ -50,9 +47,6 @@ void gs_print_safe(FILE *out, const char *text, size_t max_width);
 /* Returns what a terminal has left after `used` columns, but at least enough to know a name by. */
 size_t gs_width_left(const struct gs_terminal *terminal, size_t used);
 
-/* Prints the first character of `text` as gs_print_safe would, and returns the rest. */
-const char *gs_print_safe_character(FILE *out, const char *text);
-
 /* Prints our own ASCII `text` from column `indent`, breaking lines between words, and ends the
  * line. */
 void gs_print_wrapped(FILE *out, const char *text, size_t indent, size_t width);
@@ -64,5 +58,12 @@ void gs_print_warning(FILE *out, const char *sentence);
 const char *gs_shell_quote(const char *text);
 /* Does the same, and keeps a command from taking the path for a flag. */
 const char *gs_shell_operand(const char *path);
+
+/* These quote text from a trace, so that a spreadsheet or a code host such as GitHub shows it and
+ * doesn't act on it. CSV follows RFC 4180. Only in a code span are @mentions, #numbers and
+ * addresses left alone. */
+void gs_print_csv_field(FILE *out, const char *text);
+void gs_print_markdown_code(FILE *out, const char *text, bool is_in_table);
+void gs_print_markdown_prose(FILE *out, const char *text);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "cli/common/markup.h"
 #include "cli/common/messages.h"
 #include "cli/common/table.h"
 
