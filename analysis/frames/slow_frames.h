@@ -12,18 +12,15 @@
 #define GS_FRAMES_IN_FLIGHT 8
 
 struct gs_difference {
-    enum gs_activity_kind kind;
-    enum gs_category category;
-    char *name;      /* NULL for a sum of several */
-    uint64_t summed; /* how many activities, each too small to be listed; else 0 */
-    bool is_cxx_kernel;
-    bool has_hash;
-    uint64_t hash;
+    /* Once explained, it is the difference's own copy. That of a sum has only a kind. */
+    const struct gs_activity *activity;
     uint64_t frame; /* the slow one, or the earlier one that submitted the work */
     uint64_t time_ns;
     uint64_t calls;
+    uint64_t last_end_ns;
     uint64_t typical_ns; /* less than time_ns */
     uint64_t typical_calls;
+    uint64_t summed; /* how many activities, each too small to be listed; else 0 */
 };
 
 struct gs_slow_frame {
@@ -36,7 +33,7 @@ typedef GS_ARRAY(struct gs_slow_frame) gs_slow_frame_list;
 /* Set `wanted`, at most GS_MAX_SLOW_FRAMES, and the rest to zero. */
 struct gs_slow_frames {
     size_t wanted;
-    GS_ARRAY(struct gs_slow_candidate) candidates; /* slowest first */
+    gs_slow_frame_list candidates; /* slowest first, with all their activities as differences */
     struct gs_open_frame recent[GS_FRAMES_IN_FLIGHT];
     uint64_t added;
     GS_ARRAY(gs_uses) sample;
@@ -51,9 +48,6 @@ bool gs_slow_frames_add(struct gs_slow_frames *slow, struct gs_open_frame *open,
  * returns false for lack of memory. */
 bool gs_slow_frames_explain(struct gs_slow_frames *slow, uint64_t median_ns,
                             gs_slow_frame_list *list);
-
-/* "draw", "compile", "zone". A sum of draws and the like is "gpu". */
-const char *gs_difference_kind(const struct gs_difference *difference);
 
 void gs_slow_frames_finish(struct gs_slow_frames *slow);
 void gs_slow_frame_list_finish(gs_slow_frame_list *list);

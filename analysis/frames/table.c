@@ -13,29 +13,6 @@ struct gs_open_process {
     struct gs_distribution distributions[GS_FRAME_MEASURE_COUNT];
 };
 
-uint64_t gs_frame_measure(const struct gs_frame *frame, enum gs_frame_measure measure)
-{
-    const uint64_t values[GS_FRAME_MEASURE_COUNT] = {
-        [GS_FRAME_TIME] = frame->time_ns,
-        [GS_FRAME_GPU_BUSY] = frame->gpu_busy_ns,
-        [GS_FRAME_GPU_IDLE] = frame->time_ns - frame->gpu_busy_ns,
-        [GS_FRAME_GPU_SUBMITTED] = frame->gpu_submitted_ns,
-        [GS_FRAME_WAIT] = frame->wait_ns,
-        [GS_FRAME_COMPILE] = frame->compile_ns,
-    };
-    return values[measure];
-}
-
-const char *gs_frame_measure_key(enum gs_frame_measure measure)
-{
-    static const char *const keys[GS_FRAME_MEASURE_COUNT] = {
-        [GS_FRAME_TIME] = "time",         [GS_FRAME_GPU_BUSY] = "gpu_busy",
-        [GS_FRAME_GPU_IDLE] = "gpu_idle", [GS_FRAME_GPU_SUBMITTED] = "gpu_submitted",
-        [GS_FRAME_WAIT] = "wait",         [GS_FRAME_COMPILE] = "compile",
-    };
-    return keys[measure];
-}
-
 static void merge_point(struct gs_frame_point *point, const struct gs_frame_point *next)
 {
     point->last = next->last;
@@ -89,7 +66,7 @@ static bool measure_frame(struct gs_process_frames *process, const struct gs_fra
         struct gs_distribution *distribution = &process->open->distributions[measure];
         if (distribution->count == GS_EXACT_FRAMES && !gs_distribution_compact(distribution))
             return false;
-        if (!gs_distribution_add(distribution, gs_frame_measure(frame, measure)))
+        if (!gs_distribution_add(distribution, frame->measures[measure]))
             return false;
     }
     return gs_frame_series_add(&process->series, frame, process->every) &&
@@ -115,7 +92,7 @@ static bool add_closed_frame(void *context, struct gs_open_frame *closed)
         process->last = number;
         process->last_end_ns = closed->frame.start_ns + closed->frame.time_ns;
         for (enum gs_frame_measure measure = 0; measure < GS_FRAME_MEASURE_COUNT; measure++)
-            process->statistics[measure].total_ns += gs_frame_measure(&closed->frame, measure);
+            process->statistics[measure].total_ns += closed->frame.measures[measure];
         if (number == 0)
             process->open->startup = closed->frame;
     }
@@ -151,7 +128,7 @@ static void finish_process(void *object)
 static double weighted_ns(const struct gs_process_frames *process, enum gs_frame_measure measure)
 {
     return gs_weighted_sum(process->statistics[measure].total_ns,
-                           gs_frame_measure(&process->open->startup, measure), process->count,
+                           process->open->startup.measures[measure], process->count,
                            process->first == 0 ? process->every : 1);
 }
 

@@ -12,16 +12,6 @@
 #define GS_EXACT_FRAMES 250000
 #define GS_SERIES_MAX_POINTS 2048
 
-enum gs_frame_measure {
-    GS_FRAME_TIME,
-    GS_FRAME_GPU_BUSY,
-    GS_FRAME_GPU_IDLE,
-    GS_FRAME_GPU_SUBMITTED,
-    GS_FRAME_WAIT,
-    GS_FRAME_COMPILE,
-    GS_FRAME_MEASURE_COUNT,
-};
-
 struct gs_frame_statistics {
     uint64_t total_ns;
     uint64_t mean_ns; /* this and `share` estimate those of a full trace; see tree/sampling.h */
@@ -100,8 +90,5 @@ void gs_frame_table_finish(struct gs_frame_table *table);
 /* One frame in `every` was timed. Returns false if memory ran out. */
 bool gs_frame_series_add(struct gs_frame_series *series, const struct gs_frame *frame,
                          uint64_t every);
-
-uint64_t gs_frame_measure(const struct gs_frame *frame, enum gs_frame_measure measure);
-const char *gs_frame_measure_key(enum gs_frame_measure measure); /* "gpu_busy" */
 
 #endif

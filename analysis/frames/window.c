@@ -228,6 +228,7 @@ static void measure_busy_time(struct gs_frame_window *window, size_t frame_count
             continue;
         uint64_t busy_ns = gs_busy_intervals_within(&window->busy, during);
         open->frame.gpu_busy_ns = gs_min(busy_ns, open->frame.time_ns);
+        open->frame.gpu_idle_ns = open->frame.time_ns - open->frame.gpu_busy_ns;
         open->has_busy_time = true;
         measured_ns = during.end_ns;
     }

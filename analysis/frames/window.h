@@ -57,15 +57,31 @@ struct gs_use {
 
 typedef GS_ARRAY(struct gs_use) gs_uses;
 
+enum gs_frame_measure {
+    GS_FRAME_TIME,
+    GS_FRAME_GPU_BUSY,
+    GS_FRAME_GPU_IDLE,
+    GS_FRAME_GPU_SUBMITTED,
+    GS_FRAME_WAIT,
+    GS_FRAME_COMPILE,
+    GS_FRAME_MEASURE_COUNT,
+};
+
 struct gs_frame {
     uint64_t number;
     uint64_t start_ns;
-    uint64_t time_ns;
-    uint64_t gpu_busy_ns; /* some queue was running work, of whichever frame; at most time_ns */
-    uint64_t gpu_submitted_ns; /* the self time of what this frame submitted, whenever it ran */
     uint64_t gpu_calls;
-    uint64_t wait_ns; /* this and the next are summed over threads */
-    uint64_t compile_ns;
+    union {
+        uint64_t measures[GS_FRAME_MEASURE_COUNT];
+        struct {
+            uint64_t time_ns;
+            uint64_t gpu_busy_ns; /* some queue was running work, of whichever frame */
+            uint64_t gpu_idle_ns;
+            uint64_t gpu_submitted_ns; /* the self time of what it submitted, whenever that ran */
+            uint64_t wait_ns;          /* this and the next are summed over threads */
+            uint64_t compile_ns;
+        };
+    };
 };
 
 struct gs_open_frame {

@@ -32,10 +32,14 @@ static bool is_worth_a_line(const struct gs_process_frames *process, enum gs_fra
 
 static void add_statistics(struct gs_table *table, const void *subject)
 {
-    static const char *const names[GS_FRAME_MEASURE_COUNT] = {
-        [GS_FRAME_TIME] = "frame time",   [GS_FRAME_GPU_BUSY] = "GPU busy",
-        [GS_FRAME_GPU_IDLE] = "GPU idle", [GS_FRAME_GPU_SUBMITTED] = "GPU submitted",
-        [GS_FRAME_WAIT] = "CPU waiting",  [GS_FRAME_COMPILE] = "CPU compiling",
+    /* Each has a key and a name for people. */
+    static const char *const names[GS_FRAME_MEASURE_COUNT][2] = {
+        [GS_FRAME_TIME] = {"time", "frame time"},
+        [GS_FRAME_GPU_BUSY] = {"gpu_busy", "GPU busy"},
+        [GS_FRAME_GPU_IDLE] = {"gpu_idle", "GPU idle"},
+        [GS_FRAME_GPU_SUBMITTED] = {"gpu_submitted", "GPU submitted"},
+        [GS_FRAME_WAIT] = {"wait", "CPU waiting"},
+        [GS_FRAME_COMPILE] = {"compile", "CPU compiling"},
     };
     const struct gs_process_frames *process = subject;
     bool has_time = process->statistics[GS_FRAME_TIME].total_ns > 0;
@@ -50,9 +54,9 @@ static void add_statistics(struct gs_table *table, const void *subject)
             {"p95_ns", GS_AS_TIME(of->percentiles.p95_ns), "p95", .width = TIME_WIDTH},
             {"p99_ns", GS_AS_TIME(of->percentiles.p99_ns), "p99", .width = TIME_WIDTH},
             {"max_ns", GS_AS_TIME(of->max_ns), "max", .width = TIME_WIDTH},
-            {"name", GS_AS_WORDS(names[measure]), "in a frame", .only = GS_FOR_PEOPLE},
+            {"name", GS_AS_WORDS(names[measure][1]), "in a frame", .only = GS_FOR_PEOPLE},
         };
-        table->row_key = gs_frame_measure_key(measure);
+        table->row_key = names[measure][0];
         if (!table->text || is_worth_a_line(process, measure))
             GS_TABLE_ROW(table, cells);
     }
@@ -66,12 +70,12 @@ static void begin_frame(struct gs_table *table, const struct gs_process_frames *
         {"pid", GS_AS_NUMBER(process->pid), .only = GS_FOR_CSV},
         {"frame", GS_AS_NUMBER(frame->number)},
         {"start_ns", GS_AS_TIME(frame->start_ns)},
-        {"time_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_TIME))},
-        {"gpu_busy_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_GPU_BUSY))},
-        {"gpu_idle_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_GPU_IDLE))},
-        {"gpu_submitted_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_GPU_SUBMITTED))},
-        {"wait_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_WAIT))},
-        {"compile_ns", GS_AS_TIME(gs_frame_measure(frame, GS_FRAME_COMPILE))},
+        {"time_ns", GS_AS_TIME(frame->time_ns)},
+        {"gpu_busy_ns", GS_AS_TIME(frame->gpu_busy_ns)},
+        {"gpu_idle_ns", GS_AS_TIME(frame->gpu_idle_ns)},
+        {"gpu_submitted_ns", GS_AS_TIME(frame->gpu_submitted_ns)},
+        {"wait_ns", GS_AS_TIME(frame->wait_ns)},
+        {"compile_ns", GS_AS_TIME(frame->compile_ns)},
         {"gpu_calls", GS_AS_COUNT(frame->gpu_calls)},
     };
     GS_TABLE_BEGIN_ROW(table, cells);
@@ -88,17 +92,36 @@ static void add_all_frames(struct gs_table *table, const void *subject)
     }
 }
 
+static const char *kind_of(const struct gs_activity *activity)
+{
+    static const char *const kinds[GS_ACTIVITY_KIND_COUNT] = {
+        [GS_ACTIVITY_SHADER] = "gpu",
+        [GS_ACTIVITY_GPU_ZONE] = "gpu zone",
+        [GS_ACTIVITY_COMPILE] = "compile",
+        [GS_ACTIVITY_WAIT] = "wait",
+        [GS_ACTIVITY_SUBMIT] = "submit call",
+        [GS_ACTIVITY_ZONE] = "zone",
+        [GS_ACTIVITY_FIRST_CALL] = "first call",
+    };
+    enum gs_category category = activity->category;
+    if (activity->kind == GS_ACTIVITY_SHADER && category >= GS_CATEGORY_GPU_DRAW &&
+        category <= GS_CATEGORY_GPU_LABEL)
+        return gs_category_name(category) + strlen("gpu.");
+    return kinds[activity->kind];
+}
+
 static void write_differences(struct gs_json *json, const struct gs_slow_frame *slow)
 {
     gs_json_open_list(json, "differences");
     GS_ARRAY_FOR_EACH (one, &slow->differences)
         GS_JSON_OBJECT(
-            json, NULL, {"kind", GS_AS_WORDS(gs_difference_kind(one))},
-            {"name", GS_AS_TEXT(one->name)},
-            {"summed", GS_AS_COUNT(one->summed), .hidden_in = one->name ? GS_FOR_ALL : 0},
-            {"hash", GS_AS_HASH(one->has_hash, one->hash)}, {"frame", GS_AS_NUMBER(one->frame)},
-            {"time_ns", GS_AS_TIME(one->time_ns)}, {"typical_ns", GS_AS_TIME(one->typical_ns)},
-            {"calls", GS_AS_COUNT(one->calls)}, {"typical_calls", GS_AS_COUNT(one->typical_calls)});
+            json, NULL, {"kind", GS_AS_WORDS(kind_of(one->activity))},
+            {"name", GS_AS_TEXT(one->summed ? NULL : one->activity->name)},
+            {"summed", GS_AS_COUNT(one->summed), .hidden_in = one->summed ? 0 : GS_FOR_ALL},
+            {"hash", GS_AS_HASH(one->activity->has_hash, one->activity->hash)},
+            {"frame", GS_AS_NUMBER(one->frame)}, {"time_ns", GS_AS_TIME(one->time_ns)},
+            {"typical_ns", GS_AS_TIME(one->typical_ns)}, {"calls", GS_AS_COUNT(one->calls)},
+            {"typical_calls", GS_AS_COUNT(one->typical_calls)});
     gs_json_close(json);
 }
 
@@ -186,13 +209,15 @@ static void compare(char text[COMPARISON_SIZE], const struct gs_difference *one,
 static void print_name(const struct slow_lines *lines, const struct gs_difference *one,
                        size_t width)
 {
-    if (!one->name) {
+    if (one->summed) {
         fputs(GS_COUNTED(one->summed, "smaller one"), lines->out);
         return;
     }
-    const char *name = one->is_cxx_kernel ? gs_kernel_name(&lines->kernels, one->name) : one->name;
+    const char *name = one->activity->name;
+    name = one->activity->is_cxx_kernel ? gs_kernel_name(&lines->kernels, name) : name;
     /* The end of a zone's path says the most. */
-    if (one->kind == GS_ACTIVITY_ZONE && gs_safe_width(name) > width && strchr(name, '/')) {
+    if (one->activity->kind == GS_ACTIVITY_ZONE && gs_safe_width(name) > width &&
+        strchr(name, '/')) {
         fputs("…/", lines->out);
         width -= 2;
         while (gs_safe_width(name) > width && strchr(name, '/'))
@@ -208,7 +233,7 @@ static void print_difference(const struct slow_lines *lines, const struct gs_dif
     const char *excess = GS_SHORT_TEXT("+%s", GS_TIME_TEXT(one->time_ns - one->typical_ns));
     fprintf(lines->out, "%*s%s  %s%-*s%s  ",
             (int)gs_saturating_sub(EXCESS_WIDTH, gs_safe_width(excess)), "", excess, terminal.dim,
-            (int)lines->kind_width, gs_difference_kind(one), terminal.plain);
+            (int)lines->kind_width, kind_of(one->activity), terminal.plain);
     char comparison[COMPARISON_SIZE] = "";
     compare(comparison, one, frame);
     size_t used = EXCESS_WIDTH + lines->kind_width + 4 + gs_safe_width(comparison);
@@ -221,9 +246,9 @@ static void print_slowest(FILE *out, const struct gs_process_frames *process)
     struct slow_lines lines = {out};
     GS_ARRAY_FOR_EACH (slow, &process->slowest) {
         GS_ARRAY_FOR_EACH (one, &slow->differences) {
-            if (one->is_cxx_kernel)
-                gs_kernel_names_add(&lines.kernels, one->name);
-            lines.kind_width = gs_max(lines.kind_width, strlen(gs_difference_kind(one)));
+            if (one->activity->is_cxx_kernel)
+                gs_kernel_names_add(&lines.kernels, one->activity->name);
+            lines.kind_width = gs_max(lines.kind_width, strlen(kind_of(one->activity)));
         }
     }
     gs_kernel_names_shorten(&lines.kernels, GS_ANY_WIDTH);
@@ -238,7 +263,7 @@ static void print_slowest(FILE *out, const struct gs_process_frames *process)
         fprintf(out, ", %s over the median", GS_TIME_TEXT(frame->time_ns - median_ns));
         if (has_gpu_work(process))
             fprintf(out, "; GPU busy %s, idle %s", GS_TIME_TEXT(frame->gpu_busy_ns),
-                    GS_TIME_TEXT(frame->time_ns - frame->gpu_busy_ns));
+                    GS_TIME_TEXT(frame->gpu_idle_ns));
         fputc('\n', out);
         if (slow->differences.count == 0)
             gs_print_styled(out, GS_STYLE_DIM, "  No shader, compile, wait or zone stands out.\n");

@@ -164,13 +164,13 @@ static void names_past_the_limits_are_summed(void **state)
 {
     const struct gs_slow_frame *slow = compile_names(GS_MAX_ACTIVITIES_OF_KIND, 1024, 2000);
     assert_int_equal(slow->differences.count, 1);
-    assert_string_equal(slow->differences.items[0].name, "(others)");
+    assert_string_equal(slow->differences.items[0].activity->name, "(others)");
     assert_int_equal(slow->differences.items[0].calls, 2000);
 
     slow = compile_names(2, 1, GS_MAX_USES_IN_FRAME + 1000);
     assert_int_equal(slow->differences.count, 2);
     assert_int_equal(slow->differences.items[0].summed, GS_MAX_USES_IN_FRAME);
-    assert_string_equal(slow->differences.items[1].name, "(others)");
+    assert_string_equal(slow->differences.items[1].activity->name, "(others)");
     assert_int_equal(slow->differences.items[1].time_ns, 1000);
 }
 
