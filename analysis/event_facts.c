@@ -9,13 +9,6 @@ bool gs_is_zone(const struct gs_event *event)
     return event->kind == GS_EVENT_BEGIN || event->kind == GS_EVENT_ASYNC_BEGIN;
 }
 
-uint64_t gs_frame_of(const struct gs_event *event)
-{
-    if (gs_event_has_work(event))
-        return event->work.frame;
-    return gs_is_frame_span(event) ? gs_arg_number(event, "frame") : GS_NONE;
-}
-
 uint64_t gs_call_size(const struct gs_event *span)
 {
     static const char *const prefixes[] = {"groups_",  "global_", "grid_",    "block_",

@@ -10,9 +10,6 @@
 /* Whether the event starts one of the program's own zones, async spans or GPU spans. */
 bool gs_is_zone(const struct gs_event *event);
 
-/* The frame that a span on a queue or a `frame` span belongs to, else GS_NONE. */
-uint64_t gs_frame_of(const struct gs_event *event);
-
 /* Multiplies a call's groups, work items, vertices and instances. Gives 0 if it names none. */
 uint64_t gs_call_size(const struct gs_event *span);
 

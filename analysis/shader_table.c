@@ -5,26 +5,6 @@
 
 #define SHORTEST_HASH_DIGITS 6
 
-static const struct {
-    const char *name;
-    const char *key;
-} measures[GS_MEASURE_COUNT] = {
-    [GS_MEASURE_CALLS] = {"calls", "calls"},       [GS_MEASURE_SELF] = {"self", "self_ns"},
-    [GS_MEASURE_TOTAL] = {"total", "total_ns"},    [GS_MEASURE_MIN] = {"min", "min_ns"},
-    [GS_MEASURE_MEDIAN] = {"median", "median_ns"}, [GS_MEASURE_P95] = {"p95", "p95_ns"},
-    [GS_MEASURE_MAX] = {"max", "max_ns"},
-};
-
-const char *gs_measure_name(enum gs_measure measure)
-{
-    return measures[measure].name;
-}
-
-const char *gs_measure_key(enum gs_measure measure)
-{
-    return measures[measure].key;
-}
-
 __attribute__((noinline)) static char *copy_text(struct gs_shader_table *table, const char *text)
 {
     char clean[GS_TEXT_MAX_BYTES + 1];
@@ -155,14 +135,6 @@ __attribute__((noinline)) static void add_bytes(struct gs_row *row, const struct
     row->has_bytes = true;
     row->bytes += bytes;
     row->bytes_duration_ns += event->end_ns - event->start_ns;
-}
-
-bool gs_row_bandwidth(const struct gs_row *row, double *bytes_per_second)
-{
-    if (row->bytes_duration_ns == 0)
-        return false;
-    *bytes_per_second = (double)row->bytes * 1e9 / (double)row->bytes_duration_ns;
-    return true;
 }
 
 static inline struct gs_row *add_to_row(struct gs_shader_table *table, const struct gs_cost *cost,
@@ -307,11 +279,6 @@ bool gs_shader_table_rank(struct gs_shader_table *table, enum gs_measure order)
         GS_ARRAY_SORT(&row->members, compare_members);
     }
     return true;
-}
-
-double gs_shader_table_share(const struct gs_shader_table *table, uint64_t self_ns)
-{
-    return table->self_ns ? (double)self_ns / (double)table->self_ns : 0;
 }
 
 static void finish_row(void *object)

@@ -121,16 +121,7 @@ static inline bool gs_row_has(const struct gs_row *row, enum gs_measure measure)
     return row->measures[GS_MEASURE_SELF] > 0 || row->compile_ns == 0;
 }
 
-/* The row's part of all self time, from 0 to 1. */
-double gs_shader_table_share(const struct gs_shader_table *table, uint64_t self_ns);
-
-/* False if no call says what it moved, or none of those took any time. */
-bool gs_row_bandwidth(const struct gs_row *row, double *bytes_per_second);
-
 /* A shader that nobody named is called by its stage and a short hash. */
 bool gs_name_is_made_up(const char *name, const struct gs_shader *shader);
-
-const char *gs_measure_name(enum gs_measure measure); /* "median" */
-const char *gs_measure_key(enum gs_measure measure);  /* "median_ns" */
 
 #endif

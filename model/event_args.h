@@ -43,6 +43,22 @@ static inline int64_t gs_arg_integer(const struct gs_event *event, const char *n
     return arg && (arg->type == GS_ARG_INT || arg->type == GS_ARG_UINT) ? arg->as_int : 0;
 }
 
+/* Returns false for NULL, and for an argument that is no number. */
+static inline bool gs_arg_as_double(const struct gs_arg *arg, double *value)
+{
+    if (!arg || arg->type == GS_ARG_BOOL || arg->type == GS_ARG_TEXT)
+        return false;
+    double whole = arg->type == GS_ARG_INT ? (double)arg->as_int : (double)arg->as_uint;
+    *value = arg->type == GS_ARG_DOUBLE ? arg->as_double : whole;
+    return true;
+}
+
+/* Gives the frame that an event names, or GS_NONE. */
+static inline uint64_t gs_frame_of(const struct gs_event *event)
+{
+    return gs_event_has_work(event) ? event->work.frame : gs_arg_number(event, "frame");
+}
+
 /* Gives the first reason that a record counts, or GS_LOSS_NONE. */
 static inline enum gs_loss gs_first_loss(const struct gs_event *record)
 {

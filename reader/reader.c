@@ -101,12 +101,8 @@ static enum gs_read_status read_file(struct gs_reader *reader, const char *path)
 
 static bool is_part(const char *name)
 {
-    static const char *const patterns[] = {"*.pftrace", "*.json", "*.pftrace.gz",
-                                           "*.json.gz", "*.csv",  "*.csv.gz"};
-    for (size_t i = 0; i < GS_COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, FNM_PERIOD | FNM_CASEFOLD) == 0)
-            return true;
-    return false;
+    return fnmatch("*.@(pftrace|json|csv)?(.gz)", name, FNM_EXTMATCH | FNM_PERIOD | FNM_CASEFOLD) ==
+           0;
 }
 
 static uint64_t total_size(const struct gs_path_list *paths)

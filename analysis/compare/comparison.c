@@ -8,26 +8,6 @@ const char *gs_side_name(enum gs_side side)
     return side == GS_SIDE_BASE ? "base" : "new";
 }
 
-const char *gs_verdict_name(enum gs_verdict verdict)
-{
-    static const char *const names[] = {
-        [GS_VERDICT_UNKNOWN] = "unknown", [GS_VERDICT_SAME] = "same",
-        [GS_VERDICT_SLOWER] = "slower",   [GS_VERDICT_FASTER] = "faster",
-        [GS_VERDICT_ADDED] = "added",     [GS_VERDICT_REMOVED] = "removed",
-    };
-    return names[verdict];
-}
-
-const char *gs_match_name(enum gs_match match)
-{
-    static const char *const names[] = {
-        [GS_MATCH_NONE] = "none",     [GS_MATCH_HASH] = "hash",
-        [GS_MATCH_NAME] = "name",     [GS_MATCH_LABEL] = "label",
-        [GS_MATCH_STAGES] = "stages", [GS_MATCH_ELIMINATION] = "elimination",
-    };
-    return names[match];
-}
-
 /* Outer labels often hold a frame's number. */
 static uint64_t innermost_label(const struct gs_work *work)
 {
@@ -104,12 +84,12 @@ static struct gs_series *find_or_add_series(struct gs_comparison_side *side,
 }
 
 bool gs_comparison_add_run(struct gs_comparison *comparison, enum gs_side which,
-                           const struct gs_run *run)
+                           const struct gs_shader_table *table, const gs_usages *usages,
+                           uint64_t frames)
 {
     struct gs_comparison_side *side = &comparison->sides[which];
-    const struct gs_shader_table *table = run->table;
     size_t number = side->run_count++;
-    comparison->tick_ns = gs_max(comparison->tick_ns, gs_max(run->tick_ns, 1));
+    comparison->tick_ns = gs_max(comparison->tick_ns, 1);
     for (size_t i = 0; i < table->all.count; i++) {
         const struct gs_row *row = table->all.items[i];
         if (gs_row_is_empty(row))
@@ -124,13 +104,13 @@ bool gs_comparison_add_run(struct gs_comparison *comparison, enum gs_side which,
         if (!series || !GS_ARRAY_APPEND(&series->runs, value))
             return false;
         const struct gs_usage *usage =
-            run->usages && row->has_shader ? GS_STORE_FIND(run->usages, row->shader.hash) : NULL;
+            row->has_shader ? GS_STORE_FIND(usages, row->shader.hash) : NULL;
         merge_usage(&series->usage, usage ? *usage : (struct gs_usage){0}, series->runs.count == 1);
         series->uses_mean |= row->lacks_per_call;
         series->has_only_first |= has_only_first;
     }
     const struct gs_run_value total = {number, table->calls, table->self_ns, table->self_ns};
-    return GS_ARRAY_APPEND(&side->frames, run->frames) && GS_ARRAY_APPEND(&side->total.runs, total);
+    return GS_ARRAY_APPEND(&side->frames, frames) && GS_ARRAY_APPEND(&side->total.runs, total);
 }
 
 bool gs_calls_differ(const struct gs_comparison *comparison, const struct gs_change *row)

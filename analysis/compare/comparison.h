@@ -94,7 +94,7 @@ struct gs_comparison_side {
     GS_ARRAY(uint64_t) frames; /* of each run */
 };
 
-/* Set `is_paired`, and the rest to zero. */
+/* Set `is_paired`, and the rest to zero. Raise `tick_ns` for each run. */
 struct gs_comparison {
     bool is_paired;
     uint64_t tick_ns; /* of the coarsest timer: no difference this small counts */
@@ -106,17 +106,12 @@ struct gs_comparison {
     bool is_total_per_frame;         /* as it is when runs have different numbers of frames */
 };
 
-struct gs_run {
-    const struct gs_shader_table *table; /* ranked, and not empty */
-    const gs_usages *usages;             /* may be NULL */
-    uint64_t frames;
-    uint64_t tick_ns;
-};
-
 /* These three return false if memory ran out. The caller finishes the store of usages. */
 bool gs_usages_add(gs_usages *usages, const struct gs_cost *cost);
+/* The table is ranked, and not empty. */
 bool gs_comparison_add_run(struct gs_comparison *comparison, enum gs_side side,
-                           const struct gs_run *run);
+                           const struct gs_shader_table *table, const gs_usages *usages,
+                           uint64_t frames);
 /* Call it once, when each side has a run. It is in verdicts.c. */
 bool gs_comparison_conclude(struct gs_comparison *comparison);
 void gs_comparison_finish(struct gs_comparison *comparison);
@@ -124,9 +119,7 @@ void gs_comparison_finish(struct gs_comparison *comparison);
 /* Whether each run of one side has more calls than any run of the other. */
 bool gs_calls_differ(const struct gs_comparison *comparison, const struct gs_change *row);
 
-const char *gs_side_name(enum gs_side side);          /* "base" */
-const char *gs_verdict_name(enum gs_verdict verdict); /* "slower" */
-const char *gs_match_name(enum gs_match match);       /* "hash" */
+const char *gs_side_name(enum gs_side side); /* "base" */
 
 /* The side that gives a row its name and hash: the new one, if it is there. */
 static inline const struct gs_series *gs_change_subject(const struct gs_change *row)

@@ -304,7 +304,7 @@ __attribute__((noinline)) static bool add_whole(struct gs_frame_window *window,
                                                 const struct gs_event *span,
                                                 enum gs_activity_kind kind, uint64_t time_ns)
 {
-    uint64_t number = gs_event_has_work(span) ? span->work.frame : gs_arg_number(span, "frame");
+    uint64_t number = gs_frame_of(span);
     if (number == GS_NONE || is_late(window, number))
         return true;
     struct gs_activity *activity = activity_of(window, kind, span, NULL);

@@ -161,11 +161,6 @@ static void rename_track(struct gs_tree *tree, struct gs_track_state *track, con
     track->name = name;
 }
 
-static uint64_t frame_of(const struct gs_event *event)
-{
-    return gs_event_has_work(event) ? event->work.frame : gs_arg_number(event, "frame");
-}
-
 static void end_frame(struct gs_tree *tree, struct gs_process_state *process,
                       const struct gs_event *span, uint64_t frame)
 {
@@ -202,7 +197,7 @@ static void add_own_span(struct gs_tree *tree, struct gs_track_state *track,
 static void add_span(struct gs_tree *tree, struct gs_track_state *track,
                      const struct gs_event *span)
 {
-    uint64_t frame = frame_of(span);
+    uint64_t frame = gs_frame_of(span);
     if (track->kind == GS_TRACK_THREAD) {
         gs_zones_add_call(tree, track, span, frame);
     } else if (span->category == GS_CATEGORY_FRAME && track->kind != GS_TRACK_QUEUE) {
@@ -270,11 +265,11 @@ bool gs_tree_add_event(struct gs_tree *tree, const struct gs_event *event)
     if (event->kind == GS_EVENT_SPAN)
         add_span(tree, track, event);
     else if (event->kind == GS_EVENT_BEGIN)
-        gs_zones_begin(tree, track, event, frame_of(event));
+        gs_zones_begin(tree, track, event, gs_frame_of(event));
     else if (event->kind == GS_EVENT_END)
         gs_zones_end(tree, track, event->start_ns);
     else if (event->kind == GS_EVENT_ASYNC_BEGIN || event->kind == GS_EVENT_ASYNC_END)
-        gs_async_add(tree, track, event, frame_of(event));
+        gs_async_add(tree, track, event, gs_frame_of(event));
     else if (gs_is_record(event, GS_RECORD_HISTORY))
         note_history(track->process, event);
     else if (gs_sampling_interval(event))

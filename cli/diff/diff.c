@@ -19,22 +19,15 @@ void gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_S
     diff->comparison.is_paired = is_paired;
 }
 
-static uint64_t tick_of(const struct gs_event *device)
-{
-    const struct gs_arg *arg = gs_event_find_arg(device, "resolution_ns");
-    if (!arg)
-        return 1;
-    double tick_ns =
-        arg->type == GS_ARG_DOUBLE ? arg->as_double : (double)gs_arg_integer(device, arg->name);
-    return tick_ns > 1 ? (uint64_t)ceil(fmin(tick_ns, MAX_TICK_NS)) : 1;
-}
-
 static void note_devices(struct gs_diff_side *side, const struct gs_record_list *list,
                          uint64_t *tick_ns)
 {
     GS_ARRAY_FOR_EACH (device, &list->kept) {
         const char *driver = gs_arg_text(*device, "driver");
-        *tick_ns = gs_max(*tick_ns, tick_of(*device));
+        double resolution_ns;
+        if (gs_arg_as_double(gs_event_find_arg(*device, "resolution_ns"), &resolution_ns) &&
+            resolution_ns > 1)
+            *tick_ns = gs_max(*tick_ns, (uint64_t)ceil(fmin(resolution_ns, MAX_TICK_NS)));
         gs_texts_add(&side->devices, "%s%s%s", gs_arg_text(*device, "name"), *driver ? ", " : "",
                      driver);
         if (gs_queue_api_from_name(gs_arg_text(*device, "api")) == GS_QUEUE_API_VULKAN &&
@@ -82,16 +75,16 @@ static void note_caveats(struct gs_diff *diff, enum gs_side side, const struct g
 static bool add_run(struct gs_diff *diff, enum gs_side which, const struct gs_report *report)
 {
     struct gs_diff_side *side = &diff->sides[which];
-    struct gs_run run = {&report->table, &report->usages, report->summary.frames, 1};
     gs_recorded_add(&side->recorded, &report->summary);
     side->incomplete_runs += !report->complete;
     side->dropped += report->summary.losses.by_kind[GS_LOSS_KIND_DROPPED];
     side->untimed += report->summary.losses.by_kind[GS_LOSS_KIND_UNTIMED];
     note_process(side, &report->summary.records[GS_RECORD_KIND_PROCESS]);
-    note_devices(side, &report->summary.records[GS_RECORD_KIND_DEVICE], &run.tick_ns);
+    note_devices(side, &report->summary.records[GS_RECORD_KIND_DEVICE], &diff->comparison.tick_ns);
     note_caveats(diff, which, report);
     return !side->devices.failed && !side->settings.failed && !side->ranks.failed &&
-           gs_comparison_add_run(&diff->comparison, which, &run);
+           gs_comparison_add_run(&diff->comparison, which, &report->table, &report->usages,
+                                 report->summary.frames);
 }
 
 enum gs_load_result gs_diff_load_run(struct gs_diff *diff, enum gs_side side,

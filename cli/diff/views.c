@@ -25,6 +25,16 @@ enum priority {
 };
 
 static const char *const side_headings[GS_SIDE_COUNT] = {"Base", "New"};
+static const char *const verdict_names[] = {
+    [GS_VERDICT_SLOWER] = "slower", [GS_VERDICT_FASTER] = "faster",
+    [GS_VERDICT_SAME] = "same",     [GS_VERDICT_UNKNOWN] = "unknown",
+    [GS_VERDICT_ADDED] = "added",   [GS_VERDICT_REMOVED] = "removed",
+};
+static const char *const match_names[] = {
+    [GS_MATCH_NONE] = "none",     [GS_MATCH_HASH] = "hash",
+    [GS_MATCH_NAME] = "name",     [GS_MATCH_LABEL] = "label",
+    [GS_MATCH_STAGES] = "stages", [GS_MATCH_ELIMINATION] = "elimination",
+};
 
 const char *gs_format_change(double change, char text[GS_UNIT_TEXT_SIZE])
 {
@@ -64,7 +74,7 @@ static void describe_edit(const struct gs_change *row, char text[WORDS_SIZE])
     if (*separator == ':' && after->stage_mask)
         gs_append(text, WORDS_SIZE, separator, "constants or options");
     if (row->match != GS_MATCH_NAME)
-        gs_append(text, WORDS_SIZE, "; ", "matched by %s", gs_match_name(row->match));
+        gs_append(text, WORDS_SIZE, "; ", "matched by %s", match_names[row->match]);
     if (row->match == GS_MATCH_ELIMINATION)
         gs_append(text, WORDS_SIZE, ": ", "same calls and size");
 }
@@ -206,9 +216,9 @@ static void add_change(struct gs_table *table, const struct gs_diff *diff,
         {"interval_high", gs_present_if(has_interval, GS_AS_SHARE(row->high)), .only = GS_FOR_CSV},
         {"p_value", gs_present_if(has_interval, GS_AS_REAL(NUMBER, "%.6g", row->p_value)),
          .only = GS_FOR_JSON},
-        {"verdict", GS_AS_WORDS(gs_verdict_name(row->verdict)), "Verdict", .shown = mark,
+        {"verdict", GS_AS_WORDS(verdict_names[row->verdict]), "Verdict", .shown = mark,
          .is_strong = has_verdict, .aligns_right = true},
-        {"matched_by", GS_AS_WORDS(gs_match_name(row->match)), .hidden_in = unless_shader},
+        {"matched_by", GS_AS_WORDS(match_names[row->match]), .hidden_in = unless_shader},
         {"ambiguous", GS_AS_FLAG(row->is_ambiguous), .only = GS_FOR_JSON,
          .hidden_in = unless_shader},
         {"edited", GS_AS_FLAG(row->is_edited), .hidden_in = unless_shader},

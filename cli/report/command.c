@@ -16,15 +16,16 @@ static enum gs_view_format format_of(const struct gs_arguments *arguments)
     return formats[gs_value_of(arguments, "format")->number];
 }
 
+/* A time may also be given by its key in CSV and JSON. */
 static bool parse_order(const char *text, enum gs_measure *order)
 {
-    for (*order = 0; *order < GS_MEASURE_COUNT; (*order)++)
-        if (strcmp(text, gs_measure_name(*order)) == 0 || strcmp(text, gs_measure_key(*order)) == 0)
+    text = strcmp(text, "share") == 0 ? "self" : text;
+    for (*order = 0; *order <= GS_MEASURE_COUNT; (*order)++) {
+        const char *key = gs_shader_order_keys[*order];
+        if (strcmp(text, key) == 0 || strcmp(GS_SHORT_TEXT("%s_ns", text), key) == 0)
             return true;
-    if (strcmp(text, "share") != 0)
-        return strcmp(text, "name") == 0;
-    *order = GS_MEASURE_SELF;
-    return true;
+    }
+    return false;
 }
 
 static bool is_any_given(const struct gs_arguments *arguments, const char *const *flags)

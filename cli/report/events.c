@@ -8,17 +8,12 @@ enum {
     MAX_PROCESSES = 8,
 };
 
-static const char *format_fps(double fps, char text[GS_UNIT_TEXT_SIZE])
-{
-    snprintf(text, GS_UNIT_TEXT_SIZE, fps < 1 ? "%.3g" : "%.1f", fps);
-    return text;
-}
+#define FPS_TEXT(fps) GS_SHORT_TEXT((fps) < 1 ? "%.3g" : "%.1f", fps)
 
 static void add_frame(struct gs_table *table, const struct gs_event_process *process,
                       const struct gs_event_frame *frame)
 {
     double fps = frame->time_ns > 0 ? gs_event_fps(frame) : 0;
-    char text[GS_UNIT_TEXT_SIZE];
     const struct gs_cell cells[] = {
         {"process", GS_AS_TEXT(process->name), .only = GS_FOR_CSV},
         {"pid", GS_AS_NUMBER(process->pid), .only = GS_FOR_CSV},
@@ -27,7 +22,7 @@ static void add_frame(struct gs_table *table, const struct gs_event_process *pro
         {"calls", GS_AS_COUNT(frame->calls), "calls", .width = NUMBER_WIDTH},
         {"time_ns", GS_AS_TIME(frame->time_ns), "time", .width = NUMBER_WIDTH},
         {"fps", gs_present_if(fps > 0, GS_AS_REAL(NUMBER, "%.10g", fps)), "fps",
-         .shown = table->text ? format_fps(fps, text) : "", .width = NUMBER_WIDTH},
+         .shown = table->text ? FPS_TEXT(fps) : "", .width = NUMBER_WIDTH},
         {"middle", GS_AS_FLAG(frame == gs_middle_frame(process)), .only = GS_FOR_CSV},
     };
     GS_TABLE_ROW(table, cells);
@@ -66,8 +61,7 @@ static void print_middle(FILE *out, const struct gs_event_process *process)
         fputs("these events took no time in it\n\n", out);
         return;
     }
-    char text[GS_UNIT_TEXT_SIZE];
-    gs_print_styled(out, GS_STYLE_BOLD, "%s fps", format_fps(gs_event_fps(middle), text));
+    gs_print_styled(out, GS_STYLE_BOLD, "%s fps", FPS_TEXT(gs_event_fps(middle)));
     fprintf(out, ", from %s in %s\n\n", GS_TIME_TEXT(middle->time_ns),
             GS_COUNTED(middle->calls, "call"));
 }

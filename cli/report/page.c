@@ -63,8 +63,7 @@ static void write_data(struct gs_json *json, const struct gs_report *shown,
     gs_tree_lines_view.write_json(json, shown);
     write_printed(json, "caveats", print_caveats, whole);
     write_printed(json, "outside", gs_report_print_outside, whole);
-    const char *order = whole->order < GS_MEASURE_COUNT ? gs_measure_key(whole->order) : "name";
-    GS_JSON_MEMBERS(json, {"order", GS_AS_WORDS(order)},
+    GS_JSON_MEMBERS(json, {"order", GS_AS_WORDS(gs_shader_order_keys[whole->order])},
                     {"all_rows", GS_AS_COUNT(whole->table.rows.count)},
                     {"all_processes", GS_AS_COUNT(whole->frame_table.processes.count)},
                     {"all_traces", GS_AS_COUNT(whole->path_count)},

@@ -19,7 +19,7 @@ struct loading {
 static bool is_in_frames(struct loading *loading, const struct gs_event *event)
 {
     uint64_t frame = gs_frame_of(event);
-    if (frame == GS_NONE)
+    if (frame == GS_NONE || !(gs_event_has_work(event) || gs_is_frame_span(event)))
         return false;
     loading->frames_seen.first = gs_min(loading->frames_seen.first, frame);
     loading->frames_seen.last = gs_max(loading->frames_seen.last, frame);

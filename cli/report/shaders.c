@@ -14,6 +14,9 @@ enum {
     BINS = 32,
 };
 
+const char *const gs_shader_order_keys[GS_MEASURE_COUNT + 1] = {
+    "calls", "self_ns", "total_ns", "min_ns", "median_ns", "p95_ns", "max_ns", "name"};
+
 /* These rows are listed together. */
 struct shader_listing {
     const struct gs_report *report;
@@ -39,6 +42,11 @@ static struct gs_datum measure_of(const struct gs_row *row, enum gs_measure meas
 {
     unsigned lacking = measure < GS_MEASURE_MIN ? GS_FOR_PEOPLE | GS_FOR_CSV : GS_FOR_ALL;
     return gs_absent_in(gs_row_has(row, measure) ? 0 : lacking, GS_AS_TIME(row->measures[measure]));
+}
+
+static double share_of(const struct gs_shader_table *table, uint64_t self_ns)
+{
+    return table->self_ns ? (double)self_ns / (double)table->self_ns : 0;
 }
 
 static const char *format_bar(double share, char text[BAR_WIDTH * sizeof "█"])
@@ -69,10 +77,10 @@ static void begin_row(struct gs_table *table, const struct shader_listing *listi
 {
     const struct gs_report *report = listing->report;
     struct gs_datum self = measure_of(row, GS_MEASURE_SELF);
-    double share = pass ? 0 : gs_shader_table_share(&report->table, self.integer);
+    double share = pass ? 0 : share_of(&report->table, self.integer);
     uint64_t compile_ns = pass ? 0 : row->compile_ns;
-    double bytes_per_second;
-    bool has_bandwidth = gs_row_bandwidth(row, &bytes_per_second);
+    double bandwidth =
+        row->bytes_duration_ns ? (double)row->bytes * 1e9 / (double)row->bytes_duration_ns : NAN;
     bool is_on_terminal = table->terminal.width != GS_ANY_WIDTH;
     char bar[BAR_WIDTH * sizeof "█"];
 
@@ -106,7 +114,7 @@ static void begin_row(struct gs_table *table, const struct shader_listing *listi
         {"has_other_names", GS_AS_FLAG(row->has_other_names), .only = GS_FOR_JSON},
         {"bytes", gs_present_if(row->has_bytes, GS_AS_BYTES(row->bytes)), "bytes",
          .hidden_in = GS_FOR_PAGE, .optional_in = GS_FOR_ALL, .drop_order = 2},
-        {"bytes_per_second", GS_AS_BANDWIDTH(has_bandwidth ? bytes_per_second : NAN), "bandwidth",
+        {"bytes_per_second", GS_AS_BANDWIDTH(bandwidth), "bandwidth",
          .hidden_in = GS_FOR_PAGE | (listing->has_bytes ? 0 : GS_FOR_PEOPLE),
          .optional_in = GS_FOR_JSON},
         {"timing", GS_AS_TEXT(row->timing)},
@@ -196,8 +204,7 @@ static void print_rest(const struct gs_table *table, const struct shader_listing
     }
     bool has_time = self_ns > 0 || compile_ns == 0;
     fputs(table->terminal.dim, table->text);
-    gs_table_print_under(table, "share",
-                         has_time ? GS_SHARE_TEXT(gs_shader_table_share(all, self_ns)) : "-");
+    gs_table_print_under(table, "share", has_time ? GS_SHARE_TEXT(share_of(all, self_ns)) : "-");
     gs_table_print_under(table, "bar", "");
     gs_table_print_under(table, "self_ns", has_time ? GS_TIME_TEXT(self_ns) : "-");
     fprintf(table->text, "in %s%s\n", GS_COUNTED(all->rows.count - listing->count, "more row"),

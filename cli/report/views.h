@@ -22,6 +22,9 @@ struct gs_report_view {
 extern const struct gs_report_view gs_shaders_view, gs_frames_view, gs_tree_lines_view,
     gs_ranks_view, gs_events_view;
 
+/* These are the columns of each gs_measure, and then that of the name. */
+extern const char *const gs_shader_order_keys[GS_MEASURE_COUNT + 1];
+
 /* page.c prints the first three views as HTML. It returns false if memory ran out. */
 bool gs_report_print_page(FILE *out, const struct gs_report *report);
 

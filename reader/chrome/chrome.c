@@ -144,7 +144,7 @@ static void emit(struct decoder *decoder, const struct gs_input_track *track)
     event->is_global = gs_chrome_member_is(&decoder->json, GS_MEMBER_S, "g");
     if (event->kind != GS_EVENT_COUNTER)
         read_args(decoder);
-    else if (gs_chrome_arg_as_double(gs_chrome_arg(&decoder->json, "value"), &event->value))
+    else if (gs_arg_as_double(gs_chrome_arg(&decoder->json, "value"), &event->value))
         event->name = NULL;
     else
         gs_input_refuse(input, "a counter has no value");

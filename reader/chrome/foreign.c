@@ -152,7 +152,7 @@ struct gs_arg_range gs_foreign_add_args(struct gs_foreign *foreign, const struct
 static bool counter_value(const struct gs_arg *arg, double *value)
 {
     if (arg->type != GS_ARG_TEXT)
-        return gs_chrome_arg_as_double(arg, value) && isfinite(*value);
+        return gs_arg_as_double(arg, value) && isfinite(*value);
     char *end;
     *value = strtod(arg->as_text, &end);
     return *arg->as_text && !*end && isfinite(*value);

@@ -99,16 +99,3 @@ uint64_t gs_chrome_number_arg(const struct gs_chrome_object *object, const char 
     const struct gs_arg *arg = gs_chrome_arg(object, name);
     return arg && arg->type == GS_ARG_UINT ? arg->as_uint : GS_NONE;
 }
-
-bool gs_chrome_arg_as_double(const struct gs_arg *arg, double *value)
-{
-    if (arg && arg->type == GS_ARG_DOUBLE)
-        *value = arg->as_double;
-    else if (arg && arg->type == GS_ARG_UINT)
-        *value = (double)arg->as_uint;
-    else if (arg && arg->type == GS_ARG_INT)
-        *value = (double)arg->as_int;
-    else
-        return false;
-    return true;
-}

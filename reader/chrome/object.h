@@ -3,6 +3,7 @@
 #ifndef GPUSPAN_READER_CHROME_OBJECT_H
 #define GPUSPAN_READER_CHROME_OBJECT_H
 
+#include "model/event_args.h"
 #include "reader/common/json_scanner.h"
 
 /* X(enumerator, key), with the most common first. "args" is set only if it is no object. */
@@ -49,11 +50,10 @@ static inline bool gs_chrome_member_is(const struct gs_chrome_object *object,
     return value && value[0] == text[0] && strcmp(value, text) == 0;
 }
 
-/* These return NULL, GS_NONE or false if it has none of that name and type. */
+/* These return NULL or GS_NONE if it has none of that name and type. */
 const struct gs_arg *gs_chrome_arg(const struct gs_chrome_object *object, const char *name);
 const char *gs_chrome_text_arg(const struct gs_chrome_object *object, const char *name);
 uint64_t gs_chrome_number_arg(const struct gs_chrome_object *object, const char *name);
-bool gs_chrome_arg_as_double(const struct gs_arg *arg, double *value);
 
 /* Takes no sign, and returns false for NULL. */
 bool gs_chrome_parse_microseconds(const char *text, uint64_t *time_ns);

@@ -59,7 +59,7 @@ static void add_run(struct gs_comparison *comparison, enum gs_side side, const d
         table.calls++;
         table.self_ns += time_ns;
     }
-    assert_true(gs_comparison_add_run(comparison, side, &(struct gs_run){.table = &table}));
+    assert_true(gs_comparison_add_run(comparison, side, &table, &(gs_usages){0}, 0));
 }
 
 static struct gs_change compare_six(bool is_paired)
