@@ -5,12 +5,36 @@
 #define GPUSPAN_ANALYSIS_FRAMES_TABLE_H
 
 #include "analysis/distribution.h"
-#include "analysis/frames/slow_frames.h"
+#include "analysis/frames/window.h"
 #include "model/options.h"
 
 /* A process's percentiles are exact up to this many frames. */
 #define GS_EXACT_FRAMES 250000
 #define GS_SERIES_MAX_POINTS 2048
+#define GS_MAX_SLOW_FRAMES 100
+/* What is typical is the median over all frames, or over a fixed-seed sample of this many. */
+#define GS_SAMPLED_FRAMES 500
+/* How far back a frame looks for GPU work that was still running when it began. */
+#define GS_FRAMES_IN_FLIGHT 8
+
+struct gs_difference {
+    /* Once explained, it is the difference's own copy. That of a sum has only a kind. */
+    const struct gs_activity *activity;
+    uint64_t frame; /* the slow one, or the earlier one that submitted the work */
+    uint64_t time_ns;
+    uint64_t calls;
+    uint64_t last_end_ns;
+    uint64_t typical_ns; /* less than time_ns */
+    uint64_t typical_calls;
+    uint64_t summed; /* how many activities, each too small to be listed; else 0 */
+};
+
+struct gs_slow_frame {
+    struct gs_frame frame;
+    GS_ARRAY(struct gs_difference) differences; /* largest first */
+};
+
+typedef GS_ARRAY(struct gs_slow_frame) gs_slow_frame_list;
 
 struct gs_frame_statistics {
     uint64_t total_ns;

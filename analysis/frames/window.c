@@ -29,6 +29,120 @@ struct gs_zone_stack {
 /* The open frames that have a span, which a search by time needs side by side. */
 typedef GS_ARRAY(struct gs_open_frame *) frame_list;
 
+/* ---- Busy intervals ---- */
+
+static uint64_t overlap_of(struct gs_interval a, struct gs_interval b)
+{
+    return gs_saturating_sub(gs_min(a.end_ns, b.end_ns), gs_max(a.start_ns, b.start_ns));
+}
+
+static bool absorb(struct gs_interval *earlier, const struct gs_interval *later)
+{
+    if (later->start_ns < earlier->start_ns || later->start_ns > earlier->end_ns)
+        return false;
+    earlier->end_ns = gs_max(earlier->end_ns, later->end_ns);
+    return true;
+}
+
+/* False if memory ran out. */
+static bool busy_intervals_add(struct gs_busy_intervals *busy, struct gs_interval interval)
+{
+    if (interval.start_ns < busy->floor_ns) {
+        busy->is_approximate = true;
+        interval.start_ns = busy->floor_ns;
+    }
+    if (interval.end_ns <= interval.start_ns)
+        return true;
+    if (busy->intervals.count > 0) {
+        struct gs_interval *last = &busy->intervals.items[busy->intervals.count - 1];
+        if (absorb(last, &interval))
+            return true;
+        busy->is_unsorted |= interval.start_ns < last->start_ns;
+    }
+    return GS_ARRAY_APPEND(&busy->intervals, interval);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    return GS_COMPARE(((const struct gs_interval *)left)->start_ns,
+                      ((const struct gs_interval *)right)->start_ns);
+}
+
+static void sort_and_merge(struct gs_busy_intervals *busy)
+{
+    if (busy->is_unsorted)
+        GS_ARRAY_SORT_AND_MERGE(&busy->intervals, compare_starts, absorb);
+    busy->is_unsorted = false;
+}
+
+static size_t first_ending_after(struct gs_busy_intervals *busy, uint64_t time_ns)
+{
+    sort_and_merge(busy);
+    return GS_LOWER_BOUND(at, 0, busy->intervals.count,
+                          busy->intervals.items[at].end_ns <= time_ns);
+}
+
+static uint64_t folded_within(struct gs_busy_intervals *busy, struct gs_interval interval)
+{
+    uint64_t overlap_ns = overlap_of(busy->folded, interval);
+    uint64_t length_ns = busy->folded.end_ns - busy->folded.start_ns;
+    if (overlap_ns == 0 || overlap_ns == length_ns)
+        return overlap_ns ? busy->folded_busy_ns : 0;
+    busy->is_approximate = true;
+    return (uint64_t)((long double)busy->folded_busy_ns / length_ns * overlap_ns);
+}
+
+static uint64_t busy_intervals_within(struct gs_busy_intervals *busy, struct gs_interval interval)
+{
+    uint64_t busy_ns = folded_within(busy, interval);
+    for (size_t i = first_ending_after(busy, interval.start_ns);
+         i < busy->intervals.count && busy->intervals.items[i].start_ns < interval.end_ns; i++)
+        busy_ns += overlap_of(busy->intervals.items[i], interval);
+    return busy_ns;
+}
+
+static void drop_intervals(struct gs_busy_intervals *busy, uint64_t before_ns)
+{
+    if (before_ns <= busy->floor_ns)
+        return;
+    busy->floor_ns = before_ns;
+    size_t dropped = first_ending_after(busy, before_ns);
+    if (dropped > 0)
+        GS_ARRAY_REMOVE_FIRST(&busy->intervals, dropped);
+    if (busy->intervals.count > 0)
+        busy->intervals.items->start_ns = gs_max(busy->intervals.items->start_ns, before_ns);
+}
+
+static void busy_intervals_forget(struct gs_busy_intervals *busy, uint64_t before_ns)
+{
+    drop_intervals(busy, before_ns);
+    if (busy->folded.end_ns <= before_ns) {
+        busy->folded = (struct gs_interval){0};
+        busy->folded_busy_ns = 0;
+    }
+}
+
+/* Gives the time that divides the intervals into halves. There must be one. */
+static uint64_t busy_intervals_middle(struct gs_busy_intervals *busy)
+{
+    sort_and_merge(busy);
+    return busy->intervals.items[busy->intervals.count / 2].start_ns;
+}
+
+/* Keeps only the sum of what lies before a time, which is exact for a frame that holds it all. */
+static void busy_intervals_fold(struct gs_busy_intervals *busy, uint64_t before_ns)
+{
+    sort_and_merge(busy);
+    if (busy->intervals.count == 0 || busy->intervals.items[0].start_ns >= before_ns)
+        return;
+    uint64_t start_ns =
+        busy->folded_busy_ns ? busy->folded.start_ns : busy->intervals.items[0].start_ns;
+    struct gs_interval folded = {start_ns, before_ns};
+    busy->folded_busy_ns = busy_intervals_within(busy, folded);
+    busy->folded = folded;
+    drop_intervals(busy, before_ns);
+}
+
 /* ---- Activities ---- */
 
 static struct gs_activity *add_activity(struct gs_frame_window *window, uint64_t key,
@@ -156,7 +270,7 @@ static bool spread_slice(struct gs_frame_window *window, const frame_list *frame
         bool starts_here = interval.start_ns >= span.start_ns;
         if (!starts_here && span.start_ns >= interval.end_ns)
             break;
-        struct gs_use use = {.time_ns = gs_overlap_ns(span, interval),
+        struct gs_use use = {.time_ns = overlap_of(span, interval),
                              .calls = slice->starts_call && starts_here};
         if (!add_use(window, frames->items[next], slice->activity, use))
             return false;
@@ -226,13 +340,13 @@ static void measure_busy_time(struct gs_frame_window *window, size_t frame_count
         if (!open->has_span || open->has_busy_time || span_of(open).end_ns > until_ns ||
             during.end_ns > until_ns)
             continue;
-        uint64_t busy_ns = gs_busy_intervals_within(&window->busy, during);
+        uint64_t busy_ns = busy_intervals_within(&window->busy, during);
         open->frame.gpu_busy_ns = gs_min(busy_ns, open->frame.time_ns);
         open->frame.gpu_idle_ns = open->frame.time_ns - open->frame.gpu_busy_ns;
         open->has_busy_time = true;
         measured_ns = during.end_ns;
     }
-    gs_busy_intervals_forget(&window->busy, measured_ns);
+    busy_intervals_forget(&window->busy, measured_ns);
 }
 
 __attribute__((noinline)) static bool close_frames(struct gs_frame_window *window, size_t count)
@@ -404,11 +518,11 @@ __attribute__((noinline)) static bool add_busy(struct gs_frame_window *window,
                                                const struct gs_event *span)
 {
     if (window->busy.intervals.count >= GS_BUSY_MAX_INTERVALS) {
-        uint64_t middle_ns = gs_busy_intervals_middle(&window->busy);
+        uint64_t middle_ns = busy_intervals_middle(&window->busy);
         measure_busy_time(window, window->frames.count, middle_ns);
-        gs_busy_intervals_fold(&window->busy, middle_ns);
+        busy_intervals_fold(&window->busy, middle_ns);
     }
-    return gs_busy_intervals_add(&window->busy, (struct gs_interval){span->start_ns, span->end_ns});
+    return busy_intervals_add(&window->busy, (struct gs_interval){span->start_ns, span->end_ns});
 }
 
 __attribute__((noinline)) static bool add_use_of_cost(struct gs_frame_window *window,

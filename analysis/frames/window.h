@@ -5,8 +5,8 @@
 #ifndef GPUSPAN_ANALYSIS_FRAMES_WINDOW_H
 #define GPUSPAN_ANALYSIS_FRAMES_WINDOW_H
 
-#include "analysis/frames/busy_intervals.h"
 #include "analysis/tree/costs.h"
+#include "base/order.h"
 #include "base/store.h"
 
 /* Past any of these, further activities of a kind count as one, "(others)". */
@@ -19,6 +19,22 @@
 /* A writer with a backlog writes the threads' events and the frame spans in turns. While one of the
  * two is behind, the window may be this many times as large. */
 #define GS_WINDOW_SKEW_FACTOR 8
+#define GS_BUSY_MAX_INTERVALS ((size_t)1 << 18)
+
+struct gs_interval {
+    uint64_t start_ns;
+    uint64_t end_ns;
+};
+
+/* When any queue was busy: the union of intervals that come in any order, in bounded memory. */
+struct gs_busy_intervals {
+    GS_ARRAY(struct gs_interval) intervals;
+    bool is_unsorted;
+    uint64_t floor_ns; /* what lies before it is forgotten or folded */
+    struct gs_interval folded;
+    uint64_t folded_busy_ns;
+    bool is_approximate; /* work came for a time below the floor, or a measure split the fold */
+};
 
 enum gs_activity_kind {
     GS_ACTIVITY_SHADER,     /* or whatever else reports rank */
