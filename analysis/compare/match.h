@@ -1,4 +1,5 @@
-/* Finds which shader of one side is which of the other. Not thread-safe. */
+/* Finds which shader of one side is which of the other. It never blocks, and is not
+ * thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_COMPARE_MATCH_H
 #define GPUSPAN_ANALYSIS_COMPARE_MATCH_H
 

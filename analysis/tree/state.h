@@ -1,4 +1,5 @@
-/* The tree builder's state. Nodes are counted references: whoever gets a held node releases it. */
+/* The tree builder's state. Nodes are counted references: whoever gets a held node releases it.
+ * Nothing here blocks or is thread-safe. */
 #ifndef GPUSPAN_ANALYSIS_TREE_STATE_H
 #define GPUSPAN_ANALYSIS_TREE_STATE_H
 

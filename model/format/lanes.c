@@ -2,9 +2,9 @@
 
 #include "base/order.h"
 
-static enum gs_row row_of(const struct gs_event *event)
+static enum gs_lane_row row_of(const struct gs_event *event)
 {
-    static const enum gs_row rows[GS_CATEGORY_COUNT] = {
+    static const enum gs_lane_row rows[GS_CATEGORY_COUNT] = {
         [GS_CATEGORY_GPU_PASS] = GS_ROW_PASSES,
         [GS_CATEGORY_GPU_SUBMIT] = GS_ROW_SUBMITS,
         [GS_CATEGORY_GPU_LABEL] = GS_ROW_LABELS,

@@ -11,7 +11,7 @@
 #define GS_MAX_NESTING 255
 
 /* A queue shows its passes, submits and labels apart from its actions. */
-enum gs_row {
+enum gs_lane_row {
     GS_ROW_MAIN,
     GS_ROW_PASSES,
     GS_ROW_SUBMITS,
@@ -47,7 +47,7 @@ struct gs_lanes {
 
 struct gs_placement {
     struct gs_lane *lane;
-    enum gs_row row;
+    enum gs_lane_row row;
     uint64_t time_ns; /* the event's, but an end is never before its begin */
     uint64_t late_ns; /* how much later than that viewers must see it */
     bool is_overflow; /* a span that found no lane, and must be written as an instant */
@@ -61,7 +61,7 @@ void gs_lanes_commit(struct gs_lanes *lanes, const struct gs_event *event,
 void gs_lanes_skip(struct gs_lanes *lanes, const struct gs_event *event);
 
 /* Returns NULL if all of the row's lanes are busy at that time. */
-static inline struct gs_lane *gs_lanes_first_free(struct gs_lanes *lanes, enum gs_row row,
+static inline struct gs_lane *gs_lanes_first_free(struct gs_lanes *lanes, enum gs_lane_row row,
                                                   uint64_t time_ns)
 {
     GS_ARRAY_FOR_EACH (lane, &lanes->rows[row])
