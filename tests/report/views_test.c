@@ -1,4 +1,6 @@
 /* The text, CSV, Markdown and JSON views, to the letter. */
+#include <stdio.h>
+
 #include "tests/report/scene.h"
 #include "tests/support/report.h"
 
@@ -52,6 +54,19 @@ static void markdown_view(void **state)
                         "`01234567` | `terrain` |\n");
     assert_string_equal(result.err, "0 dropped, 0 untimed\n");
     assert_int_equal(GS_REPORT_RUN("--format=markdown", "--tree", "a.pftrace").status, 2);
+}
+
+static void markdown_of_a_trace_with_no_work_has_its_headings(void **state)
+{
+    FILE *file = fopen("a.json", "w");
+    assert_non_null(file);
+    fputs("[{\"ph\": \"X\", \"name\": \"load\", \"ts\": 0, \"dur\": 1}]", file);
+    assert_int_equal(fclose(file), 0);
+    struct gs_result result = GS_REPORT_RUN("--format=markdown", "a.json");
+    assert_int_equal(result.status, 0);
+    assert_string_equal(result.out,
+                        "| share | self | calls | median | p95 | min | max | kind | name |\n"
+                        "|--:|--:|--:|--:|--:|--:|--:|---|---|\n");
 }
 
 static void json_view(void **state)
@@ -131,6 +146,7 @@ int main(void)
         GS_TEST(text_view),
         GS_TEST(csv_view_of_both_formats),
         GS_TEST(markdown_view),
+        GS_TEST(markdown_of_a_trace_with_no_work_has_its_headings),
         GS_TEST(json_view),
         GS_TEST(hostile_names_stay_text),
         GS_TEST(only_a_terminal_gets_cut_names_and_colour),
