@@ -15,8 +15,7 @@ struct gs_event_process {
     char *name;
     uint32_t pid;
     /* These have any GPU work, chosen or not. Once closed, they are in order, and there is one. */
-    GS_ARRAY(struct gs_event_frame) frames;
-    size_t merged_count;
+    GS_STORE(struct gs_event_frame) frames;
 };
 
 /* All zeros is an empty one. */
@@ -41,7 +40,7 @@ void gs_event_rates_finish(struct gs_event_rates *rates);
 /* Of an even number of frames, it gives the later of the middle two. */
 static inline const struct gs_event_frame *gs_middle_frame(const struct gs_event_process *process)
 {
-    return &process->frames.items[process->frames.count / 2];
+    return process->frames.items[process->frames.count / 2];
 }
 
 /* Needs a frame with some time. */

@@ -32,7 +32,7 @@ static void add_frames(struct gs_table *table, const void *subject)
 {
     const struct gs_event_process *process = subject;
     GS_ARRAY_FOR_EACH (frame, &process->frames)
-        add_frame(table, process, frame);
+        add_frame(table, process, *frame);
 }
 
 static void add_middle(struct gs_table *table, const void *process)
