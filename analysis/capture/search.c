@@ -124,12 +124,11 @@ static bool copy_with_gaps(struct fit *fit, const timed_actions *actions, size_t
         if (gap > longest_gap || gap > gaps_left)
             gap = 0;
         gaps_left -= gap;
-        if (!GS_ARRAY_RESERVE(&fit->traced, gap + 1))
-            return false;
         for (; gap > 0; gap--)
-            fit->traced.items[fit->traced.count++] =
-                (struct timed_action){.submit = action->submit};
-        fit->traced.items[fit->traced.count++] = *action;
+            if (!GS_ARRAY_APPEND(&fit->traced, (struct timed_action){.submit = action->submit}))
+                return false;
+        if (!GS_ARRAY_APPEND(&fit->traced, *action))
+            return false;
     }
     return true;
 }

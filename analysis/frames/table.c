@@ -146,12 +146,15 @@ static int compare_differences(const void *left, const void *right)
 /* The window's activities end with their process, so a difference gets a copy. */
 static bool add_difference(struct gs_slow_frame *frame, struct gs_difference difference)
 {
-    const struct gs_activity *activity = difference.activity;
-    size_t length = difference.summed ? 0 : strlen(activity->name);
-    struct gs_activity *copy =
-        GS_ARRAY_RESERVE(&frame->differences, 1) ? calloc(1, sizeof *copy + length + 1) : NULL;
-    difference.activity = copy ? memcpy(copy, activity, sizeof *copy + length) : NULL;
-    return copy && GS_ARRAY_APPEND(&frame->differences, difference);
+    size_t size =
+        sizeof *difference.activity + (difference.summed ? 0 : strlen(difference.activity->name));
+    struct gs_difference *added = GS_ARRAY_PUSH(&frame->differences);
+    if (!added)
+        return false;
+    void *copy = calloc(1, size + 1);
+    *added = difference;
+    added->activity = copy ? memcpy(copy, difference.activity, size) : NULL;
+    return copy != NULL;
 }
 
 /* Names the largest differences, and sums the rest by kind: a hitch may be 200 short compiles. */
