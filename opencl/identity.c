@@ -56,8 +56,8 @@ const struct gs_cl_program *gs_cl_program_with_constant(const struct gs_cl_progr
     return intern_draft(draft);
 }
 
-static bool set_recipe(struct gs_cl_program *program, const char *options,
-                       const struct gs_cl_input *inputs, size_t input_count)
+static bool set_build_hash(struct gs_cl_program *program, const char *options,
+                           const struct gs_cl_input *inputs, size_t input_count)
 {
     uint64_t *words =
         calloc(1 + 2 * ((size_t)program->constant_count + input_count), sizeof *words);
@@ -72,10 +72,10 @@ static bool set_recipe(struct gs_cl_program *program, const char *options,
     size_t known = 0;
     for (; known < input_count && inputs[known].program; known++) {
         words[count++] = inputs[known].program->code_hash;
-        words[count++] =
-            inputs[known].name ? gs_hash_text(inputs[known].name) : inputs[known].program->recipe;
+        words[count++] = inputs[known].name ? gs_hash_text(inputs[known].name)
+                                            : inputs[known].program->build_hash;
     }
-    program->recipe = gs_hash_words(words, count);
+    program->build_hash = gs_hash_words(words, count);
     free(words);
     return known == input_count;
 }
@@ -84,10 +84,10 @@ const struct gs_cl_program *gs_cl_program_built(const struct gs_cl_program *prog
                                                 const char *options,
                                                 const struct gs_cl_input *headers, size_t count)
 {
-    if (program && program->has_final_recipe)
+    if (program && program->has_final_build_hash)
         return program;
     struct gs_cl_program *draft = draft_of(program);
-    if (draft && set_recipe(draft, options, headers, count))
+    if (draft && set_build_hash(draft, options, headers, count))
         return intern_draft(draft);
     free(draft);
     return NULL;
@@ -97,8 +97,9 @@ const struct gs_cl_program *gs_cl_program_linked(const char *options,
                                                  const struct gs_cl_input *inputs, size_t count)
 {
     struct gs_cl_program linked = {.kind = GS_CL_SOURCE};
-    uint64_t *hashes =
-        count && set_recipe(&linked, options, inputs, count) ? calloc(count, sizeof *hashes) : NULL;
+    uint64_t *hashes = count && set_build_hash(&linked, options, inputs, count)
+                           ? calloc(count, sizeof *hashes)
+                           : NULL;
     if (!hashes)
         return NULL;
     for (size_t i = 0; i < count; i++) {
@@ -114,7 +115,7 @@ const struct gs_cl_program *gs_cl_program_final(const struct gs_cl_program *prog
 {
     struct gs_cl_program *draft = draft_of(program);
     if (draft)
-        draft->has_final_recipe = true;
+        draft->has_final_build_hash = true;
     return intern_draft(draft);
 }
 
@@ -126,7 +127,8 @@ const struct gs_named_shader *gs_cl_kernel_identity(const struct gs_cl_program *
         return gs_intern_kernel(gs_intern_text(name), NULL, 0, 0);
     uint64_t code_hash =
         program->kind == GS_CL_BUILT_IN && name ? gs_hash_text(name) : program->code_hash;
-    uint64_t hash = gs_hash_words((uint64_t[]){code_hash, program->recipe, gs_hash_text(name)}, 3);
+    uint64_t hash =
+        gs_hash_words((uint64_t[]){code_hash, program->build_hash, gs_hash_text(name)}, 3);
     return gs_intern_kernel(gs_intern_text(name), kind_names[program->kind], hash, code_hash);
 }
 

@@ -29,9 +29,9 @@ struct gs_cl_constant {
 /* Its members are wide enough to leave no padding. */
 struct gs_cl_program {
     uint64_t code_hash;
-    uint64_t recipe;           /* over all else that its last build depended on */
-    uint64_t kind;             /* enum gs_cl_code_kind */
-    uint64_t has_final_recipe; /* No build changes it, as in a binary of a known program. */
+    uint64_t build_hash;           /* over all else that its last build depended on */
+    uint64_t kind;                 /* enum gs_cl_code_kind */
+    uint64_t has_final_build_hash; /* No build changes it, as in a binary of a known program. */
     uint64_t constant_count;
     struct gs_cl_constant constants[]; /* by id */
 };

@@ -190,7 +190,7 @@ struct build {
     uint64_t start_ns;
 };
 
-/* The new recipe must be known before the call, whose callback may make kernels. */
+/* The new build hash must be known before the call, whose callback may make kernels. */
 static struct build begin_build(cl_program handle, const char *options, cl_uint header_count,
                                 const cl_program *headers, const char **header_names)
 {

@@ -1,4 +1,4 @@
-/* Chrome's trace event JSON. docs/trace-format.md describes the encoding. */
+/* Chrome's trace event JSON. docs/reference/encodings.md describes the encoding. */
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Perfetto's TrackEvent packets. docs/trace-format.md describes the encoding. */
+/* Perfetto's TrackEvent packets. docs/reference/encodings.md describes the encoding. */
 #include "base/hash.h"
 #include "base/store.h"
 #include "model/format/format.h"

@@ -1,4 +1,4 @@
-/* Reads Chrome JSON, whether gpuspan wrote it (docs/trace-format.md) or another tool did.
+/* Reads Chrome JSON, whether gpuspan wrote it (docs/reference/encodings.md) or another tool did.
  * It blocks on the file, and each input belongs to one thread. */
 #ifndef GPUSPAN_READER_CHROME_CHROME_H
 #define GPUSPAN_READER_CHROME_CHROME_H

@@ -1,5 +1,6 @@
-/* Chrome JSON from other tools; see docs/other-formats.md. Its events stand in any order, and what
- * explains them may come last. So all are collected, then arranged, then emitted as ours would be.
+/* Chrome JSON from other tools; see docs/reference/other-formats.md. Its events stand in any order,
+ * and what explains them may come last. So all are collected, then arranged, then emitted as ours
+ * would be.
  *
  * Texts, rows and items last until gs_foreign_finish. Nothing here is thread-safe. Errors unwind:
  * see input.h. */

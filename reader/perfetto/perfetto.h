@@ -1,4 +1,4 @@
-/* Reads our Perfetto packets, and no others. docs/trace-format.md describes the encoding.
+/* Reads our Perfetto packets, and no others. docs/reference/encodings.md describes the encoding.
  * It blocks on the file, and each input belongs to one thread. */
 #ifndef GPUSPAN_READER_PERFETTO_PERFETTO_H
 #define GPUSPAN_READER_PERFETTO_PERFETTO_H

@@ -1,4 +1,4 @@
-/* Reads Mesa's u_trace files, as JSON or CSV. docs/other-formats.md describes them.
+/* Reads Mesa's u_trace files, as JSON or CSV. docs/reference/other-formats.md describes them.
  * It blocks on the file, and each input belongs to one thread. */
 #ifndef GPUSPAN_READER_UTRACE_UTRACE_H
 #define GPUSPAN_READER_UTRACE_UTRACE_H

@@ -13,13 +13,13 @@ static uint64_t hash_of_kernel(const struct gs_cl_program *program)
 
 static void the_hash_is_over_the_documented_bytes(void **state)
 {
-    uint64_t recipe = gs_hash(&(uint64_t){gs_hash("-DN=4", 5)}, 8);
-    uint64_t hash = gs_hash((uint64_t[]){0x0123456789abcdef, recipe, gs_hash("blur", 4)}, 24);
+    uint64_t build_hash = gs_hash(&(uint64_t){gs_hash("-DN=4", 5)}, 8);
+    uint64_t hash = gs_hash((uint64_t[]){0x0123456789abcdef, build_hash, gs_hash("blur", 4)}, 24);
     assert_int_equal(hash_of_kernel(gs_cl_program_of_code(GS_CL_SOURCE, 0x0123456789abcdef)), hash);
 
     char text[GS_HASH_TEXT_SIZE];
     const char *manual = gs_file_read(GS_SOURCE_DIR "/docs/reference/hashes.md", NULL);
-    gs_assert_contains(manual, gs_hash_format(recipe, text));
+    gs_assert_contains(manual, gs_hash_format(build_hash, text));
     gs_assert_contains(manual, gs_hash_format(hash, text));
 }
 
