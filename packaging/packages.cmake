@@ -1,7 +1,7 @@
 # What `cpack` makes: a .deb for /usr, and a tarball that works wherever it is unpacked.
 file(READ LICENSE LICENSE)
 configure_file(packaging/copyright.in copyright @ONLY)
-install(FILES README.md ${PROJECT_BINARY_DIR}/copyright DESTINATION share/doc/gpuspan)
+install(FILES README.md CHANGELOG.md ${PROJECT_BINARY_DIR}/copyright DESTINATION share/doc/gpuspan)
 install(DIRECTORY docs examples DESTINATION share/doc/gpuspan)
 
 set(CPACK_GENERATOR TGZ)

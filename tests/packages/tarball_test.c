@@ -32,7 +32,7 @@ static void holds_the_manual(void **state)
     const char *tree = gs_unpack_tarball(FOLDER);
     for (const char *const *file = GS_LIST(
              "man/man1/gpuspan.1", "bash-completion/completions/gpuspan", "doc/gpuspan/README.md",
-             "doc/gpuspan/docs/options.md", "doc/gpuspan/copyright");
+             "doc/gpuspan/CHANGELOG.md", "doc/gpuspan/docs/options.md", "doc/gpuspan/copyright");
          *file; file++)
         gs_assert_contains(gs_file_read(gs_test_format("%s/share/%s", tree, *file), NULL),
                            "gpuspan");
