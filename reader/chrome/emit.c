@@ -1,196 +1,15 @@
-/* Gives the items of another tool's file the order and structure that ours have, and passes them on
- * as events, one process after another. */
+/* Passes the items of another tool's file on as events, one process after another. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/hash.h"
 #include "base/order.h"
-#include "model/format/lanes.h"
 #include "reader/chrome/foreign.h"
 
 /* Made-up ids are above any pid or tid of Linux, and below the encoder's lanes. */
 #define FIRST_MADE_UP_ID 5000000
 /* A time after 2001 is the wall clock's: no machine has been up that long. */
 #define EPOCH_TIMES_NS UINT64_C(1000000000000000000)
-
-/* ---- Arranging ---- */
-
-static int by_start(const void *left, const void *right)
-{
-    const struct gs_item *a = left;
-    const struct gs_item *b = right;
-    return GS_COMPARE(a->start_ns, b->start_ns) ?: GS_COMPARE(a->place, b->place);
-}
-
-static int outermost_first(const void *left, const void *right)
-{
-    const struct gs_item *a = left;
-    const struct gs_item *b = right;
-    int order = GS_COMPARE(a->start_ns, b->start_ns) ?: GS_COMPARE(a->kind, b->kind) ?: GS_COMPARE(a->track, b->track);
-    if (order)
-        return order;
-    /* Of kernels that start together, the first to end has the time until then. */
-    order = GS_COMPARE(b->end_ns, a->end_ns) * (a->track == GS_FOREIGN_QUEUE ? -1 : 1);
-    return order ?: GS_COMPARE(a->place, b->place);
-}
-
-static int by_process(const void *left, const void *right)
-{
-    uint32_t a = ((const struct gs_item *)left)->row->process->number;
-    uint32_t b = ((const struct gs_item *)right)->row->process->number;
-    return GS_COMPARE(a, b) ?: outermost_first(left, right);
-}
-
-/* Async spans with one id need not end in the reverse order of their begins. */
-static struct gs_item **find_begin(struct gs_item **innermost, const struct gs_item *end)
-{
-    struct gs_item **link = innermost;
-    for (unsigned depth = 0; end->row->kind == GS_TRACK_OTHER && *link && depth < GS_MAX_NESTING;
-         depth++, link = &(*link)->outer)
-        if ((*link)->name == end->name)
-            return link;
-    return innermost;
-}
-
-/* The scratch map has the innermost open span of each key. */
-static void pair(struct gs_foreign *foreign, struct gs_item *item)
-{
-    uint64_t key = item->key;
-    struct gs_item *innermost = gs_map_get(&foreign->scratch, key);
-    if (item->kind == GS_ITEM_BEGIN) {
-        item->kind = GS_ITEM_SPAN;
-        item->flow_in = 0;
-        item->is_unfinished = true;
-        item->outer = innermost;
-        innermost = item;
-    } else if (innermost) {
-        struct gs_item **link = find_begin(&innermost, item);
-        struct gs_item *begin = *link;
-        begin->end_ns = item->start_ns;
-        begin->args[1] = item->args[0];
-        begin->is_unfinished = false;
-        *link = begin->outer;
-    } else {
-        foreign->remarks[GS_REMARK_STRAY_END]++;
-    }
-    gs_foreign_put(foreign, key, innermost);
-}
-
-static void make_spans_whole(struct gs_foreign *foreign)
-{
-    gs_foreign_reset_scratch(foreign);
-    GS_ARRAY_FOR_EACH (item, &foreign->items)
-        if (item->kind == GS_ITEM_BEGIN || item->kind == GS_ITEM_END)
-            pair(foreign, item);
-    GS_ARRAY_FOR_EACH (item, &foreign->items) {
-        foreign->remarks[GS_REMARK_UNFINISHED] += item->is_unfinished;
-        if (item->is_unfinished)
-            item->end_ns = foreign->last_ns;
-    }
-}
-
-static void leave_ended(struct gs_foreign_row *row, uint64_t time_ns)
-{
-    for (; row->innermost && row->innermost->end_ns <= time_ns; row->depth--)
-        row->innermost = row->innermost->outer;
-}
-
-static void nest(struct gs_foreign *foreign, struct gs_item *span)
-{
-    struct gs_foreign_row *row = span->row;
-    if (span->track == GS_FOREIGN_QUEUE) {
-        row->last_work = span;
-        return;
-    }
-    row->last_other = span;
-    if (row->kind != GS_TRACK_THREAD)
-        return;
-    leave_ended(row, span->start_ns);
-    if (row->depth == GS_MAX_NESTING || (row->innermost && row->innermost->end_ns < span->end_ns)) {
-        span->track = GS_FOREIGN_OVERLAPS;
-        foreign->remarks[GS_REMARK_OVERLAP]++;
-        return;
-    }
-    span->outer = row->innermost;
-    row->innermost = span;
-    row->depth++;
-}
-
-static struct gs_item *span_at(struct gs_foreign_row *row, uint64_t time_ns)
-{
-    struct gs_item *work = row->last_work;
-    bool is_free_work = work && work->start_ns == time_ns && !work->flow_in;
-    if (!is_free_work && row->last_other && row->last_other->start_ns == time_ns)
-        return row->last_other;
-    if (work && work->end_ns >= time_ns)
-        return work;
-    if (time_ns > 0)
-        leave_ended(row, time_ns - 1);
-    return row->innermost;
-}
-
-/* The remark starts as the number of flow events, and each arrow takes its two ends off. */
-static void tie(struct gs_foreign *foreign, struct gs_item *from, struct gs_item *to)
-{
-    if (!from || !to || from == to || to->flow_in || from->flow_count > GS_MAX_MORE_FLOWS)
-        return;
-    if (!from->flow_number)
-        from->flow_number = ++foreign->flow_start_count;
-    to->flow_in = (uint64_t)from->flow_number * (GS_MAX_MORE_FLOWS + 1) + from->flow_count++;
-    foreign->remarks[GS_REMARK_LOOSE_FLOW] -= 2;
-}
-
-/* The scratch map has the span that each open flow last passed. */
-static void follow_flow(struct gs_foreign *foreign, const struct gs_item *flow)
-{
-    struct gs_item *from = gs_map_remove(&foreign->scratch, flow->key);
-    struct gs_item *here = span_at(flow->row, flow->start_ns);
-    foreign->remarks[GS_REMARK_LOOSE_FLOW] += flow->kind == GS_ITEM_FLOW_STEP ? 2 : 1;
-    if (flow->kind == GS_ITEM_FLOW_END_AT_NEXT && !(here && here->start_ns == flow->start_ns))
-        flow->row->awaiting_flow = from;
-    else if (flow->kind != GS_ITEM_FLOW_START)
-        tie(foreign, from, here);
-    if (flow->kind <= GS_ITEM_FLOW_STEP)
-        gs_foreign_put(foreign, flow->key, here);
-}
-
-static void nest_and_tie(struct gs_foreign *foreign)
-{
-    gs_foreign_reset_scratch(foreign);
-    GS_ARRAY_FOR_EACH (item, &foreign->items) {
-        if (item->kind == GS_ITEM_SPAN) {
-            nest(foreign, item);
-            tie(foreign, item->row->awaiting_flow, item);
-            item->row->awaiting_flow = NULL;
-        } else if (item->kind >= GS_ITEM_FLOW_START && item->kind <= GS_ITEM_FLOW_END_AT_NEXT) {
-            follow_flow(foreign, item);
-        }
-    }
-}
-
-/* Pairs, sorts and nests the items, and ties flows to spans. */
-static void arrange(struct gs_foreign *foreign)
-{
-    if (foreign->items.count == 0 && foreign->remarks[GS_REMARK_UNKNOWN_PHASE])
-        gs_input_fail(foreign->input,
-                      "it has no spans, instants or counters, only events of other phases");
-    if (foreign->items.count == 0)
-        return;
-    GS_ARRAY_FOR_EACH (item, &foreign->items) {
-        item->start_ns += foreign->shift_ns;
-        item->end_ns += foreign->shift_ns;
-        foreign->last_ns = gs_max(foreign->last_ns, item->end_ns);
-    }
-    GS_ARRAY_SORT(&foreign->items, by_start);
-    make_spans_whole(foreign);
-    gs_foreign_recognise(foreign);
-    GS_ARRAY_SORT(&foreign->items, outermost_first);
-    nest_and_tie(foreign);
-    if (!foreign->only_process && foreign->processes.list.count > 1)
-        GS_ARRAY_SORT(&foreign->items, by_process);
-}
-
-/* ---- Emitting ---- */
 
 static uint32_t id_or_made_up(const char *text, uint32_t number)
 {
@@ -447,7 +266,7 @@ static void end_process(struct gs_foreign *foreign, bool is_last)
 void gs_foreign_emit(void *state)
 {
     struct gs_foreign *foreign = state;
-    arrange(foreign);
+    gs_foreign_arrange(foreign);
     const struct gs_item *items = foreign->items.items;
     gs_foreign_reset_scratch(foreign);
     for (size_t first = 0, end = 0; first < foreign->items.count; first = end) {

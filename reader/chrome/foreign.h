@@ -160,7 +160,9 @@ void gs_foreign_read_member(struct gs_foreign *foreign, struct gs_scanner *scann
 /* Given whole spans in start order, finds GPU work, devices and frames. It may add items. */
 void gs_foreign_recognise(struct gs_foreign *foreign);
 
-/* emit.c arranges the items, and passes them on. This is a step for gs_input_try. */
+/* arrange.c pairs, sorts and nests the items, and ties flows to spans. */
+void gs_foreign_arrange(struct gs_foreign *foreign);
+/* emit.c has a gs_foreign arranged, and passes it on. This is a step for gs_input_try. */
 void gs_foreign_emit(void *state);
 
 #endif
