@@ -334,7 +334,7 @@ static bool rewrite(struct gs_short_name *names, size_t count, enum pass pass, s
     bool succeeded = parts && outs;
     if (succeeded) {
         for (size_t i = 0; i < count; i++) {
-            const char *text = names[i].text ? names[i].text : names[i].full;
+            const char *text = pass == OUTLINE ? names[i].full : names[i].text;
             size_t length = strlen(text);
             parts[i] = (struct part){text, text + length, length, names[i].full, &outs[i]};
             if (pass == OUTLINE)
@@ -388,6 +388,11 @@ static int compare_short_names(const void *left, const void *right)
                   ((const struct gs_short_name *)right)->text);
 }
 
+static bool are_same(const struct gs_short_name *a, const struct gs_short_name *b)
+{
+    return compare_full_names(a, b) == 0;
+}
+
 /* A text has no more columns than bytes, but for escapes. */
 static bool differ_before_cut(gs_kernel_names *names, size_t width)
 {
@@ -404,13 +409,7 @@ bool gs_kernel_names_shorten(gs_kernel_names *names, size_t width)
     size_t added = names->count;
     if (added == 0)
         return true;
-    GS_ARRAY_SORT(names, compare_full_names);
-    names->count = 0;
-    for (size_t i = 0; i < added; i++) {
-        free(names->items[i].text);
-        if (i == 0 || compare_full_names(&names->items[names->count - 1], &names->items[i]) != 0)
-            names->items[names->count++] = (struct gs_short_name){.full = names->items[i].full};
-    }
+    GS_ARRAY_SORT_AND_MERGE(names, compare_full_names, are_same);
     bool is_cut = width != SIZE_MAX;
     if (!gs_shorten_names(names->items, names->count) ||
         (is_cut && !gs_bring_differences_forward(names->items, names->count, width)))

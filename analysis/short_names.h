@@ -19,9 +19,9 @@ struct gs_short_name {
     char *text; /* the caller frees it, after a failure too */
 };
 
-/* Sets each `text`, which must be NULL, to the outline of the name, less the template arguments
- * that all instances of its template share. Where that leaves two alike, words of the full names
- * follow in brackets. False if memory ran out. */
+/* Sets each `text`, which is NULL or an earlier result, to the outline of the name, less the
+ * template arguments that all instances of its template share. Where that leaves two alike, words
+ * of the full names follow in brackets. False if memory ran out. */
 bool gs_shorten_names(struct gs_short_name *names, size_t count);
 
 /* For texts that will be cut at `width`: those that begin alike lose their middle, so that the

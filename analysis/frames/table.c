@@ -146,15 +146,18 @@ static int compare_differences(const void *left, const void *right)
 /* The window's activities end with their process, so a difference gets a copy. */
 static bool add_difference(struct gs_slow_frame *frame, struct gs_difference difference)
 {
-    size_t size =
-        sizeof *difference.activity + (difference.summed ? 0 : strlen(difference.activity->name));
-    struct gs_difference *added = GS_ARRAY_PUSH(&frame->differences);
-    if (!added)
+    const char *name = difference.summed ? "" : difference.activity->name;
+    struct gs_activity *copy = malloc(sizeof *copy + strlen(name) + 1);
+    struct gs_difference *added = copy ? GS_ARRAY_PUSH(&frame->differences) : NULL;
+    if (!added) {
+        free(copy);
         return false;
-    void *copy = calloc(1, size + 1);
+    }
+    *copy = *difference.activity;
+    stpcpy(copy->name, name);
     *added = difference;
-    added->activity = copy ? memcpy(copy, difference.activity, size) : NULL;
-    return copy != NULL;
+    added->activity = copy;
+    return true;
 }
 
 /* Names the largest differences, and sums the rest by kind: a hitch may be 200 short compiles. */
