@@ -73,10 +73,13 @@ function(gpuspan_optimise_at_link target)
     endif()
 endfunction()
 
-# A library that is loaded into the traced process exports what its version script lists, and is
-# never unloaded: its threads and exit handlers outlive a dlclose.
-function(gpuspan_guest_library target version_script)
-    set(script ${CMAKE_CURRENT_SOURCE_DIR}/${version_script})
+# A library that is loaded into the traced process exports only what EXPORTS lists, with the symbol
+# version VERSION if that is given. It is never unloaded: its threads and exit handlers outlive a
+# dlclose.
+function(gpuspan_guest_library target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" VERSION EXPORTS)
+    set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+    file(CONFIGURE OUTPUT ${script} CONTENT "${arg_VERSION} { global: ${arg_EXPORTS}; local: *; };")
     target_link_options(${target} PRIVATE "LINKER:--version-script=${script}" "LINKER:-z,nodelete"
                         "LINKER:--as-needed")
     set_target_properties(${target} PROPERTIES LINK_DEPENDS ${script} INSTALL_RPATH "$ORIGIN")

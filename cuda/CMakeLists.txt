@@ -14,6 +14,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.c code/*.c common/*.c cupti/*.c pairs/*.c)
 add_library(gpuspan_cuda SHARED ${sources})
 set_target_properties(gpuspan_cuda PROPERTIES SOVERSION 0)
 target_link_libraries(gpuspan_cuda PRIVATE gpuspan_front_end gpuspan_cuda_headers gpuspan)
-gpuspan_guest_library(gpuspan_cuda libgpuspan_cuda.map)
+gpuspan_guest_library(gpuspan_cuda VERSION GPUSPAN_0 EXPORTS InitializeInjection
+                      gpuspan_cuda_after gpuspan_cuda_before gpuspan_cuda_is_on
+                      gpuspan_cuda_name_kernel gpuspan_cuda_name_stub)
 
 add_subdirectory(link)

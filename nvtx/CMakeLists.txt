@@ -1,3 +1,3 @@
 add_library(gpuspan_nvtx SHARED nvtx.c)
 target_link_libraries(gpuspan_nvtx PRIVATE gpuspan_front_end gpuspan)
-gpuspan_guest_library(gpuspan_nvtx libgpuspan_nvtx.map)
+gpuspan_guest_library(gpuspan_nvtx EXPORTS InitializeInjectionNvtx2)

@@ -10,6 +10,7 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(gpuspan_opencl SHARED ${sources})
 target_link_libraries(gpuspan_opencl PRIVATE gpuspan_front_end gpuspan_opencl_headers gpuspan)
-gpuspan_guest_library(gpuspan_opencl libgpuspan_opencl.map)
+gpuspan_guest_library(gpuspan_opencl EXPORTS clDeinitLayer clGetLayerInfo clInitLayer
+                      clInitLayerWithProperties gpuspan_opencl_attach)
 
 add_subdirectory(shim)

@@ -12,4 +12,4 @@ target_include_directories(gpuspan INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include
 target_compile_options(gpuspan PRIVATE -fno-plt)
 set_target_properties(gpuspan PROPERTIES SOVERSION 0)
 target_link_libraries(gpuspan PRIVATE gpuspan_writer_core)
-gpuspan_guest_library(gpuspan libgpuspan.map)
+gpuspan_guest_library(gpuspan VERSION GPUSPAN_0 EXPORTS gpuspan_*)
