@@ -61,10 +61,8 @@ const struct gs_track *gs_cuda_stream_track(struct gs_trace *trace, unsigned dev
     if (has_own_track(device, stream_id)) {
         (void)snprintf(name, sizeof name, "CUDA device %u stream %" PRIu64, device, stream_id);
     } else {
-        GS_ONCE(gs_notice(trace,
-                          "CUDA streams after the first %d share %d tracks; where two on one track "
-                          "run at once, their self times are too low",
-                          OWN_TRACKS, SHARED_TRACKS));
+        GS_ONCE(gs_notice(trace, "CUDA streams after the first %d share %d tracks", OWN_TRACKS,
+                          SHARED_TRACKS));
         (void)snprintf(name, sizeof name, "CUDA device %u later streams %" PRIu64, device,
                        stream_id % SHARED_TRACKS);
     }
