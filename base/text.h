@@ -24,6 +24,15 @@ static inline bool gs_text_starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Returns the index of `text` among `count` texts, or `count`. A NULL equals nothing. */
+static inline size_t gs_text_index(const char *text, const char *const *texts, size_t count)
+{
+    size_t index = text ? 0 : count;
+    while (index < count && (!texts[index] || strcmp(texts[index], text) != 0))
+        index++;
+    return index;
+}
+
 /* Reads decimal digits and moves past them. Returns false if there are none, or too many for 64
  * bits. The C library's parsers follow the program's locale, and take signs and blanks. */
 static inline bool gs_text_take_number(const char **text, uint64_t *number)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "layer/collect/collect.h"
 #include "layer/record/command_buffer.h"
 #include "layer/submit/queue.h"
@@ -39,16 +40,9 @@ static void *find_loader_info(const void *chain, VkStructureType type, VkLayerFu
     return (void *)info;
 }
 
-static bool contains(const char *const *names, uint32_t count, const char *name)
-{
-    for (uint32_t i = 0; i < count; i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
-}
-
-#define ENABLES(info, name) \
-    contains((info)->ppEnabledExtensionNames, (info)->enabledExtensionCount, name)
+#define ENABLES(info, name)                                                                \
+    (gs_text_index(name, (info)->ppEnabledExtensionNames, (info)->enabledExtensionCount) < \
+     (info)->enabledExtensionCount)
 
 /* Points `names` to a longer copy, which the caller frees. Returns NULL if memory ran out. */
 static void *add_name(const char *const **names, uint32_t *count, const char *name)

@@ -1,6 +1,5 @@
 /* This is the loader's way in, and its look-ups of our functions. */
-#include <string.h>
-
+#include "base/text.h"
 #include "layer/state/device.h"
 
 /* A table of these ends with a NULL name. */
@@ -28,7 +27,7 @@ static void warn_if_action(struct gs_trace *trace, const char *name)
 {
     static const char *const prefixes[] = {"vkCmdDraw", "vkCmdDispatch", "vkCmdTraceRays"};
     for (size_t i = 0; i < GS_COUNT_OF(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+        if (gs_text_starts_with(name, prefixes[i]))
             GS_ONCE(
                 gs_notice(trace,
                           "the program may use commands that are newer than this gpuspan, such as "

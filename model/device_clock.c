@@ -1,5 +1,7 @@
 #include "model/device_clock.h"
 
+#include "base/order.h"
+
 void gs_device_clock_sample(struct gs_device_clock *clock, uint64_t at_ns, uint64_t least,
                             uint64_t most)
 {
@@ -38,8 +40,7 @@ uint64_t gs_queue_clock_place(struct gs_queue_clock *queue, const struct gs_devi
      * takes effect in the gaps between work. */
     int64_t gap_ns = (int64_t)(work->device_start_ns - queue->device_end_ns);
     uint64_t start_ns = gap_ns < 0 ? queue->host_end_ns + (uint64_t)gap_ns
-                        : work->estimate_ns > queue->host_end_ns ? work->estimate_ns
-                                                                 : queue->host_end_ns;
+                                   : gs_max(work->estimate_ns, queue->host_end_ns);
     bool starts_anew =
         !queue->host_end_ns || gs_distance_ns(start_ns, work->estimate_ns) > work->max_shift_ns;
     if (starts_anew)

@@ -13,14 +13,6 @@ static const char *const track_kind_names[GS_TRACK_KIND_COUNT] = {
     [GS_TRACK_COUNTER] = "counter", [GS_TRACK_OTHER] = "other",
 };
 
-static int index_of(const char *name, const char *const *names, int count, int unknown)
-{
-    for (int i = 0; i < count; i++)
-        if (strcmp(names[i], name) == 0)
-            return i;
-    return unknown;
-}
-
 const char *gs_category_name(enum gs_category category)
 {
     return category_names[category];
@@ -28,7 +20,8 @@ const char *gs_category_name(enum gs_category category)
 
 enum gs_category gs_category_from_name(const char *name)
 {
-    return index_of(name, category_names, GS_CATEGORY_COUNT, GS_CATEGORY_OTHER);
+    size_t index = gs_text_index(name, category_names, GS_CATEGORY_COUNT);
+    return index < GS_CATEGORY_COUNT ? index : GS_CATEGORY_OTHER;
 }
 
 const char *gs_event_category_name(const struct gs_event *event)
@@ -47,7 +40,7 @@ const char *gs_track_kind_name(enum gs_track_kind kind)
 
 enum gs_track_kind gs_track_kind_from_name(const char *name)
 {
-    return index_of(name, track_kind_names, GS_TRACK_KIND_COUNT, GS_TRACK_OTHER);
+    return gs_text_index(name, track_kind_names, GS_TRACK_OTHER);
 }
 
 const char *gs_stage_name(enum gs_stage stage)
@@ -62,7 +55,7 @@ const char *gs_stage_arg_name(enum gs_stage stage)
 
 enum gs_stage gs_stage_from_arg_name(const char *name)
 {
-    return index_of(name, stage_arg_names, GS_STAGE_COUNT, GS_STAGE_COUNT);
+    return gs_text_index(name, stage_arg_names, GS_STAGE_COUNT);
 }
 
 enum gs_role gs_role_of(const char *arg_name)

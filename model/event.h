@@ -46,7 +46,7 @@ enum gs_track_kind {
     GS_TRACK_THREAD,
     GS_TRACK_QUEUE,
     GS_TRACK_COUNTER,
-    GS_TRACK_OTHER,
+    GS_TRACK_OTHER, /* the last, since a search of the names ends here */
     GS_TRACK_KIND_COUNT,
 };
 

@@ -1,15 +1,11 @@
 #include "model/queue_kind.h"
 
-#include <string.h>
-
-#include "base/array.h"
+#include "base/text.h"
 
 static unsigned value_of(const char *name, const char *const *names, unsigned count)
 {
-    for (unsigned value = 1; name && value < count; value++)
-        if (strcmp(name, names[value]) == 0)
-            return value;
-    return 0;
+    size_t index = gs_text_index(name, names, count);
+    return index < count ? (unsigned)index : 0;
 }
 
 enum gs_queue_api gs_queue_api_from_name(const char *name)

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/intern.h"
+#include "base/order.h"
 #include "base/os/system.h"
 #include "base/text.h"
 
@@ -120,9 +121,7 @@ static void append_number(struct gs_bytes *bytes, uint64_t number, size_t size)
 
 static int compare_constants(const void *a, const void *b)
 {
-    uint32_t id_a = ((const struct gs_constant *)a)->id;
-    uint32_t id_b = ((const struct gs_constant *)b)->id;
-    return (id_a > id_b) - (id_a < id_b);
+    return GS_COMPARE(((const struct gs_constant *)a)->id, ((const struct gs_constant *)b)->id);
 }
 
 /* Only ids and values count. Their order, offsets and the bytes between them mean nothing. */

@@ -1,6 +1,6 @@
 #include "opencl/dispatch.h"
 
-#include <string.h>
+#include "base/text.h"
 
 #define NAME(name, ...) "cl" #name,
 
@@ -38,10 +38,7 @@ cl_int gs_cl_answer(const void *answer, size_t answer_size, size_t size, void *v
 
 enum gs_cl_extension gs_cl_extension_named(const char *name)
 {
-    enum gs_cl_extension extension = 0;
-    while (extension < GS_CL_EXTENSION_COUNT && strcmp(extension_names[extension], name) != 0)
-        extension++;
-    return extension;
+    return gs_text_index(name, extension_names, GS_CL_EXTENSION_COUNT);
 }
 
 void gs_cl_add_extension(enum gs_cl_extension extension, void *address)

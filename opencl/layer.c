@@ -117,11 +117,9 @@ static void report_if_unknown_command(const char *name)
 {
     static const char *const known[] = {GS_CL_UNRECORDED(NAME) GS_CL_HOOKS(NAME)};
     if (!gs_text_starts_with(name, "clEnqueue") ||
+        gs_text_index(name, known, GS_COUNT_OF(known)) < GS_COUNT_OF(known) ||
         gs_map_get(&reported_commands, gs_hash_text(name)))
         return;
-    for (size_t i = 0; i < GS_COUNT_OF(known); i++)
-        if (strcmp(known[i], name) == 0)
-            return;
     GS_KEEP_ERRNO;
     gs_cl_put(&reported_commands, gs_hash_text(name), known);
     gs_notice(gs_session_trace(),

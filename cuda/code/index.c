@@ -1,6 +1,5 @@
 #include "cuda/code/index.h"
 
-#include <string.h>
 #include <sys/queue.h>
 
 #include "base/array.h"
@@ -75,14 +74,11 @@ void gs_cuda_set_origin(const void *handle, CUcontext context, gs_cuda_origin or
     if (!handle || gs_cuda_origin_of(handle) == origin)
         return;
     GS_LOCK_GUARD(&lock);
-    struct derived *derived = origin && derived_count < MAX_DERIVED
-                                  ? GS_ARRAY_PUSH(&derived_by_origin[origin % GROUP_COUNT])
-                                  : NULL;
-    if (derived) {
-        *derived = (struct derived){handle, context, origin};
-        derived_count++;
-    }
-    gs_map_set(&origins, (uintptr_t)handle, derived ? (const void *)origin : NULL);
+    bool is_listed = origin && derived_count < MAX_DERIVED &&
+                     GS_ARRAY_APPEND(&derived_by_origin[origin % GROUP_COUNT],
+                                     (struct derived){handle, context, origin});
+    derived_count += is_listed;
+    gs_map_set(&origins, (uintptr_t)handle, is_listed ? (const void *)origin : NULL);
 }
 
 static void remove_derived(size_t group, gs_cuda_origin origin, CUcontext context)

@@ -283,9 +283,7 @@ static int compare_starts(const void *a, const void *b)
     const struct gs_cupti_record *second = b;
     uint64_t first_ns = first->end_ns ? first->start_ns : UINT64_MAX;
     uint64_t second_ns = second->end_ns ? second->start_ns : UINT64_MAX;
-    return first_ns < second_ns   ? -1
-           : first_ns > second_ns ? 1
-                                  : GS_COMPARE(first->correlation, second->correlation);
+    return GS_COMPARE(first_ns, second_ns) ?: GS_COMPARE(first->correlation, second->correlation);
 }
 
 static void match_records(struct pass *pass, struct gs_trace *trace, enum gs_loss loss,

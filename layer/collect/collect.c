@@ -71,12 +71,9 @@ static bool is_done(struct gs_device *device, struct gs_submission *submission,
     /* A GPU reset signals the fences of the work that it kills, and Mesa's drivers report the loss
      * only from a wait, or from the next submit. */
     bool is_empty = status == VK_SUCCESS && lacks_results(submission);
-    if (is_empty || (status == VK_NOT_READY && patience.deadline_ns)) {
-        uint64_t now_ns = gs_now_ns();
-        status = device->next.WaitForFences(
-            device->handle, 1, &submission->fence, VK_TRUE,
-            patience.deadline_ns > now_ns ? patience.deadline_ns - now_ns : 0);
-    }
+    if (is_empty || (status == VK_NOT_READY && patience.deadline_ns))
+        status = device->next.WaitForFences(device->handle, 1, &submission->fence, VK_TRUE,
+                                            gs_saturating_sub(patience.deadline_ns, gs_now_ns()));
     if (status == VK_ERROR_DEVICE_LOST)
         device->is_lost = true;
     if (is_empty && patience.holds_empty) {
@@ -105,12 +102,6 @@ static struct gs_submission *find_last_done(struct gs_queue *queue, struct patie
     return done;
 }
 
-static void note_clock_error(const struct gs_queue *queue)
-{
-    struct gs_device *device = queue->device;
-    gs_note_clock_error(device->trace, &device->record, queue->timeline->worst_clock_error_ns);
-}
-
 /* Writes the pending submissions up to and including `last`, which may be NULL. */
 static void write_pending(struct gs_queue *queue, const struct gs_submission *last,
                           enum gs_loss loss)
@@ -130,7 +121,6 @@ static void write_pending(struct gs_queue *queue, const struct gs_submission *la
         if (count % RETURN_EVERY == 0 || submission == last)
             gs_queue_return(queue, &done);
     }
-    note_clock_error(queue);
 }
 
 /* Records the shaders of a batch that a lost device was running. Returns whether all fit. */
@@ -253,8 +243,7 @@ static void drain_source(struct gs_work_source *source, uint64_t deadline_ns)
 {
     struct gs_device_collector *collector = (struct gs_device_collector *)source;
     /* We can't tell work that is running from work that waits for ever. */
-    if (deadline_ns > gs_now_ns() + STOP_WAIT_NS)
-        deadline_ns = gs_now_ns() + STOP_WAIT_NS;
+    deadline_ns = gs_min(deadline_ns, gs_now_ns() + STOP_WAIT_NS);
     GS_LOCK_GUARD(&collector->lock);
     GS_ARRAY_FOR_EACH (queue, &collector->device->queues) {
         gs_queue_receive(queue);
@@ -269,7 +258,6 @@ static void drain_source(struct gs_work_source *source, uint64_t deadline_ns)
             TAILQ_REMOVE(&queue->pending, next, link);
             TAILQ_INSERT_TAIL(&queue->abandoned, next, link);
         }
-        note_clock_error(queue);
     }
 }
 

@@ -44,8 +44,8 @@ struct gs_anchor gs_gpu_clock_place(struct gs_gpu_clock *clock,
     if (!calibration->anchor.host_ns || work.estimate_ns + GS_NS_PER_MS < batch->submitted_ns ||
         work.estimate_ns > batch->seen_ns + GS_NS_PER_MS) {
         uint64_t least = batch->submitted_ns - work.device_start_ns;
-        uint64_t window_ns = batch->seen_ns - batch->submitted_ns;
-        uint64_t slack_ns = window_ns > work.duration_ns ? window_ns - work.duration_ns : 0;
+        uint64_t slack_ns =
+            gs_saturating_sub(batch->seen_ns - batch->submitted_ns, work.duration_ns);
         gs_device_clock_sample(&clock->bounds, work.device_start_ns, least, least + slack_ns);
         work.estimate_ns = work.device_start_ns + clock->bounds.offset;
         error_ns = gs_device_clock_error_ns(&clock->bounds, work.device_start_ns);

@@ -3,6 +3,7 @@
 #ifndef GPUSPAN_LAYER_COLLECT_GPU_CLOCK_H
 #define GPUSPAN_LAYER_COLLECT_GPU_CLOCK_H
 
+#include "base/order.h"
 #include "model/device_clock.h"
 
 /* One moment on both clocks. */
@@ -61,8 +62,7 @@ static inline uint64_t gs_host_ns_within(const struct gs_gpu_clock *clock, struc
     uint64_t behind = (anchor.ticks - ticks) & clock->mask;
     if (behind > behind_ticks)
         return anchor.host_ns + gs_ticks_to_ns(clock, (ticks - anchor.ticks) & clock->mask);
-    uint64_t behind_ns = gs_ticks_to_ns(clock, behind);
-    return anchor.host_ns > behind_ns ? anchor.host_ns - behind_ns : 0;
+    return gs_saturating_sub(anchor.host_ns, gs_ticks_to_ns(clock, behind));
 }
 
 /* Converts a timestamp of the batch that `anchor` starts, which may take most of a wrap. */

@@ -4,6 +4,7 @@
 #ifndef GPUSPAN_LAYER_COLLECT_LABELS_H
 #define GPUSPAN_LAYER_COLLECT_LABELS_H
 
+#include "base/order.h"
 #include "layer/record/command_list.h"
 
 #define GS_NO_TEXT UINT32_MAX
@@ -22,10 +23,8 @@ static inline bool gs_extent_is_empty(struct gs_extent extent)
 
 static inline void gs_extent_include(struct gs_extent *extent, struct gs_extent other)
 {
-    if (extent->start_ns > other.start_ns)
-        extent->start_ns = other.start_ns;
-    if (extent->end_ns < other.end_ns)
-        extent->end_ns = other.end_ns;
+    extent->start_ns = gs_min(extent->start_ns, other.start_ns);
+    extent->end_ns = gs_max(extent->end_ns, other.end_ns);
 }
 
 struct gs_label {

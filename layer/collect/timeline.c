@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "base/order.h"
 
 /* A timestamp this far outside its own batch is invalid. */
 #define MAX_OUTLIER_NS GS_NS_PER_MS
@@ -169,9 +170,8 @@ static void write_submit_span(const struct walk *walk)
 
 static int compare_label_order(const void *a, const void *b)
 {
-    uint64_t order_a = ((const struct gs_closed_label *)a)->order;
-    uint64_t order_b = ((const struct gs_closed_label *)b)->order;
-    return (order_a > order_b) - (order_a < order_b);
+    const struct gs_closed_label *first = a;
+    return GS_COMPARE(first->order, ((const struct gs_closed_label *)b)->order);
 }
 
 static void write_closed_labels(struct gs_timeline *timeline)
@@ -270,17 +270,11 @@ static void add_pass_shader(struct gs_timeline *timeline, struct pass *pass,
     pass->has_other_names |= shader->name && shader->name != pass->first_name;
     if (!gs_shader_of(shader))
         return;
-    size_t low = 0;
-    for (size_t high = timeline->pass_hashes.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (timeline->pass_hashes.items[middle] == shader->shader.hash)
-            return;
-        if (timeline->pass_hashes.items[middle] < shader->shader.hash)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    pass->lacks_hashes |= !GS_ARRAY_INSERT(&timeline->pass_hashes, low, shader->shader.hash);
+    __auto_type hashes = &timeline->pass_hashes;
+    uint64_t hash = shader->shader.hash;
+    size_t place = GS_LOWER_BOUND(at, 0, hashes->count, hashes->items[at] < hash);
+    if (place == hashes->count || hashes->items[place] != hash)
+        pass->lacks_hashes |= !GS_ARRAY_INSERT(hashes, place, hash);
 }
 
 static void walk_action(struct walk *walk, const struct gs_op *op, struct results *results)
@@ -435,11 +429,8 @@ static int compare_starts(const void *a, const void *b)
 {
     const struct gs_timed_op *first = a;
     const struct gs_timed_op *second = b;
-    if (first->extent.start_ns != second->extent.start_ns)
-        return first->extent.start_ns < second->extent.start_ns ? -1 : 1;
-    if (first->op->kind != second->op->kind)
-        return first->op->kind == GS_OP_ACTION ? 1 : -1;
-    return (first->ordinal > second->ordinal) - (first->ordinal < second->ordinal);
+    /* A pass comes before an action that starts with it. */
+    return GS_COMPARE(first->extent.start_ns, second->extent.start_ns) ?: GS_COMPARE(second->op->kind, first->op->kind) ?: GS_COMPARE(first->ordinal, second->ordinal);
 }
 
 static void place_batch(struct walk *walk, uint64_t seen_ns)
@@ -486,8 +477,8 @@ static void write_batch(struct gs_timeline *timeline, const struct gs_submission
         write_timed(timeline);
         gs_label_stack_include(&timeline->labels.on_queue, walk.extent);
         timeline->labels.cursor_ns = walk.extent.end_ns;
-        if (timeline->worst_clock_error_ns < timeline->clock.error_ns)
-            timeline->worst_clock_error_ns = timeline->clock.error_ns;
+        gs_note_clock_error(timeline->trace, &timeline->queue->device->record,
+                            timeline->clock.error_ns);
     }
     write_closed_labels(timeline);
     gs_count_loss(timeline->trace, walk.untimed_loss, walk.untimed_count);

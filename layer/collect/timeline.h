@@ -13,7 +13,6 @@ struct gs_timeline {
     enum gs_detail detail;
     const struct gs_calibration *calibration;
     struct gs_gpu_clock clock;
-    uint64_t worst_clock_error_ns;
     struct gs_work work; /* has the frame, submit and zone of the last batch */
     struct gs_labels labels;
     GS_ARRAY(struct gs_timed_op) timed;

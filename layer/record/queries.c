@@ -1,5 +1,7 @@
 #include "layer/record/queries.h"
 
+#include "base/order.h"
+
 /* Each pool is twice the size of the one before, until a program's frames fit in one. */
 #define SMALLEST_POOL_BLOCKS 64
 #define LARGEST_POOL_BLOCKS 16384
@@ -158,8 +160,7 @@ bool gs_query_list_grow(struct gs_query_list *list, struct gs_queue_family *fami
     uint32_t least = blocks_for(count + SPARE_QUERIES);
     uint32_t most = least + list->count / 2 / GS_BLOCK_QUERIES;
     gs_mutex_lock(&family->lock);
-    struct gs_query_chunk *chunk =
-        lend(family, least, most < MOST_BLOCKS_AT_ONCE ? most : MOST_BLOCKS_AT_ONCE);
+    struct gs_query_chunk *chunk = lend(family, least, (uint32_t)gs_min(most, MOST_BLOCKS_AT_ONCE));
     gs_mutex_unlock(&family->lock);
     list->is_starved = !chunk;
     if (!chunk)
@@ -203,9 +204,7 @@ static int compare_starts(const void *left, const void *right)
 {
     const struct gs_query_range *a = left;
     const struct gs_query_range *b = right;
-    if (a->pool != b->pool)
-        return (uint64_t)a->pool < (uint64_t)b->pool ? -1 : 1;
-    return (a->first > b->first) - (a->first < b->first);
+    return GS_COMPARE((uint64_t)a->pool, (uint64_t)b->pool) ?: GS_COMPARE(a->first, b->first);
 }
 
 size_t gs_query_ranges_merge(struct gs_query_range *ranges, size_t count)

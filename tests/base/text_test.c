@@ -30,12 +30,22 @@ static void a_text_starts_with_itself_and_nothing_longer(void **state)
     assert_false(gs_text_starts_with("ab", "abc"));
 }
 
+static void a_search_gives_the_first_match_or_the_count(void **state)
+{
+    const char *const texts[] = {NULL, "ab", "a", "a"};
+    assert_int_equal(gs_text_index("a", texts, 4), 2);
+    assert_int_equal(gs_text_index("a", texts, 2), 2);
+    assert_int_equal(gs_text_index("b", texts, 4), 4);
+    assert_int_equal(gs_text_index(NULL, texts, 4), 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(a_number_ends_at_its_last_digit),
         GS_TEST(signs_blanks_and_overflow_are_refused),
         GS_TEST(a_text_starts_with_itself_and_nothing_longer),
+        GS_TEST(a_search_gives_the_first_match_or_the_count),
     };
     return GS_RUN_TESTS(tests);
 }

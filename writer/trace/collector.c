@@ -1,5 +1,7 @@
 #include "writer/trace/collector.h"
 
+#include "base/order.h"
+
 /* Waking the thread for each submit costs more than polling. */
 #define POLL_INTERVAL_NS (10 * GS_NS_PER_MS)
 
@@ -26,8 +28,7 @@ static uint64_t sleep_until_due(struct gs_collector *collector)
 static void announce_poll(struct gs_collector *collector, uint64_t poll, bool is_last)
 {
     GS_LOCK_GUARD(&collector->wake_lock);
-    if (collector->done_poll < poll)
-        collector->done_poll = poll;
+    collector->done_poll = gs_max(collector->done_poll, poll);
     collector->thread_count -= is_last;
     gs_condition_broadcast(&collector->polled);
 }
