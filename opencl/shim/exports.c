@@ -1,5 +1,109 @@
-/* The functions of libOpenCL.so.1, each of which passes its call on. */
-#include "opencl/shim/binding.h"
+/* The functions of libOpenCL.so.1. Each passes its call on to the hooks, or straight to the
+ * program's own loader. The first call finds out which, and may block on the dynamic linker. */
+#include <CL/cl_icd.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/os/library_search.h"
+#include "base/os/thread.h"
+#include "model/options.h"
+#include "opencl/attach.h"
+#include "opencl/shim/loader.h"
+
+struct table {
+    cl_icd_dispatch dispatch;
+#define FUNCTION(...)
+#define NEWER_FUNCTION(name, ...) void *name;
+#include "opencl/shim/function_list.h"
+#undef FUNCTION
+#undef NEWER_FUNCTION
+};
+
+typedef __typeof__(gpuspan_opencl_attach) attach_function;
+
+struct findings {
+    struct table loader;
+    attach_function *attach; /* NULL: stay out of the way */
+};
+
+static const struct table *_Atomic bound;
+
+/* Set while this thread binds. */
+static _Thread_local const struct findings *findings_of_thread;
+
+static void look_up_functions(struct gs_library *loader, struct table *table)
+{
+#define FUNCTION(name, ...) \
+    table->dispatch.name = (__typeof__(table->dispatch.name))gs_library_symbol(loader, #name);
+#define NEWER_FUNCTION(name, ...) table->name = gs_library_symbol(loader, #name);
+#include "opencl/shim/function_list.h"
+#undef FUNCTION
+#undef NEWER_FUNCTION
+}
+
+static attach_function *load_hooks(void)
+{
+    static const char from_shim[] = "/../../libgpuspan_opencl.so";
+    char path[GS_PATH_SIZE + sizeof from_shim];
+    gs_own_library_folder(path);
+    memcpy(path + strlen(path), from_shim, sizeof from_shim);
+    struct gs_library *hooks = gs_library_open(path, GS_LIBRARY_BIND_NOW);
+    void *attach = hooks ? gs_library_symbol(hooks, GS_ATTACH_NAME) : NULL;
+    if (!attach)
+        GS_WARN_ONCE("OpenCL is not traced through the shim: %s", gs_library_take_error());
+    return (attach_function *)attach;
+}
+
+static void put_hooks_in_front(const cl_icd_dispatch *hooks, cl_icd_dispatch *table)
+{
+#define FUNCTION(name, ...) table->name = hooks->name && table->name ? hooks->name : table->name;
+#include "opencl/shim/function_list.h"
+#undef FUNCTION
+}
+
+static void publish(void)
+{
+    static struct table functions;
+    functions = findings_of_thread->loader;
+    attach_function *attach = findings_of_thread->attach;
+    const cl_icd_dispatch *hooks = attach ? attach(&findings_of_thread->loader.dispatch) : NULL;
+    if (hooks)
+        put_hooks_in_front(hooks, &functions.dispatch);
+    atomic_store_explicit(&bound, &functions, memory_order_release);
+}
+
+/* Each thread that comes early does the search itself. Waiting for another's could deadlock: a
+ * caller in a library's constructor holds the dynamic linker's lock. */
+__attribute__((noinline)) static const struct table *bind_functions(const void *caller)
+{
+    /* A driver or a layer is calling OpenCL as it starts. */
+    if (findings_of_thread)
+        return &findings_of_thread->loader;
+
+    GS_KEEP_ERRNO;
+    struct findings findings = {0};
+    findings_of_thread = &findings;
+    struct gs_library *loader = gs_shim_open_loader(caller);
+    if (loader)
+        look_up_functions(loader, &findings.loader);
+    if (findings.loader.dispatch.clGetPlatformIDs && !gs_options_disabled()) {
+        /* This starts the loader's layers, so that the hooks know whether they are one. */
+        cl_uint platform_count;
+        findings.loader.dispatch.clGetPlatformIDs(0, NULL, &platform_count);
+        findings.attach = load_hooks();
+    }
+    static struct gs_once once = GS_ONCE_INIT;
+    gs_call_once(&once, publish);
+    findings_of_thread = NULL;
+    gs_library_take_error(); /* our failed look-ups are not the program's */
+    return atomic_load_explicit(&bound, memory_order_acquire);
+}
+
+/* Never returns NULL, but any function in the table may be. `caller` is in the calling code. */
+static inline const struct table *functions_for(const void *caller)
+{
+    return atomic_load_explicit(&bound, memory_order_acquire) ?: bind_functions(caller);
+}
 
 /* Parameters are numbered from the end, so that p1 is where an error code goes. */
 #define PARAMETERS_0() void
@@ -57,14 +161,14 @@ static cl_int find_no_platform(cl_uint *count)
 
 /* The headers declare some of these only under a macro, and their parameters under other names.
  * Hence the C name of our own, and the assertion that the types agree. */
-#define DEFINE_EXPORT(name, entry, failure, result, count, types)                          \
-    __attribute__((visibility("default")))                                                 \
-    result gs_##name(PARAMETERS_##count types) __asm__(#name);                             \
-    result gs_##name(PARAMETERS_##count types)                                             \
-    {                                                                                      \
-        __typeof__(&gs_##name) next =                                                      \
-            (__typeof__(&gs_##name))gs_shim_functions(__builtin_return_address(0))->entry; \
-        return next ? next(ARGUMENTS_##count) : FAIL_##failure;                            \
+#define DEFINE_EXPORT(name, entry, failure, result, count, types)                      \
+    __attribute__((visibility("default")))                                             \
+    result gs_##name(PARAMETERS_##count types) __asm__(#name);                         \
+    result gs_##name(PARAMETERS_##count types)                                         \
+    {                                                                                  \
+        __typeof__(&gs_##name) next =                                                  \
+            (__typeof__(&gs_##name))functions_for(__builtin_return_address(0))->entry; \
+        return next ? next(ARGUMENTS_##count) : FAIL_##failure;                        \
     }
 #define FUNCTION(name, version, ...)                                                       \
     DEFINE_EXPORT(name, dispatch.name, __VA_ARGS__)                                        \
