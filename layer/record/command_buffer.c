@@ -128,15 +128,6 @@ VKAPI_ATTR void VKAPI_CALL gs_hook_FreeCommandBuffers(VkDevice handle, VkCommand
     gs_device_of(handle)->next.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL gs_hook_ResetCommandBuffer(VkCommandBuffer handle,
-                                                          VkCommandBufferResetFlags flags)
-{
-    struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
-    if (buffer)
-        drop_list(buffer);
-    return gs_command_device(buffer, handle)->next.ResetCommandBuffer(handle, flags);
-}
-
 /* What is timed, and which shaders are bound. */
 
 /* Call this after any change to the state's losses or pass. */
@@ -470,23 +461,6 @@ static void begin_recording(struct gs_command_buffer *buffer, const VkCommandBuf
     update_timing(buffer);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL gs_hook_BeginCommandBuffer(VkCommandBuffer handle,
-                                                          const VkCommandBufferBeginInfo *info)
-{
-    struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
-    if (buffer)
-        begin_recording(buffer, info);
-    return gs_command_device(buffer, handle)->next.BeginCommandBuffer(handle, info);
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL gs_hook_EndCommandBuffer(VkCommandBuffer handle)
-{
-    struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
-    if (buffer)
-        interrupt_runs(buffer);
-    return gs_command_device(buffer, handle)->next.EndCommandBuffer(handle);
-}
-
 static void execute_secondary(struct gs_command_buffer *buffer, VkCommandBuffer handle,
                               const struct gs_command_buffer *secondary)
 {
@@ -529,6 +503,14 @@ VKAPI_ATTR void VKAPI_CALL gs_hook_CmdExecuteCommands(VkCommandBuffer handle, ui
         if (buffer)                                                      \
             (after);                                                     \
     }
+#define DEFINE_WITH_RESULT(name, before, parameters, arguments)          \
+    VKAPI_ATTR VkResult VKAPI_CALL gs_hook_##name parameters             \
+    {                                                                    \
+        struct gs_command_buffer *buffer = gs_command_buffer_of(handle); \
+        if (buffer)                                                      \
+            (before);                                                    \
+        return gs_command_device(buffer, handle)->next.name arguments;   \
+    }
 
 #define NOTHING (void)0
 #define DEFINE_BEFORE(name, before, parameters, arguments)                             \
@@ -542,6 +524,11 @@ VKAPI_ATTR void VKAPI_CALL gs_hook_CmdExecuteCommands(VkCommandBuffer handle, ui
     DEFINE_HOOK(name, interrupt_runs(buffer), end_pass(buffer), (VkCommandBuffer handle), (handle))
 
 // clang-format off
+DEFINE_WITH_RESULT(BeginCommandBuffer, begin_recording(buffer, info),
+                   (VkCommandBuffer handle, const VkCommandBufferBeginInfo *info), (handle, info))
+DEFINE_WITH_RESULT(EndCommandBuffer, interrupt_runs(buffer), (VkCommandBuffer handle), (handle))
+DEFINE_WITH_RESULT(ResetCommandBuffer, drop_list(buffer),
+                   (VkCommandBuffer handle, VkCommandBufferResetFlags flags), (handle, flags))
 GS_RUN_ENDS(DEFINE_RUN_END)
 DEFINE_BEFORE(CmdBindPipeline, bind_pipeline(buffer, point, pipeline),
               (VkPipelineBindPoint point, VkPipeline pipeline), (point, pipeline))

@@ -7,7 +7,7 @@
 #include <sys/queue.h>
 
 #include "layer/record/command_list.h"
-#include "layer/shaders/pipeline.h"
+#include "layer/shaders/shaders.h"
 
 enum gs_bind_point {
     GS_BIND_GRAPHICS,
