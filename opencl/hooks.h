@@ -144,4 +144,10 @@ GS_CL_HOOKS(GS_CL_DECLARE_HOOK)
 GS_CL_EXTENSIONS(GS_CL_DECLARE_EXTENSION)
 GS_CL_UNDISPATCHED_TRANSFERS(GS_CL_DECLARE_TRANSFER)
 
+/* The shim calls this to put the hooks in front of `loader`, in which a function may be NULL. It
+ * returns a table with NULL for each function that is not hooked. It returns NULL if a loader has
+ * taken the hooks as a layer already, and the shim must stand down. */
+__attribute__((visibility("default"))) const cl_icd_dispatch *
+gpuspan_opencl_attach(const cl_icd_dispatch *loader);
+
 #endif

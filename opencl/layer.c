@@ -5,7 +5,6 @@
 #include "base/order.h"
 #include "base/os/library.h"
 #include "base/text.h"
-#include "opencl/attach.h"
 #include "opencl/queue.h"
 
 #define EXPORT __attribute__((visibility("default")))

@@ -21,7 +21,7 @@ set(script_path ${CMAKE_CURRENT_BINARY_DIR}/libOpenCL.map)
 file(CONFIGURE OUTPUT ${script_path} CONTENT "${script}")
 
 set(place lib/gpuspan/opencl)
-add_library(gpuspan_opencl_shim SHARED exports.c loader.c)
+add_library(gpuspan_opencl_shim SHARED shim.c)
 target_link_libraries(gpuspan_opencl_shim PRIVATE gpuspan_opencl_headers gpuspan_core)
 # The search for the real loader needs the RUNPATH, in the build tree too.
 target_link_options(gpuspan_opencl_shim PRIVATE "LINKER:--version-script=${script_path}"

@@ -1,14 +1,107 @@
 /* The functions of libOpenCL.so.1. Each passes its call on to the hooks, or straight to the
- * program's own loader. The first call finds out which, and may block on the dynamic linker. */
-#include <CL/cl_icd.h>
+ * program's own loader. The first call finds both, and may block on the dynamic linker. */
+#include <stdio.h>
 #include <string.h>
 
 #include "base/log.h"
 #include "base/os/library_search.h"
+#include "base/os/loaded_objects.h"
 #include "base/os/thread.h"
 #include "model/options.h"
-#include "opencl/attach.h"
-#include "opencl/shim/loader.h"
+#include "opencl/hooks.h"
+
+/* We look this up in the hooks. A libOpenCL that has this text in it is a shim. */
+#define ATTACH_NAME "gpuspan_opencl_attach"
+#define STEM "libOpenCL"
+#define LINK_NAME STEM ".so"
+#define SONAME LINK_NAME ".1"
+
+/* An object of the process that may have asked for a loader. */
+struct user {
+    bool is_found;
+    char path[GS_PATH_SIZE];
+    char needed_loader[256]; /* This is empty if it links none. */
+};
+
+struct users {
+    const void *caller_address;
+    struct user caller;
+    /* This settled which file the loader's name stands for. It is the first object that needs the
+     * name, or that has it and is not this shim. */
+    struct user first;
+};
+
+/* Once the dynamic linker has found us under the link's name, it knows us by that name too, and a
+ * preloaded shim answers the program's dlopen of it before any RPATH is searched. */
+__attribute__((constructor)) static void claim_link_name(void)
+{
+    GS_KEEP_ERRNO;
+    gs_own_library_claim_name(LINK_NAME);
+}
+
+static void describe(struct user *user, const struct gs_loaded_object *object)
+{
+    user->is_found = true;
+    snprintf(user->path, sizeof user->path, "%s", gs_loaded_object_path(object));
+    snprintf(user->needed_loader, sizeof user->needed_loader, "%s",
+             gs_loaded_object_needed(object, STEM));
+}
+
+static bool is_usual_name(const char *name)
+{
+    return strcmp(name, SONAME) == 0 || strcmp(name, LINK_NAME) == 0;
+}
+
+static bool find_users(const struct gs_loaded_object *object, void *context)
+{
+    struct users *users = context;
+    if (gs_loaded_object_holds(object, (const void *)find_users))
+        return false;
+    if (gs_loaded_object_holds(object, users->caller_address))
+        describe(&users->caller, object);
+    if (!users->first.is_found && (is_usual_name(gs_loaded_object_needed(object, STEM)) ||
+                                   is_usual_name(gs_loaded_object_soname(object, STEM))))
+        describe(&users->first, object);
+    return false;
+}
+
+/* Returns NULL for a shim, and for a library of another architecture. */
+static struct gs_library *open_real_loader(const char *path)
+{
+    struct gs_mapped_file file;
+    bool is_real = gs_mapped_file_init(&file, path, false) &&
+                   !memmem(file.bytes, file.size, ATTACH_NAME, strlen(ATTACH_NAME));
+    gs_mapped_file_finish(&file);
+    return is_real ? gs_library_open(path, 0) : NULL;
+}
+
+/* Python wheels bundle a loader under a name such as libOpenCL-1a2b3c.so.1. */
+static struct gs_library *open_linked_loader(const struct user *user)
+{
+    struct gs_library *linked =
+        user->needed_loader[0] ? gs_library_open(user->needed_loader, GS_LIBRARY_IF_LOADED) : NULL;
+    return linked ? open_real_loader(gs_library_path(linked)) : NULL;
+}
+
+/* Finds the loader that the program would have had without us, or returns NULL. It stays open for
+ * good. `caller` is an address in the calling code. */
+static struct gs_library *open_loader(const void *caller)
+{
+    struct users users = {.caller_address = caller};
+    gs_visit_loaded_objects(find_users, &users);
+    const struct user *first = &users.first;
+    struct gs_library *loader = open_linked_loader(&users.caller);
+    if (!loader && first->is_found)
+        loader = first->needed_loader[0]
+                     ? gs_library_search(first->path, first->needed_loader, open_real_loader)
+                     : open_real_loader(first->path);
+    /* What is left is dlopen, which may have succeeded with the link's name only thanks to us. */
+    if (!loader && strcmp(basename(gs_library_path(gs_own_library())), LINK_NAME) == 0)
+        loader = gs_library_search(users.caller.path, LINK_NAME, open_real_loader);
+    if (!loader)
+        loader = gs_library_search(users.caller.path, SONAME, open_real_loader);
+    return loader ? loader : gs_library_search(users.caller.path, LINK_NAME, open_real_loader);
+}
 
 struct table {
     cl_icd_dispatch dispatch;
@@ -48,7 +141,7 @@ static attach_function *load_hooks(void)
     gs_own_library_folder(path);
     memcpy(path + strlen(path), from_shim, sizeof from_shim);
     struct gs_library *hooks = gs_library_open(path, GS_LIBRARY_BIND_NOW);
-    void *attach = hooks ? gs_library_symbol(hooks, GS_ATTACH_NAME) : NULL;
+    void *attach = hooks ? gs_library_symbol(hooks, ATTACH_NAME) : NULL;
     if (!attach)
         GS_WARN_ONCE("OpenCL is not traced through the shim: %s", gs_library_take_error());
     return (attach_function *)attach;
@@ -83,7 +176,7 @@ __attribute__((noinline)) static const struct table *bind_functions(const void *
     GS_KEEP_ERRNO;
     struct findings findings = {0};
     findings_of_thread = &findings;
-    struct gs_library *loader = gs_shim_open_loader(caller);
+    struct gs_library *loader = open_loader(caller);
     if (loader)
         look_up_functions(loader, &findings.loader);
     if (findings.loader.dispatch.clGetPlatformIDs && !gs_options_disabled()) {
@@ -153,22 +246,23 @@ static cl_int find_no_platform(cl_uint *count)
     return CL_PLATFORM_NOT_FOUND_KHR;
 }
 
-#define FAIL_STATUS CL_INVALID_OPERATION
-#define FAIL_OBJECT fail_to_create(p1)
-#define FAIL_PLATFORMS find_no_platform(p1)
-#define FAIL_ADDRESS NULL
-#define FAIL_NOTHING (void)0
+/* Each gives a result's type, and its value after a failure. */
+#define STATUS cl_int, CL_INVALID_OPERATION
+#define PLATFORMS cl_int, find_no_platform(p1)
+#define OBJECT(type) type, fail_to_create(p1)
+#define ADDRESS(type) type, NULL
+#define NOTHING void, (void)0
 
 /* The headers declare some of these only under a macro, and their parameters under other names.
  * Hence the C name of our own, and the assertion that the types agree. */
-#define DEFINE_EXPORT(name, entry, failure, result, count, types)                      \
+#define DEFINE_EXPORT(name, entry, result, failure, count, types)                      \
     __attribute__((visibility("default")))                                             \
     result gs_##name(PARAMETERS_##count types) __asm__(#name);                         \
     result gs_##name(PARAMETERS_##count types)                                         \
     {                                                                                  \
         __typeof__(&gs_##name) next =                                                  \
             (__typeof__(&gs_##name))functions_for(__builtin_return_address(0))->entry; \
-        return next ? next(ARGUMENTS_##count) : FAIL_##failure;                        \
+        return next ? next(ARGUMENTS_##count) : (failure);                             \
     }
 #define FUNCTION(name, version, ...)                                                       \
     DEFINE_EXPORT(name, dispatch.name, __VA_ARGS__)                                        \
