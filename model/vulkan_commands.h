@@ -16,6 +16,7 @@
 #define GS_DRAW(X, name, ...) X(name, GS_CATEGORY_GPU_DRAW, GS_BIND_GRAPHICS, __VA_ARGS__)
 #define GS_DISPATCH(X, name, bind, ...) X(name, GS_CATEGORY_GPU_DISPATCH, GS_BIND_##bind, __VA_ARGS__)
 #define GS_COPY(X, name, ...) X(name, GS_CATEGORY_GPU_COPY, GS_BIND_NONE, __VA_ARGS__)
+#define GS_COPY_WITH_KHR(X, name, ...) GS_COPY(X, name, __VA_ARGS__) GS_COPY(X, name##KHR, __VA_ARGS__)
 
 #define GS_NO_SIZES (NULL), (GS_NONE)
 #define GS_GROUP_SIZES ("groups_x", "groups_y", "groups_z"), (x, y, z)
@@ -146,8 +147,7 @@
     GS_COPY(X, CmdCopyBuffer, ("bytes"), (GS_SUM(regions, count, size)), \
         (VkBuffer from, VkBuffer to, uint32_t count, const VkBufferCopy *regions), \
         (from, to, count, regions)) \
-    GS_COPY(X, CmdCopyBuffer2, GS_BUFFER_REGIONS_2) \
-    GS_COPY(X, CmdCopyBuffer2KHR, GS_BUFFER_REGIONS_2) \
+    GS_COPY_WITH_KHR(X, CmdCopyBuffer2, GS_BUFFER_REGIONS_2) \
     GS_COPY(X, CmdUpdateBuffer, ("bytes"), (size), \
         (VkBuffer to, VkDeviceSize offset, VkDeviceSize size, const void *data), \
         (to, offset, size, data)) \
@@ -155,27 +155,22 @@
         (VkBuffer to, VkDeviceSize offset, VkDeviceSize size, uint32_t word), \
         (to, offset, size, word)) \
     GS_COPY(X, CmdCopyImage, GS_IMAGE_TO_IMAGE) \
-    GS_COPY(X, CmdCopyImage2, GS_REGIONS_IN(VkCopyImageInfo2)) \
-    GS_COPY(X, CmdCopyImage2KHR, GS_REGIONS_IN(VkCopyImageInfo2)) \
+    GS_COPY_WITH_KHR(X, CmdCopyImage2, GS_REGIONS_IN(VkCopyImageInfo2)) \
     GS_COPY(X, CmdCopyBufferToImage, ("regions"), (count), \
         (VkBuffer from, VkImage to, VkImageLayout layout, uint32_t count, const void *regions), \
         (from, to, layout, count, regions)) \
-    GS_COPY(X, CmdCopyBufferToImage2, GS_REGIONS_IN(VkCopyBufferToImageInfo2)) \
-    GS_COPY(X, CmdCopyBufferToImage2KHR, GS_REGIONS_IN(VkCopyBufferToImageInfo2)) \
+    GS_COPY_WITH_KHR(X, CmdCopyBufferToImage2, GS_REGIONS_IN(VkCopyBufferToImageInfo2)) \
     GS_COPY(X, CmdCopyImageToBuffer, ("regions"), (count), \
         (VkImage from, VkImageLayout layout, VkBuffer to, uint32_t count, const void *regions), \
         (from, layout, to, count, regions)) \
-    GS_COPY(X, CmdCopyImageToBuffer2, GS_REGIONS_IN(VkCopyImageToBufferInfo2)) \
-    GS_COPY(X, CmdCopyImageToBuffer2KHR, GS_REGIONS_IN(VkCopyImageToBufferInfo2)) \
+    GS_COPY_WITH_KHR(X, CmdCopyImageToBuffer2, GS_REGIONS_IN(VkCopyImageToBufferInfo2)) \
     GS_COPY(X, CmdBlitImage, ("regions"), (count), \
         (VkImage from, VkImageLayout from_layout, VkImage to, VkImageLayout to_layout, \
          uint32_t count, const void *regions, VkFilter filter), \
         (from, from_layout, to, to_layout, count, regions, filter)) \
-    GS_COPY(X, CmdBlitImage2, GS_REGIONS_IN(VkBlitImageInfo2)) \
-    GS_COPY(X, CmdBlitImage2KHR, GS_REGIONS_IN(VkBlitImageInfo2)) \
+    GS_COPY_WITH_KHR(X, CmdBlitImage2, GS_REGIONS_IN(VkBlitImageInfo2)) \
     GS_COPY(X, CmdResolveImage, GS_IMAGE_TO_IMAGE) \
-    GS_COPY(X, CmdResolveImage2, GS_REGIONS_IN(VkResolveImageInfo2)) \
-    GS_COPY(X, CmdResolveImage2KHR, GS_REGIONS_IN(VkResolveImageInfo2)) \
+    GS_COPY_WITH_KHR(X, CmdResolveImage2, GS_REGIONS_IN(VkResolveImageInfo2)) \
     GS_COPY(X, CmdClearColorImage, GS_CLEAR_IMAGE) \
     GS_COPY(X, CmdClearDepthStencilImage, GS_CLEAR_IMAGE) \
     GS_COPY(X, CmdClearAttachments, ("regions"), (count), \
