@@ -15,7 +15,8 @@
 #define SHADER_CACHE_BITS 12
 #define SHADER_CACHE_PROBES 8
 #define CACHED_ANNOTATION_BYTES 48
-#define MAX_REPEATED_ARGS 6
+/* A CUDA kernel has the most. */
+#define MAX_REPEATED_ARGS 9
 
 /* A text that has been written, with its iid in each table. */
 struct text {
@@ -624,7 +625,7 @@ GS_ALWAYS_INLINE uint8_t *stamp(uint8_t *restrict packet,
     return end;
 }
 
-/* Returns NULL unless their names and types are those of the last action. */
+/* Returns NULL unless they have the names of the last action's, and none is a text. */
 GS_ALWAYS_INLINE uint8_t *put_repeated_args(uint8_t *restrict at,
                                             const struct gs_arg *restrict args,
                                             const struct last_action *restrict last)
@@ -632,11 +633,13 @@ GS_ALWAYS_INLINE uint8_t *put_repeated_args(uint8_t *restrict at,
     for (size_t i = 0, count = last->arg_count; i < count; i++) {
         uint64_t value = args[i].as_uint;
         uint32_t iid = last->arg_iids[i];
-        if (RARELY(args[i].name != last->arg_names[i] || args[i].type != GS_ARG_UINT))
+        bool is_uint = args[i].type == GS_ARG_UINT;
+        if (RARELY(args[i].name != last->arg_names[i] || (!is_uint && args[i].type == GS_ARG_TEXT)))
             return NULL;
         uint8_t *annotation = gs_pb_open(at, GS_PF_EVENT_ANNOTATION);
-        at = gs_pb_uint(gs_pb_uint(annotation, GS_PF_ANNOTATION_NAME_IID, iid),
-                        GS_PF_ANNOTATION_UINT, value);
+        at = gs_pb_uint(annotation, GS_PF_ANNOTATION_NAME_IID, iid);
+        at = RARELY(!is_uint) ? put_number(at, &args[i])
+                              : gs_pb_uint(at, GS_PF_ANNOTATION_UINT, value);
         annotation[-1] = (uint8_t)(at - annotation);
     }
     return at;

@@ -251,7 +251,11 @@ static void static_names_change_no_byte(void **state)
     struct files *with_static = open_files();
     struct gs_random random = {5};
     struct gs_shader shader = {.hash_of = "spirv", .stage_mask = 1};
-    struct gs_arg args[2] = {GS_UINT_ARG("a", 0), GS_UINT_ARG("b", 0)};
+    const struct gs_arg others[] = {GS_INT_ARG("a", -1), GS_BOOL_ARG("a", true),
+                                    GS_DOUBLE_ARG("a", 0.5), GS_TEXT_ARG("a", "b")};
+    struct gs_arg args[10];
+    for (size_t i = 0; i < GS_COUNT_OF(args); i++)
+        args[i] = GS_UINT_ARG("a", i);
     struct gs_event span = {.category = GS_CATEGORY_GPU_DRAW, .track = &queue, .args = args};
     uint64_t busy_until_ns = 0;
     for (int i = 0; i < 100000; i++) {
@@ -259,13 +263,13 @@ static void static_names_change_no_byte(void **state)
         uint64_t pick = gs_random_next(&random);
         shader.hash = shader.stage_hashes[0] = pick % 300;
         args[0].as_uint = pick >> pick % 64;
-        args[1].type = change == 0 ? GS_ARG_INT : GS_ARG_UINT;
+        args[1] = change == 0 ? others[pick % 4] : GS_UINT_ARG("a", 0);
         args[1].name = texts[change == 1];
         span.name = texts[change == 2 ? pick % 4 : 0];
         span.shader = change == 3 ? NULL : &shader;
         span.track = change == 4 ? &other : &queue;
         span.category = change == 5 ? GS_CATEGORY_GPU_DRAW + pick % 6 : GS_CATEGORY_GPU_DRAW;
-        span.arg_count = 2 - (change == 6);
+        span.arg_count = 2 + i / 1000 % 9 - (change == 6);
         span.flow_in = change == 7;
         span.flow_out = change == 8;
         span.start_ns += pick % (change == 16 ? 100000000 : 1000);
