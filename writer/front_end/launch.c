@@ -1,26 +1,26 @@
 #include "writer/front_end/launch.h"
 
+static const struct gs_event blank = {.has_static_names = true,
+                                      .work = {GS_WORK_MEMBERS(GS_WORK_NONE, GS_WORK_SKIP)}};
+
 struct gs_event *gs_span_group_add(struct gs_span_group *group, const struct gs_track *queue,
                                    enum gs_category category, const struct gs_launch_info *launch)
 {
     if (group->count == GS_WRITE_GROUP_SIZE)
         gs_span_group_write(group);
-    group->spans[group->count] = (struct gs_event){
-        .category = category,
-        .track = queue,
-        .name = gs_shader_name_or(launch->shader, launch->call),
-        .has_static_names = true,
-        .shader = gs_shader_of(launch->shader),
-        .work = {.frame = launch->frame,
-                 .submit = launch->submit,
-                 .ordinal = GS_NONE,
-                 .self_ns = GS_NONE,
-                 .command = launch->call,
-                 .labels = launch->labels,
-                 .zone = launch->zone},
-        .args = group->args[group->count],
-    };
-    return &group->spans[group->count++];
+    struct gs_event *span = &group->spans[group->count];
+    *span = blank;
+    span->category = category;
+    span->track = queue;
+    span->name = gs_shader_name_or(launch->shader, launch->call);
+    span->shader = gs_shader_of(launch->shader);
+    span->work.frame = launch->frame;
+    span->work.submit = launch->submit;
+    span->work.command = launch->call;
+    span->work.labels = launch->labels;
+    span->work.zone = launch->zone;
+    span->args = group->args[group->count++];
+    return span;
 }
 
 void gs_span_group_write(struct gs_span_group *group)
