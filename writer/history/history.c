@@ -1,14 +1,19 @@
 /* Events wait in two queues, in order of arrival. `held` has those that nobody has asked for yet.
  * A write adds a requested range and moves them all to `due`, which polls work through. Either way
- * an event leaves through write_or_discard, which writes it only if it lies in such a range. */
+ * an event leaves through write_or_discard, which writes it only if it lies in such a range.
+ *
+ * The horizon is how far back the history reaches, and only ever moves forward. A range is a part
+ * of the run that was requested for the file, whose events are written whenever they arrive. */
 #include "writer/history/history.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/order.h"
+#include "model/event_args.h"
 #include "model/format/lanes.h"
-#include "writer/history/horizon.h"
+#include "writer/history/packing.h"
 
 /* A poll's share of a write: less than the output can queue, so that it need not be waited for. */
 #define SLICE_BYTES (512 << 10)
@@ -16,6 +21,261 @@
 
 /* gpuspan.history has `let_go` first, to be filled in once the write is done. */
 #define LET_GO_ARG 0
+
+/* A program may give its own span any frame. One so far ahead must not hold its block for good. */
+#define MAX_FRAMES_AHEAD 65536
+/* Ranges start at least two frames apart, and no event is more than 1,024 frames late. */
+#define MAX_RANGES 512
+
+/* Where an event stands in the run. */
+struct moment {
+    uint64_t frame; /* or GS_NONE */
+    uint64_t start_ns;
+    uint64_t end_ns;
+    bool is_frame_span;
+};
+
+/* Both ends are included. The times decide only where the range or the event has no frames. */
+struct range {
+    bool has_frames;
+    uint64_t first_frame;
+    uint64_t last_frame;
+    uint64_t first_ns;
+    uint64_t last_ns;
+};
+
+struct ranges {
+    size_t count;
+    struct range items[MAX_RANGES];
+};
+
+struct ended_frame {
+    uint64_t frame;
+    uint64_t end_ns;
+};
+
+struct horizon {
+    struct gs_history_length length;
+    uint64_t first_whole_frame;
+    uint64_t first_ns;
+    uint64_t frame_under_way; /* 0 until a frame has ended */
+    uint64_t newest_frame;    /* a thread's events may arrive before the frames that they follow */
+    uint64_t earliest_ns;
+    uint64_t latest_ns;
+    /* This leaves out ends, since that of a zone around main would age out all before it. */
+    uint64_t latest_activity_ns;
+    GS_ARRAY(struct ended_frame) ended; /* those from `oldest` on are kept */
+    size_t oldest;
+};
+
+static bool horizon_has_frames(const struct horizon *horizon)
+{
+    return horizon->frame_under_way > 0;
+}
+
+/* The most bytes that its frames need: half of `ended` may be stale, and it grows by doubling. */
+static size_t horizon_size(const struct horizon *horizon)
+{
+    return 4 * (horizon->ended.count - horizon->oldest) * sizeof *horizon->ended.items;
+}
+
+static uint64_t frame_of(const struct gs_event *event)
+{
+    if (gs_event_has_work(event))
+        return event->work.frame;
+    /* On any other kind, an argument of that name is the program's own. */
+    if (event->kind != GS_EVENT_SPAN && event->kind != GS_EVENT_BEGIN &&
+        event->kind != GS_EVENT_ASYNC_BEGIN)
+        return GS_NONE;
+    return gs_arg_number(event, "frame");
+}
+
+static struct moment moment_of(const struct gs_event *event)
+{
+    uint64_t frame = frame_of(event);
+    return (struct moment){
+        .frame = frame,
+        .start_ns = event->start_ns,
+        .end_ns = event->kind == GS_EVENT_SPAN ? event->end_ns : event->start_ns,
+        .is_frame_span = gs_is_frame_span(event) && frame != GS_NONE,
+    };
+}
+
+static bool touch(const struct range *earlier, const struct range *later)
+{
+    if (earlier->has_frames != later->has_frames)
+        return false;
+    return later->has_frames ? later->first_frame <= earlier->last_frame + 1
+                             : later->first_ns <= earlier->last_ns;
+}
+
+/* It must start no earlier than those before it. If there is no room, the oldest is forgotten. */
+static void ranges_add(struct ranges *ranges, struct range range)
+{
+    struct range *items = ranges->items;
+    if (ranges->count && touch(&items[ranges->count - 1], &range)) {
+        ranges->count--;
+        range.first_frame = items[ranges->count].first_frame;
+        range.first_ns = items[ranges->count].first_ns;
+    }
+    if (ranges->count == MAX_RANGES)
+        memmove(items, items + 1, --ranges->count * sizeof *items);
+    items[ranges->count++] = range;
+}
+
+/* Gives the latest range its end in time, if this frame is its last. */
+static void ranges_end_frame(struct ranges *ranges, uint64_t frame, uint64_t end_ns)
+{
+    if (!ranges->count)
+        return;
+    struct range *latest = &ranges->items[ranges->count - 1];
+    if (latest->has_frames && (frame == latest->last_frame ||
+                               (frame > latest->last_frame && latest->last_ns == UINT64_MAX)))
+        latest->last_ns = end_ns;
+}
+
+static bool ranges_contain(const struct ranges *ranges, const struct moment *moment)
+{
+    for (size_t i = ranges->count; i-- > 0;) {
+        const struct range *range = &ranges->items[i];
+        if (range->has_frames && moment->frame != GS_NONE) {
+            if (moment->frame >= range->first_frame)
+                return moment->frame <= range->last_frame;
+        } else if (moment->start_ns > range->last_ns || moment->is_frame_span) {
+            return false;
+        } else if (moment->end_ns >= range->first_ns) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void cut_in_frame_0(struct horizon *horizon, uint64_t first_ns)
+{
+    horizon->first_ns = gs_max(horizon->first_ns, first_ns);
+    horizon->first_whole_frame = gs_max(horizon->first_whole_frame, 1);
+}
+
+/* Moves up to what `length` allows. */
+static void horizon_advance(struct horizon *horizon)
+{
+    uint64_t cut_ns = 0;
+    if (horizon->length.duration_ns)
+        cut_ns = gs_saturating_sub(gs_min(horizon->latest_activity_ns, gs_now_ns()),
+                                   horizon->length.duration_ns);
+    if (!horizon_has_frames(horizon) && cut_ns > horizon->earliest_ns)
+        cut_in_frame_0(horizon, cut_ns);
+
+    for (; horizon->oldest < horizon->ended.count; horizon->oldest++) {
+        struct ended_frame oldest = horizon->ended.items[horizon->oldest];
+        bool is_too_old = horizon->length.frames
+                              ? horizon->ended.count - horizon->oldest > horizon->length.frames
+                              : oldest.end_ns <= cut_ns;
+        if (!is_too_old && oldest.frame >= horizon->first_whole_frame)
+            break;
+        horizon->first_whole_frame = gs_max(horizon->first_whole_frame, oldest.frame + 1);
+        horizon->first_ns = gs_max(horizon->first_ns, oldest.end_ns);
+    }
+}
+
+static void end_frame(struct horizon *horizon, struct ended_frame ended)
+{
+    horizon->frame_under_way = gs_max(horizon->frame_under_way, ended.frame + 1);
+    horizon->newest_frame = gs_max(horizon->newest_frame, ended.frame + 1);
+    if (horizon->oldest && horizon->oldest >= horizon->ended.count / 2) {
+        GS_ARRAY_REMOVE_FIRST(&horizon->ended, horizon->oldest);
+        horizon->oldest = 0;
+    }
+    /* Without the memory, this frame goes when the next one does. */
+    (void)GS_ARRAY_APPEND(&horizon->ended, ended);
+    horizon_advance(horizon);
+}
+
+/* Call it for each event. */
+static void horizon_see(struct horizon *horizon, const struct gs_event *event,
+                        const struct moment *moment)
+{
+    if (!horizon->latest_ns || moment->start_ns < horizon->earliest_ns)
+        horizon->earliest_ns = moment->start_ns;
+    horizon->latest_ns = gs_max(horizon->latest_ns, moment->end_ns);
+    if (event->kind != GS_EVENT_END && event->kind != GS_EVENT_ASYNC_END)
+        horizon->latest_activity_ns = gs_max(horizon->latest_activity_ns, moment->end_ns);
+    if (moment->is_frame_span)
+        end_frame(horizon, (struct ended_frame){moment->frame, moment->end_ns});
+    else if (event->track->kind == GS_TRACK_THREAD && moment->frame != GS_NONE)
+        horizon->newest_frame = gs_max(horizon->newest_frame, moment->frame);
+}
+
+/* Extends the frames and times that a block covers, after an event was put there. */
+static void horizon_mark(const struct horizon *horizon, struct gs_block *block,
+                         const struct moment *moment)
+{
+    block->last_ns = gs_max(block->last_ns, moment->end_ns);
+    if (moment->frame <= horizon->newest_frame + MAX_FRAMES_AHEAD)
+        block->frames_end = gs_max(block->frames_end, moment->frame + 1);
+    else
+        block->last_frameless_ns = gs_max(block->last_frameless_ns, moment->end_ns);
+}
+
+/* A program's own span may lie in the future. */
+static uint64_t latest_ns(const struct horizon *horizon)
+{
+    return gs_min(horizon->latest_ns, gs_now_ns());
+}
+
+/* Moves past all that is in the block, and past the frames that are no longer whole without it. */
+static void horizon_pass(struct horizon *horizon, const struct gs_block *block)
+{
+    if (!horizon_has_frames(horizon)) {
+        cut_in_frame_0(horizon, gs_min(block->last_ns, latest_ns(horizon)));
+        return;
+    }
+    horizon->first_whole_frame =
+        gs_max(horizon->first_whole_frame, gs_min(block->frames_end, horizon->newest_frame + 1));
+    horizon_advance(horizon);
+    /* A frame needs its instants and counters too. */
+    while (horizon->first_ns <= block->last_frameless_ns &&
+           horizon->oldest < horizon->ended.count) {
+        horizon->first_whole_frame = horizon->ended.items[horizon->oldest].frame + 1;
+        horizon_advance(horizon);
+    }
+}
+
+/* Moves up to the frame under way; with no frames, it moves past all that it has seen. */
+static void horizon_clear(struct horizon *horizon)
+{
+    if (horizon_has_frames(horizon))
+        horizon->first_whole_frame = gs_max(horizon->first_whole_frame, horizon->frame_under_way);
+    else if (horizon->latest_ns)
+        cut_in_frame_0(horizon, latest_ns(horizon) + 1);
+    horizon_advance(horizon);
+}
+
+/* What is left of the frame under way is better than nothing. */
+static uint64_t first_frame(const struct horizon *horizon)
+{
+    return gs_min(horizon->first_whole_frame, horizon->frame_under_way);
+}
+
+static bool horizon_has_passed(const struct horizon *horizon, const struct gs_block *block)
+{
+    if (!horizon_has_frames(horizon))
+        return block->last_ns < horizon->first_ns;
+    return block->frames_end <= first_frame(horizon) &&
+           block->last_frameless_ns < horizon->first_ns;
+}
+
+/* Returns the range from the horizon to the frame under way, and to the latest event. */
+static struct range horizon_range(const struct horizon *horizon)
+{
+    return (struct range){
+        .has_frames = horizon_has_frames(horizon),
+        .first_frame = first_frame(horizon),
+        .last_frame = horizon->newest_frame,
+        .first_ns = horizon->first_ns,
+        .last_ns = latest_ns(horizon),
+    };
+}
 
 /* An end must go where its begin went, so each track remembers which of its begins were written. */
 struct track_state {
@@ -34,8 +294,8 @@ enum fate {
 struct gs_history {
     const struct gs_options *options;
     struct gs_stream *stream;
-    struct gs_horizon horizon;
-    struct gs_history_ranges requested;
+    struct horizon horizon;
+    struct ranges requested;
     GS_ARRAY(struct track_state) tracks;
     struct gs_path_info trigger; /* as last seen; zeros if it was not there */
 
@@ -156,8 +416,8 @@ static enum fate decide_async(struct track_state *track, const struct gs_event *
 
 static void write_or_discard(struct gs_history *history, const struct gs_event *event)
 {
-    struct gs_moment moment = gs_moment_of(event);
-    bool is_wanted = gs_history_ranges_contain(&history->requested, &moment);
+    struct moment moment = moment_of(event);
+    bool is_wanted = ranges_contain(&history->requested, &moment);
     enum fate fate = is_wanted ? WRITTEN : DISCARDED;
     struct track_state *track = &history->tracks.items[event->track->index];
     if (gs_event_is_async(event))
@@ -222,15 +482,15 @@ static void discard_block(struct gs_history *history)
 
 static void discard_old_blocks(struct gs_history *history)
 {
-    gs_horizon_advance(&history->horizon);
+    horizon_advance(&history->horizon);
     while (!history->due.first && history->held.first &&
-           gs_horizon_has_passed(&history->horizon, history->held.first))
+           horizon_has_passed(&history->horizon, history->held.first))
         discard_block(history);
 }
 
 static size_t size_of(const struct gs_history *history)
 {
-    return history->held.size + history->due.size + gs_horizon_size(&history->horizon);
+    return history->held.size + history->due.size + horizon_size(&history->horizon);
 }
 
 static void shrink_to(struct gs_history *history, size_t size)
@@ -240,7 +500,7 @@ static void shrink_to(struct gs_history *history, size_t size)
         continue;
     discard_old_blocks(history);
     while (size_of(history) > size && history->held.first) {
-        gs_horizon_pass(&history->horizon, history->held.first);
+        horizon_pass(&history->horizon, history->held.first);
         history->capped_at_ns = history->horizon.first_ns;
         history->capped_at_frame = history->horizon.first_whole_frame;
         discard_block(history);
@@ -249,16 +509,16 @@ static void shrink_to(struct gs_history *history, size_t size)
 
 static bool is_shortened(const struct gs_history *history)
 {
-    const struct gs_horizon *horizon = &history->horizon;
+    const struct horizon *horizon = &history->horizon;
     if (history->capped_at_ns == GS_NONE)
         return false;
-    return gs_horizon_has_frames(horizon) ? history->capped_at_frame == horizon->first_whole_frame
-                                          : history->capped_at_ns == horizon->first_ns;
+    return horizon_has_frames(horizon) ? history->capped_at_frame == horizon->first_whole_frame
+                                       : history->capped_at_ns == horizon->first_ns;
 }
 
 static bool lacks_frames(const struct gs_history *history)
 {
-    return history->horizon.length.frames && !gs_horizon_has_frames(&history->horizon);
+    return history->horizon.length.frames && !horizon_has_frames(&history->horizon);
 }
 
 /* Writes a notice, and returns true, if the user gets something other than was asked for. */
@@ -282,15 +542,15 @@ static bool explain_shortfall(struct gs_history *history)
 
 /* docs/trace-format.md lists its arguments. `slow_frame` is NULL unless the cause is a hitch. */
 static void queue_history_record(struct gs_history *history, enum gs_history_cause cause,
-                                 const struct gs_moment *slow_frame)
+                                 const struct moment *slow_frame)
 {
     static const char *const cause_names[] = {
         [GS_HISTORY_END] = "end",     [GS_HISTORY_DEVICE_LOSS] = "device_loss",
         [GS_HISTORY_CALL] = "call",   [GS_HISTORY_TRIGGER] = "trigger",
         [GS_HISTORY_HITCH] = "hitch",
     };
-    const struct gs_horizon *horizon = &history->horizon;
-    struct gs_history_range range = gs_horizon_range(horizon);
+    const struct horizon *horizon = &history->horizon;
+    struct range range = horizon_range(horizon);
     uint64_t start_ns = range.first_ns ? range.first_ns : horizon->earliest_ns;
     struct gs_arg args[GS_EVENT_MAX_ARGS];
     struct gs_arg *arg = &args[LET_GO_ARG];
@@ -316,16 +576,16 @@ static void queue_history_record(struct gs_history *history, enum gs_history_cau
 }
 
 static void start_write(struct gs_history *history, enum gs_history_cause cause,
-                        const struct gs_moment *slow_frame)
+                        const struct moment *slow_frame)
 {
     if (history->has_ended)
         return;
     history->has_ended = cause == GS_HISTORY_END;
     discard_old_blocks(history);
-    if (history->requested.count == GS_MAX_RANGES)
+    if (history->requested.count == MAX_RANGES)
         process_all_due(history);
 
-    struct gs_history_range range = gs_horizon_range(&history->horizon);
+    struct range range = horizon_range(&history->horizon);
     /* The frame under way is written to its end. Under --frame-zone there may be none, and
      * --every may skip it. */
     if (history->has_ended || (range.has_frames && !history->options->frame_zone[0] &&
@@ -333,11 +593,10 @@ static void start_write(struct gs_history *history, enum gs_history_cause cause,
         range.last_ns = UINT64_MAX;
     if (history->has_ended)
         range.last_frame = UINT64_MAX;
-    gs_history_ranges_add(&history->requested, range);
+    ranges_add(&history->requested, range);
     gs_packed_move(&history->due, &history->held);
 
-    if (history->has_ended && history->options->hitch_ns &&
-        !gs_horizon_has_frames(&history->horizon))
+    if (history->has_ended && history->options->hitch_ns && !horizon_has_frames(&history->horizon))
         write_notice(history,
                      "--hitch had nothing to time, since the program had no frames; give it "
                      "frame marks or --frame-zone");
@@ -348,30 +607,29 @@ static void start_write(struct gs_history *history, enum gs_history_cause cause,
 
 /* A begin, step or end must not overtake what its track has in `held`. */
 static bool is_due(const struct gs_history *history, const struct track_state *track,
-                   const struct gs_event *event, const struct gs_moment *moment)
+                   const struct gs_event *event, const struct moment *moment)
 {
     const struct gs_block *oldest = history->held.first;
     if (is_paired(event) && oldest && track->held_in_block >= oldest->serial)
         return false;
     bool is_begin = event->kind == GS_EVENT_BEGIN || event->kind == GS_EVENT_ASYNC_BEGIN;
-    return (is_paired(event) && !is_begin) ||
-           gs_history_ranges_contain(&history->requested, moment);
+    return (is_paired(event) && !is_begin) || ranges_contain(&history->requested, moment);
 }
 
 static bool hold(struct gs_history *history, struct track_state *track,
-                 const struct gs_event *event, const struct gs_moment *moment)
+                 const struct gs_event *event, const struct moment *moment)
 {
     struct gs_block *block = gs_packed_push(&history->held, event);
     if (!block)
         return false;
-    gs_horizon_mark(&history->horizon, block, moment);
+    horizon_mark(&history->horizon, block, moment);
     block->has_pairs |= is_paired(event);
     track->held_in_block = block->serial;
     return true;
 }
 
 static void store(struct gs_history *history, struct track_state *track,
-                  const struct gs_event *event, const struct gs_moment *moment)
+                  const struct gs_event *event, const struct moment *moment)
 {
     size_t size_before = size_of(history);
     if (is_due(history, track, event, moment)) {
@@ -389,7 +647,7 @@ static void store(struct gs_history *history, struct track_state *track,
 }
 
 /* Frame 0 holds the program's start-up. */
-static bool is_hitch(const struct gs_history *history, const struct gs_moment *frame)
+static bool is_hitch(const struct gs_history *history, const struct moment *frame)
 {
     return history->options->hitch_ns && frame->frame > 0 &&
            frame->end_ns - frame->start_ns > history->options->hitch_ns;
@@ -407,20 +665,20 @@ void gs_history_take(struct gs_history *history, const struct gs_event *event)
             return;
         }
     }
-    struct gs_moment moment = gs_moment_of(event);
+    struct moment moment = moment_of(event);
     history->arrived_since_poll++;
-    gs_horizon_see(&history->horizon, event, &moment);
+    horizon_see(&history->horizon, event, &moment);
     store(history, &history->tracks.items[event->track->index], event, &moment);
     if (!moment.is_frame_span)
         return;
-    gs_history_ranges_end_frame(&history->requested, moment.frame, moment.end_ns);
+    ranges_end_frame(&history->requested, moment.frame, moment.end_ns);
     if (is_hitch(history, &moment))
         start_write(history, GS_HISTORY_HITCH, &moment);
 }
 
 void gs_history_take_skipped_frame(struct gs_history *history, const struct gs_event *span)
 {
-    struct gs_moment moment = gs_moment_of(span);
+    struct moment moment = moment_of(span);
     if (history->has_ended || !is_hitch(history, &moment))
         return;
     if (!history->has_logged_skipped_hitch)
@@ -470,6 +728,6 @@ void gs_history_keep(struct gs_history *history, uint32_t frames)
 
 void gs_history_clear(struct gs_history *history)
 {
-    gs_horizon_clear(&history->horizon);
+    horizon_clear(&history->horizon);
     discard_old_blocks(history);
 }
