@@ -1,8 +1,353 @@
 #include "writer/output/stream.h"
 
+#include <stdio.h>
+
 #include "base/log.h"
+#include "model/output_path.h"
 
 #define BATCH_BYTES (192 << 10)
+/* The thread ends when it has nothing to do, so that it can't keep a finished program alive. */
+#define IDLE_NS (200 * GS_NS_PER_MS)
+/* A batch that is written in this time counts as quick. That is about 10 MB/s. */
+#define QUICK_NS (20 * GS_NS_PER_MS)
+#define MAX_YIELDS 4
+/* A yield that takes this long gave the core to a third thread. None is tried for CROWDED_FACTOR
+ * times as long, so that such yields take a small share of the program's time. */
+#define CROWDED_NS (500 * GS_NS_PER_US)
+#define CROWDED_FACTOR 20
+/* This limits one write in a program that keeps closing our descriptor. */
+#define MAX_REOPENINGS 4
+
+static void free_batch(struct gs_output_batch *batch)
+{
+    gs_bytes_finish(&batch->bytes);
+    GS_ARRAY_FINISH(&batch->event_ends);
+    gs_bytes_finish(&batch->tail);
+}
+
+static bool create_file(struct gs_trace_file *file, const char *path)
+{
+    (void)snprintf(file->path, sizeof file->path, "%s", path);
+    file->creation_error = gs_output_path_create(&file->handle, file->path);
+    if (!file->creation_error)
+        gs_path_make_absolute(file->path);
+    return !file->creation_error;
+}
+
+/* Programs close descriptors that they don't know, and the number may be one of theirs by now.
+ * A removed file is given up, since nobody can read it and it would go on filling the disk. */
+static int check_descriptor(struct gs_trace_file *file)
+{
+    if (file->creation_error || file->is_gone)
+        return file->is_gone ? ENOENT : file->creation_error;
+    int error = gs_file_revalidate(&file->handle, file->path);
+    file->is_gone = error == ENOENT;
+    return error;
+}
+
+/* Returns 0 if a call that failed with this error should be made again. */
+static int recover(struct gs_trace_file *file, int error, int *reopenings)
+{
+    if (error == EBADF && ++*reopenings <= MAX_REOPENINGS)
+        return check_descriptor(file);
+    return error == EINTR ? 0 : error;
+}
+
+/* Returns 0 or an errno, and how much was written in *done. */
+static int write_at_end(struct gs_trace_file *file, const struct gs_bytes *bytes, size_t *done)
+{
+    int error = 0;
+    int reopenings = 0;
+    for (*done = 0; *done < bytes->count && !error;) {
+        error = gs_file_write_at(&file->handle, (uint64_t)file->end.offset + *done,
+                                 bytes->items + *done, bytes->count - *done, done);
+        error = recover(file, error, &reopenings);
+    }
+    if (file->tail_size < (int64_t)*done)
+        file->tail_size = (int64_t)*done;
+    return error;
+}
+
+static int cut_tail(struct gs_trace_file *file, int64_t tail_size)
+{
+    int error = 0;
+    int reopenings = 0;
+    while (!error && file->tail_size > tail_size &&
+           (error = gs_file_truncate(&file->handle, (uint64_t)(file->end.offset + tail_size))))
+        error = recover(file, error, &reopenings);
+    if (!error)
+        file->tail_size = tail_size;
+    return error;
+}
+
+/* All that the file holds after `mark` counts as its tail. */
+static void move_end(struct gs_trace_file *file, struct gs_file_mark mark)
+{
+    file->tail_size += file->end.offset - mark.offset;
+    file->end = mark;
+}
+
+/* Call it once `done` bytes of the batch are written after the file's end. */
+static void advance_rollback(struct gs_trace_file *file, const struct gs_output_batch *batch,
+                             size_t done)
+{
+    const struct gs_file_mark start = file->end;
+    int64_t limit = start.offset + (int64_t)done - GS_ENCODER_TAIL_BYTES;
+    size_t kept = start.offset <= limit ? batch->event_ends.count : 0;
+    while (kept && start.offset + (int64_t)batch->event_ends.items[kept - 1] > limit)
+        kept--;
+    if (kept)
+        file->next_rollback = (struct gs_file_mark){
+            start.offset + (int64_t)batch->event_ends.items[kept - 1], start.events_before + kept};
+    if (file->next_rollback.offset <= limit) {
+        file->rollback = file->next_rollback;
+        file->next_rollback = (struct gs_file_mark){start.offset + (int64_t)batch->bytes.count,
+                                                    start.events_before + batch->event_ends.count};
+    }
+}
+
+/* Gives up the last events, so that the counts have room on a disk that takes no more. */
+static void roll_back(struct gs_trace_file *file, uint64_t event_count)
+{
+    file->lost_events += event_count - file->rollback.events_before;
+    move_end(file, file->rollback);
+}
+
+static int write_events(struct gs_trace_file *file, const struct gs_output_batch *batch)
+{
+    int error = check_descriptor(file);
+    /* The old tail goes first: a kill between the two steps must not leave half of it. */
+    if (!error && !file->has_failed && batch->bytes.count)
+        error = cut_tail(file, 0);
+    if (error || file->has_failed) {
+        file->lost_events += batch->event_ends.count;
+        return error;
+    }
+
+    size_t done;
+    error = write_at_end(file, &batch->bytes, &done);
+    const struct gs_file_mark after = {file->end.offset + (int64_t)done,
+                                       file->end.events_before + batch->event_ends.count};
+    if (file->end.offset > 0)
+        advance_rollback(file, batch, done);
+    else if (!error)
+        file->rollback = file->next_rollback = after;
+    if (error)
+        roll_back(file, after.events_before);
+    else
+        move_end(file, after);
+    return error;
+}
+
+static int write_tail(struct gs_trace_file *file, const struct gs_bytes *tail)
+{
+    /* With no header, nothing that follows could be read. */
+    if (file->end.offset == 0)
+        return 0;
+    size_t done;
+    int error = write_at_end(file, tail, &done);
+    if (error && !file->has_failed) {
+        roll_back(file, file->end.events_before);
+        return error;
+    }
+    int cut_error = cut_tail(file, error ? 0 : (int64_t)done);
+    return error ? error : cut_error;
+}
+
+static void report_failure(struct gs_trace_file *file, int error)
+{
+    if (file->is_gone)
+        gs_warn("%s has gone; nothing more is traced", file->path);
+    else
+        gs_warn("can't write %s: %s; %s", file->path, gs_output_error_text(error),
+                file->end.offset ? "the trace ends here" : "nothing is traced");
+    if (file->end.offset == 0 && !file->creation_error && check_descriptor(file) == 0) {
+        (void)remove(file->path);
+        gs_file_close(&file->handle);
+        file->is_gone = true;
+    }
+}
+
+/* The first batch is the header. Only the first failure is logged. */
+static void write_batch(struct gs_trace_file *file, const struct gs_output_batch *batch)
+{
+    bool had_failed = file->has_failed;
+    int error = write_events(file, batch);
+    /* A tail is skipped if its counts miss what was just lost. The stream will send a new one. */
+    if (!error && !(had_failed && batch->event_ends.count))
+        error = write_tail(file, &batch->tail);
+    if (error && !atomic_exchange(&file->has_failed, true))
+        report_failure(file, error);
+}
+
+static void *run_thread(void *argument)
+{
+    struct gs_output *output = argument;
+    gs_mutex_lock(&output->lock);
+    gs_affinity_init(&output->affinity);
+    for (;;) {
+        if (output->written_count == output->queued_count) {
+            output->is_thread_idle = true;
+            bool woken = gs_condition_wait(&output->queued, &output->lock, IDLE_NS);
+            output->is_thread_idle = false;
+            if (!woken && output->written_count == output->queued_count)
+                break;
+            continue;
+        }
+        struct gs_output_batch *batch =
+            &output->queue[output->written_count % GS_OUTPUT_QUEUE_LENGTH];
+        gs_mutex_unlock(&output->lock);
+        uint64_t start_ns = gs_monotonic_ns();
+        if (output->file.path[0] || create_file(&output->file, output->path))
+            write_batch(&output->file, batch);
+        batch->bytes.count = batch->event_ends.count = batch->tail.count = 0;
+        uint64_t end_ns = gs_monotonic_ns();
+        gs_mutex_lock(&output->lock);
+        output->written_count++;
+        if (end_ns - start_ns < QUICK_NS) {
+            output->is_stalled = false;
+            output->behind_since_ns = end_ns;
+        }
+        gs_condition_broadcast(&output->progressed);
+    }
+    output->has_thread = false;
+    gs_affinity_unpin(&output->affinity);
+    gs_mutex_unlock(&output->lock);
+    return NULL;
+}
+
+static bool start_thread(struct gs_output *output)
+{
+    if (!output->has_thread)
+        output->has_thread = gs_thread_start("gpuspan-write", run_thread, output);
+    return output->has_thread;
+}
+
+static bool wait_until_written(struct gs_output *output, uint64_t count)
+{
+    if (output->written_count != output->queued_count)
+        start_thread(output);
+    while (output->written_count < count) {
+        gs_affinity_unpin(&output->affinity);
+        /* A stalled output that has caught up gets the time to show that it is quick again. */
+        uint64_t until_ns =
+            output->behind_since_ns + (output->is_stalled ? QUICK_NS : GS_OUTPUT_STALL_NS);
+        uint64_t now_ns = gs_monotonic_ns();
+        if (now_ns >= until_ns) {
+            output->is_stalled = true;
+            GS_WARN_ONCE(
+                "writing %s has stalled; events that it can't take are dropped and counted",
+                output->path);
+            break;
+        }
+        gs_condition_wait(&output->progressed, &output->lock, until_ns - now_ns);
+    }
+    return output->written_count >= count;
+}
+
+/* Waking a thread on another core, and being woken by it, costs many times what a small write does.
+ * So a caller that is about to wait lends the thread its own core, and yields. */
+static void place_thread(struct gs_output *output, bool is_awaited)
+{
+    if (!is_awaited || output->behind_since_ns < output->crowded_until_ns)
+        gs_affinity_unpin(&output->affinity);
+    else if (output->is_thread_idle)
+        gs_affinity_pin_here(&output->affinity);
+}
+
+static void yield_to_thread(struct gs_output *output, uint64_t count)
+{
+    for (int i = 0; i < MAX_YIELDS && gs_affinity_is_pinned(&output->affinity) &&
+                    output->written_count < count;
+         i++) {
+        gs_mutex_unlock(&output->lock);
+        uint64_t start_ns = gs_monotonic_ns();
+        gs_thread_yield();
+        uint64_t taken_ns = gs_monotonic_ns() - start_ns;
+        gs_mutex_lock(&output->lock);
+        if (taken_ns >= CROWDED_NS) {
+            output->crowded_until_ns = start_ns + CROWDED_FACTOR * taken_ns;
+            return;
+        }
+    }
+}
+
+/* Waits for room, queues `batch`, and leaves an empty one in its place. It returns false and leaves
+ * `batch` alone if the output has stalled. Set `is_awaited` if gs_output_wait comes next. */
+static bool queue_batch(struct gs_output *output, struct gs_output_batch *batch, bool is_awaited)
+{
+    gs_mutex_lock(&output->lock);
+    bool has_room = output->queued_count < GS_OUTPUT_QUEUE_LENGTH ||
+                    wait_until_written(output, output->queued_count - GS_OUTPUT_QUEUE_LENGTH + 1);
+    if (has_room) {
+        if (output->written_count == output->queued_count)
+            output->behind_since_ns = gs_monotonic_ns();
+        place_thread(output, is_awaited);
+        struct gs_output_batch *slot =
+            &output->queue[output->queued_count++ % GS_OUTPUT_QUEUE_LENGTH];
+        struct gs_output_batch empty = *slot;
+        *slot = *batch;
+        *batch = empty;
+        start_thread(output);
+    }
+    gs_mutex_unlock(&output->lock);
+    if (has_room)
+        gs_condition_signal(&output->queued);
+    return has_room;
+}
+
+bool gs_output_wait(struct gs_output *output)
+{
+    GS_LOCK_GUARD(&output->lock);
+    uint64_t count = output->queued_count;
+    yield_to_thread(output, count);
+    return wait_until_written(output, count);
+}
+
+/* Returns false, and leaves it open, if it is still writing. */
+static bool close_output(struct gs_output *output)
+{
+    GS_LOCK_GUARD(&output->lock);
+    if (output->written_count != output->queued_count)
+        return false;
+    gs_file_close(&output->file.handle);
+    memset(&output->file, 0, sizeof output->file);
+    for (size_t i = 0; i < GS_OUTPUT_QUEUE_LENGTH; i++)
+        free_batch(&output->queue[i]);
+    output->is_stalled = false;
+    return true;
+}
+
+/* Creates the file and queues `header`, on an output that is zeroed or closed. It returns false,
+ * with errno set, on failure. If creation stalls it returns true, and logs any failure later. */
+static bool open_output(struct gs_output *output, const char *path, struct gs_output_batch *header)
+{
+    if (!output->is_set_up) {
+        gs_mutex_init(&output->lock);
+        gs_condition_init(&output->queued);
+        gs_condition_init(&output->progressed);
+        output->is_set_up = true;
+    }
+    gs_mutex_lock(&output->lock);
+    bool has_thread = start_thread(output);
+    gs_mutex_unlock(&output->lock);
+    if (!has_thread) {
+        errno = EAGAIN;
+        return false;
+    }
+    (void)snprintf(output->path, sizeof output->path, "%s", path);
+    queue_batch(output, header, true);
+    if (!gs_output_wait(output))
+        return true;
+    int error = output->file.creation_error;
+    if (error) {
+        close_output(output);
+        errno = error;
+        return false;
+    }
+    memcpy(output->path, output->file.path, sizeof output->path);
+    return true;
+}
 
 bool gs_stream_init(struct gs_stream *stream, const char *path, uint64_t max_size,
                     const struct gs_event *header)
@@ -13,7 +358,7 @@ bool gs_stream_init(struct gs_stream *stream, const char *path, uint64_t max_siz
     if (!is_encoded)
         errno = ENOMEM;
     uint64_t taken = stream->staged.bytes.count + GS_ENCODER_TAIL_BYTES;
-    if (!is_encoded || !gs_output_init(&stream->output, path, &stream->staged)) {
+    if (!is_encoded || !open_output(&stream->output, path, &stream->staged)) {
         gs_encoder_destroy(stream->encoder);
         gs_bytes_finish(&stream->staged.bytes);
         return false;
@@ -25,10 +370,10 @@ bool gs_stream_init(struct gs_stream *stream, const char *path, uint64_t max_siz
 
 bool gs_stream_close(struct gs_stream *stream)
 {
-    if (!gs_output_close(&stream->output))
+    if (!close_output(&stream->output))
         return false;
     gs_encoder_destroy(stream->encoder);
-    gs_output_batch_finish(&stream->staged);
+    free_batch(&stream->staged);
     /* The output's thread may still be using its lock. */
     memset((char *)stream + sizeof stream->output, 0, sizeof *stream - sizeof stream->output);
     return true;
@@ -43,7 +388,7 @@ static bool has_stopped(const struct gs_stream *stream)
 __attribute__((noinline)) static bool send_staged(struct gs_stream *stream, const char *tail_name,
                                                   bool is_awaited)
 {
-    if (!gs_output_put(&stream->output, &stream->staged, is_awaited)) {
+    if (!queue_batch(&stream->output, &stream->staged, is_awaited)) {
         stream->staged.tail.count = 0;
         return false;
     }

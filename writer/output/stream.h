@@ -1,10 +1,76 @@
-/* Encodes events into batches for the output, enforces --max-size, and keeps the file's counts and
- * end record current. It is not thread-safe, and any call may block as gs_output_put does. */
+/* A stream encodes events into batches, enforces --max-size, and keeps the file's counts and end
+ * record current. Its output writes each batch, and then a tail that the next batch replaces.
+ * Whatever fails, the file is left readable.
+ *
+ * A stream is not thread-safe. The output has a thread that creates and writes the file, so that no
+ * call blocks on the disk for longer than GS_OUTPUT_STALL_NS. That thread may outlive the file, so
+ * a stream must never be freed. */
 #ifndef GPUSPAN_WRITER_OUTPUT_STREAM_H
 #define GPUSPAN_WRITER_OUTPUT_STREAM_H
 
+#include "base/os/file.h"
+#include "base/os/thread.h"
 #include "model/format/encoder.h"
-#include "writer/output/output.h"
+
+/* An output that stays behind for this long has stalled, and is not waited for until it is quick
+ * again. */
+#define GS_OUTPUT_STALL_NS (2 * GS_NS_PER_S)
+#define GS_OUTPUT_QUEUE_LENGTH 4
+
+struct gs_output_batch {
+    struct gs_bytes bytes;
+    /* Each event in `bytes` ends at one of these, where the file may be cut if the disk fills. */
+    GS_ARRAY(uint32_t) event_ends;
+    /* This ends the file after `bytes`, until the next batch replaces it. */
+    struct gs_bytes tail;
+};
+
+/* A place between two events. */
+struct gs_file_mark {
+    int64_t offset;
+    uint64_t events_before;
+};
+
+struct gs_trace_file {
+    char path[GS_PATH_SIZE];
+    struct gs_file handle;
+    int creation_error;
+    bool is_gone;
+
+    struct gs_file_mark end; /* of the events */
+    int64_t tail_size;
+    /* If the disk fills, the file is cut at `rollback`, past which a tail is known to fit. */
+    struct gs_file_mark rollback;
+    struct gs_file_mark next_rollback; /* it takes over once that holds for it too */
+
+    /* Any thread may use these. */
+    atomic_bool has_failed; /* only tails are written from then on */
+    _Atomic uint64_t lost_events;
+};
+
+struct gs_output {
+    bool is_set_up;
+    struct gs_mutex lock;
+    struct gs_condition queued;
+    struct gs_condition progressed;
+    struct gs_output_batch queue[GS_OUTPUT_QUEUE_LENGTH];
+    uint64_t queued_count;
+    uint64_t written_count;
+    bool has_thread;
+    bool is_stalled;
+    uint64_t behind_since_ns; /* when it was last idle or quick */
+    bool is_thread_idle;
+    struct gs_affinity affinity;
+    uint64_t crowded_until_ns;
+    char path[GS_PATH_SIZE]; /* as requested, until the file exists under its real name */
+
+    /* It belongs to the writing thread while anything is queued. */
+    struct gs_trace_file file;
+};
+
+/* Waits until all that was queued is in the file, and returns false if the output has stalled.
+ * Any thread may call it. */
+bool gs_output_wait(struct gs_output *output);
 
 struct gs_stream {
     struct gs_output output;
@@ -35,7 +101,7 @@ enum gs_ending {
     GS_ENDING_END, /* the trace is complete */
 };
 
-/* Queues what is staged for the output, with the counts. `is_awaited` is as for gs_output_put. */
+/* Queues what is staged, with the counts. Set `is_awaited` if gs_output_wait comes next. */
 void gs_stream_publish(struct gs_stream *stream, enum gs_ending ending, bool is_awaited);
 
 /* Returns a record with the present time, which borrows all that it is given. */
