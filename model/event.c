@@ -3,9 +3,10 @@
 #include "base/text.h"
 
 #define NAME(enumerator, name) name,
-#define HASH_NAME(enumerator, name) name "_hash",
+#define STAGE_NAME(enumerator, name, bit) name,
+#define HASH_NAME(enumerator, name, bit) name "_hash",
 static const char *const category_names[] = {GS_CATEGORIES(NAME)};
-static const char *const stage_names[] = {GS_STAGES(NAME)};
+static const char *const stage_names[] = {GS_STAGES(STAGE_NAME)};
 static const char *const stage_arg_names[] = {GS_STAGES(HASH_NAME)};
 
 static const char *const track_kind_names[GS_TRACK_KIND_COUNT] = {

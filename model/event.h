@@ -61,7 +61,7 @@ struct gs_track {
     const char *timing; /* queues only, else NULL: how spans were timed, "timestamp-query" */
 };
 
-#define GS_ENUMERATOR(enumerator, name) enumerator,
+#define GS_ENUMERATOR(enumerator, ...) enumerator,
 
 /* X(enumerator, name). An event of GS_CATEGORY_OTHER has its own gs_event.category_name. */
 #define GS_CATEGORIES(X)                        \
@@ -82,21 +82,22 @@ enum gs_category {
     GS_CATEGORIES(GS_ENUMERATOR) GS_CATEGORY_COUNT,
 };
 
-#define GS_STAGES(X)                   \
-    X(GS_STAGE_VERTEX, "vs")           \
-    X(GS_STAGE_TESS_CONTROL, "tcs")    \
-    X(GS_STAGE_TESS_EVAL, "tes")       \
-    X(GS_STAGE_GEOMETRY, "gs")         \
-    X(GS_STAGE_TASK, "ts")             \
-    X(GS_STAGE_MESH, "ms")             \
-    X(GS_STAGE_FRAGMENT, "fs")         \
-    X(GS_STAGE_COMPUTE, "cs")          \
-    X(GS_STAGE_RAY_GENERATION, "rgen") \
-    X(GS_STAGE_ANY_HIT, "rahit")       \
-    X(GS_STAGE_CLOSEST_HIT, "rchit")   \
-    X(GS_STAGE_MISS, "rmiss")          \
-    X(GS_STAGE_INTERSECTION, "rint")   \
-    X(GS_STAGE_CALLABLE, "rcall")
+/* X(enumerator, name, its VkShaderStageFlagBits) */
+#define GS_STAGES(X)                          \
+    X(GS_STAGE_VERTEX, "vs", 0x1)             \
+    X(GS_STAGE_TESS_CONTROL, "tcs", 0x2)      \
+    X(GS_STAGE_TESS_EVAL, "tes", 0x4)         \
+    X(GS_STAGE_GEOMETRY, "gs", 0x8)           \
+    X(GS_STAGE_TASK, "ts", 0x40)              \
+    X(GS_STAGE_MESH, "ms", 0x80)              \
+    X(GS_STAGE_FRAGMENT, "fs", 0x10)          \
+    X(GS_STAGE_COMPUTE, "cs", 0x20)           \
+    X(GS_STAGE_RAY_GENERATION, "rgen", 0x100) \
+    X(GS_STAGE_ANY_HIT, "rahit", 0x200)       \
+    X(GS_STAGE_CLOSEST_HIT, "rchit", 0x400)   \
+    X(GS_STAGE_MISS, "rmiss", 0x800)          \
+    X(GS_STAGE_INTERSECTION, "rint", 0x1000)  \
+    X(GS_STAGE_CALLABLE, "rcall", 0x2000)
 
 enum gs_stage {
     GS_STAGES(GS_ENUMERATOR) GS_STAGE_COUNT,

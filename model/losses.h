@@ -50,9 +50,7 @@ enum gs_loss_kind {
 enum gs_loss {
     GS_LOSS_NONE,
 #define GS_LOSS_ENUMERATOR(id, kind, name, explanation) GS_LOSS_##id,
-    GS_LOSSES(GS_LOSS_ENUMERATOR)
-#undef GS_LOSS_ENUMERATOR
-    GS_LOSS_COUNT,
+    GS_LOSSES(GS_LOSS_ENUMERATOR) GS_LOSS_COUNT,
 };
 
 #define GS_LOSS_MAX_ARGS (GS_LOSS_KIND_COUNT + GS_LOSS_COUNT)

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "base/intern.h"
 #include "base/order.h"
 #include "base/os/system.h"
 #include "base/text.h"
@@ -90,23 +89,8 @@ struct gs_code gs_code_identify(const void *spirv, size_t size)
 
 enum gs_stage gs_stage_of(uint32_t bit)
 {
-    /* The values of VkShaderStageFlagBits. */
-    static const uint32_t bits[GS_STAGE_COUNT] = {
-        [GS_STAGE_VERTEX] = 0x1,
-        [GS_STAGE_TESS_CONTROL] = 0x2,
-        [GS_STAGE_TESS_EVAL] = 0x4,
-        [GS_STAGE_GEOMETRY] = 0x8,
-        [GS_STAGE_FRAGMENT] = 0x10,
-        [GS_STAGE_COMPUTE] = 0x20,
-        [GS_STAGE_TASK] = 0x40,
-        [GS_STAGE_MESH] = 0x80,
-        [GS_STAGE_RAY_GENERATION] = 0x100,
-        [GS_STAGE_ANY_HIT] = 0x200,
-        [GS_STAGE_CLOSEST_HIT] = 0x400,
-        [GS_STAGE_MISS] = 0x800,
-        [GS_STAGE_INTERSECTION] = 0x1000,
-        [GS_STAGE_CALLABLE] = 0x2000,
-    };
+#define STAGE_BIT(enumerator, name, value) value,
+    static const uint32_t bits[] = {GS_STAGES(STAGE_BIT)};
     enum gs_stage stage = 0;
     while (stage < GS_STAGE_COUNT && bits[stage] != bit)
         stage++;
@@ -288,5 +272,20 @@ const struct gs_named_shader *gs_intern_shader(const struct gs_stage_code *const
     hash_shader(&named.shader, stages, stage_count, group_keys, group_count);
     named.name =
         interned_name ? interned_name : name_after_stages(stages, stage_count, &named.shader);
+    return gs_intern(&named, sizeof named);
+}
+
+const struct gs_named_shader *gs_intern_kernel(const char *name, const char *hash_of, uint64_t hash,
+                                               uint64_t code_hash)
+{
+    struct gs_named_shader named;
+    memset(&named, 0, sizeof named);
+    named.name = name;
+    if (hash_of) {
+        named.shader.hash = hash;
+        named.shader.hash_of = hash_of;
+        named.shader.stage_mask = 1U << GS_STAGE_COMPUTE;
+        named.shader.stage_hashes[GS_STAGE_COMPUTE] = code_hash;
+    }
     return gs_intern(&named, sizeof named);
 }

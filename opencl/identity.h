@@ -7,7 +7,7 @@
 #ifndef GPUSPAN_OPENCL_IDENTITY_H
 #define GPUSPAN_OPENCL_IDENTITY_H
 
-#include "model/named_shader.h"
+#include "model/shader_identity.h"
 
 #define GS_CL_MAX_DIMENSIONS 3
 /* Once nearly this many forms of kernels have been launched, no further call is a first one. */

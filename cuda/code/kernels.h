@@ -5,7 +5,7 @@
 
 #include "cuda/common/driver.h"
 #include "cuda/link/call.h"
-#include "model/named_shader.h"
+#include "model/shader_identity.h"
 
 /* Loads the system's libstdc++ for its demangler. The first call blocks on the dynamic loader. */
 void gs_cuda_kernels_start(void);

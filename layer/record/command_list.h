@@ -7,7 +7,7 @@
 
 #include "base/bytes.h"
 #include "layer/record/queries.h"
-#include "model/named_shader.h"
+#include "model/shader_identity.h"
 
 #define GS_NO_RESULT UINT32_MAX
 #define GS_SIZE_COUNT 3

@@ -6,7 +6,7 @@
 #ifndef GPUSPAN_WRITER_FRONT_END_LAUNCH_H
 #define GPUSPAN_WRITER_FRONT_END_LAUNCH_H
 
-#include "model/named_shader.h"
+#include "model/shader_identity.h"
 #include "writer/front_end/front_end.h"
 
 #define GS_LAUNCH_MAX_ARGS 9
