@@ -162,26 +162,14 @@ static void find_extensions(struct physical_device *physical, const VkDeviceCrea
 /* Vulkan has no query for it. */
 static const char *architecture_of(const VkPhysicalDeviceProperties *properties)
 {
-    enum {
-        IMAGINATION = 0x1010,
-        APPLE = 0x106b,
-        ARM = 0x13b5,
-        BROADCOM = 0x14e4,
-        QUALCOMM = 0x5143,
-    };
+    /* These are Imagination, Apple, Arm, Broadcom, Qualcomm, and Mesa's driver for Apple. */
+    static const uint32_t tilers[] = {0x1010, 0x106b, 0x13b5, 0x14e4, 0x5143, VK_VENDOR_ID_MESA};
     if (properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
         return "software";
-    switch (properties->vendorID) {
-    case IMAGINATION:
-    case APPLE:
-    case ARM:
-    case BROADCOM:
-    case QUALCOMM:
-    case VK_VENDOR_ID_MESA: /* as a GPU, its driver for Apple's */
-        return "tiling";
-    default:
-        return "immediate";
-    }
+    for (size_t i = 0; i < GS_COUNT_OF(tilers); i++)
+        if (properties->vendorID == tilers[i])
+            return "tiling";
+    return "immediate";
 }
 
 static void describe_driver(const struct physical_device *physical, uint32_t version,

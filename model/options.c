@@ -389,7 +389,7 @@ void gs_options_read_environment(struct gs_options *options,
         parse_text("gpuspan" GS_RANK_TAG ".pftrace", options->output);
     for (size_t i = 0; i < gs_option_count; i++) {
         const char *text = gs_trusted_variable(gs_option_table[i].variable);
-        if (text && *text && !gs_option_set(&gs_option_table[i], text, options))
+        if (text && *text && !gs_option_set(&gs_option_table[i], text, options) && refuse)
             refuse(&gs_option_table[i], text);
     }
 }

@@ -134,8 +134,8 @@ extern const size_t gs_option_count;
 void gs_options_init(struct gs_options *options);
 /* Returns false for a bad value, and leaves `options` as it was. */
 bool gs_option_set(const struct gs_option *option, const char *text, struct gs_options *options);
-/* Applies each variable that is set and not empty, and calls `refuse` for each bad one. Where a
- * rank is set, the default output has it in its name. */
+/* Applies each variable that is set and not empty, and calls `refuse`, if it is given, for each bad
+ * one. Where a rank is set, the default output has it in its name. */
 void gs_options_read_environment(struct gs_options *options,
                                  void (*refuse)(const struct gs_option *option, const char *text));
 /* Whether GPUSPAN_DISABLE is set. It wins over every way of turning tracing on. */

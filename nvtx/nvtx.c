@@ -110,6 +110,8 @@ static const char *from_wide(const wchar_t *wide, char text[TEXT_SIZE])
     return text;
 }
 
+#define UTF8(wide) from_wide(wide, (char[TEXT_SIZE]){""})
+
 static const char *read_name(const struct gs_nvtx_attributes *attributes, char text[TEXT_SIZE])
 {
     switch (attributes->message_type) {
@@ -341,22 +343,15 @@ __attribute__((constructor)) static void create_key(void)
     gs_thread_key_init(&stacks_key, free_stacks);
 }
 
-static thread_stacks *own_stacks(void)
-{
-    thread_stacks *stacks = gs_thread_key_get(&stacks_key);
-    if (stacks)
-        return stacks;
-    stacks = calloc(1, sizeof *stacks);
-    if (stacks && gs_thread_key_set(&stacks_key, stacks))
-        return stacks;
-    free(stacks);
-    return NULL;
-}
-
 /* Returns NULL, and counts a loss, if memory ran out. */
 static struct stack *stack_of(const struct domain *domain)
 {
-    thread_stacks *stacks = own_stacks();
+    thread_stacks *stacks = gs_thread_key_get(&stacks_key);
+    if (!stacks && (stacks = calloc(1, sizeof *stacks)) &&
+        !gs_thread_key_set(&stacks_key, stacks)) {
+        free(stacks);
+        stacks = NULL;
+    }
     while (stacks && stacks->count <= domain->index && GS_ARRAY_RESERVE(stacks, 1))
         stacks->items[stacks->count++] = (struct stack){0};
     if (stacks && domain->index < stacks->count)
@@ -465,8 +460,7 @@ static int pop(void)
 
 static void domain_name_category_w(struct domain *handle, uint32_t category, const wchar_t *name)
 {
-    char text[TEXT_SIZE];
-    domain_name_category_a(handle, category, from_wide(name, text));
+    domain_name_category_a(handle, category, UTF8(name));
 }
 
 static void name_category_a(uint32_t category, const char *name)
@@ -481,52 +475,44 @@ static void name_category_w(uint32_t category, const wchar_t *name)
 
 static const void *domain_register_w(struct domain *handle, const wchar_t *name)
 {
-    char text[TEXT_SIZE];
-    return domain_register_a(handle, from_wide(name, text));
+    return domain_register_a(handle, UTF8(name));
 }
 
 static struct domain *domain_create_w(const wchar_t *name)
 {
-    char text[TEXT_SIZE];
-    return domain_create_a(from_wide(name, text));
+    return domain_create_a(UTF8(name));
 }
 
 static void name_thread_w(uint32_t tid, const wchar_t *name)
 {
-    char text[TEXT_SIZE];
-    name_thread_a(tid, from_wide(name, text));
+    name_thread_a(tid, UTF8(name));
 }
 
+#define SLOT(slot, function) [GS_NVTX_##slot] = (gs_nvtx_function)(function)
+#define A_AND_W(slot, function) SLOT(slot##_A, function##_a), SLOT(slot##_W, function##_w)
+
 static const gs_nvtx_function core_functions[GS_NVTX_MAX_SLOTS] = {
-    [GS_NVTX_MARK_EX] = (gs_nvtx_function)mark_ex,
-    [GS_NVTX_MARK_A] = (gs_nvtx_function)mark_a,
-    [GS_NVTX_MARK_W] = (gs_nvtx_function)mark_w,
-    [GS_NVTX_START_EX] = (gs_nvtx_function)start_ex,
-    [GS_NVTX_START_A] = (gs_nvtx_function)start_a,
-    [GS_NVTX_START_W] = (gs_nvtx_function)start_w,
-    [GS_NVTX_END] = (gs_nvtx_function)end,
-    [GS_NVTX_PUSH_EX] = (gs_nvtx_function)push_ex,
-    [GS_NVTX_PUSH_A] = (gs_nvtx_function)push_a,
-    [GS_NVTX_PUSH_W] = (gs_nvtx_function)push_w,
-    [GS_NVTX_POP] = (gs_nvtx_function)pop,
-    [GS_NVTX_NAME_CATEGORY_A] = (gs_nvtx_function)name_category_a,
-    [GS_NVTX_NAME_CATEGORY_W] = (gs_nvtx_function)name_category_w,
-    [GS_NVTX_NAME_THREAD_A] = (gs_nvtx_function)name_thread_a,
-    [GS_NVTX_NAME_THREAD_W] = (gs_nvtx_function)name_thread_w,
+    SLOT(MARK_EX, mark_ex),
+    A_AND_W(MARK, mark),
+    SLOT(START_EX, start_ex),
+    A_AND_W(START, start),
+    SLOT(END, end),
+    SLOT(PUSH_EX, push_ex),
+    A_AND_W(PUSH, push),
+    SLOT(POP, pop),
+    A_AND_W(NAME_CATEGORY, name_category),
+    A_AND_W(NAME_THREAD, name_thread),
 };
 
 static const gs_nvtx_function core2_functions[GS_NVTX_MAX_SLOTS] = {
-    [GS_NVTX_DOMAIN_MARK] = (gs_nvtx_function)domain_mark,
-    [GS_NVTX_DOMAIN_START] = (gs_nvtx_function)domain_start,
-    [GS_NVTX_DOMAIN_END] = (gs_nvtx_function)domain_end,
-    [GS_NVTX_DOMAIN_PUSH] = (gs_nvtx_function)domain_push,
-    [GS_NVTX_DOMAIN_POP] = (gs_nvtx_function)domain_pop,
-    [GS_NVTX_DOMAIN_NAME_CATEGORY_A] = (gs_nvtx_function)domain_name_category_a,
-    [GS_NVTX_DOMAIN_NAME_CATEGORY_W] = (gs_nvtx_function)domain_name_category_w,
-    [GS_NVTX_DOMAIN_REGISTER_A] = (gs_nvtx_function)domain_register_a,
-    [GS_NVTX_DOMAIN_REGISTER_W] = (gs_nvtx_function)domain_register_w,
-    [GS_NVTX_DOMAIN_CREATE_A] = (gs_nvtx_function)domain_create_a,
-    [GS_NVTX_DOMAIN_CREATE_W] = (gs_nvtx_function)domain_create_w,
+    SLOT(DOMAIN_MARK, domain_mark),
+    SLOT(DOMAIN_START, domain_start),
+    SLOT(DOMAIN_END, domain_end),
+    SLOT(DOMAIN_PUSH, domain_push),
+    SLOT(DOMAIN_POP, domain_pop),
+    A_AND_W(DOMAIN_NAME_CATEGORY, domain_name_category),
+    A_AND_W(DOMAIN_REGISTER, domain_register),
+    A_AND_W(DOMAIN_CREATE, domain_create),
 };
 
 static bool fill(const struct gs_nvtx_callbacks *callbacks, enum gs_nvtx_module module,

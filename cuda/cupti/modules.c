@@ -131,29 +131,6 @@ static struct call describe(CUpti_CallbackId id, const void *parameters)
     return (struct call){.effect = IGNORED};
 }
 
-static void on_entry(const struct call *call)
-{
-    if (call->effect == UNLOADS) {
-        /* This must come before the driver can give these handles to another thread. */
-        gs_cuda_forget_origin(gs_cuda_origin_of(call->source));
-        gs_cuda_forget_handles();
-    } else {
-        origin_of_call =
-            call->effect == LOADS ? gs_cuda_new_origin() : gs_cuda_origin_of(call->source);
-    }
-}
-
-static void on_return(const struct call *call, const CUpti_CallbackData *data)
-{
-    const CUresult *status = data->functionReturnValue;
-    if (call->result && status && *status == CUDA_SUCCESS) {
-        const void *handle;
-        memcpy(&handle, call->result, sizeof handle);
-        gs_cuda_set_origin(handle, call->is_context_free ? NULL : data->context, origin_of_call);
-    }
-    origin_of_call = GS_CUDA_NO_ORIGIN;
-}
-
 static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
     if (!data->functionParams)
@@ -161,10 +138,22 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
     struct call call = describe(id, data->functionParams);
     if (call.effect == IGNORED)
         return;
-    if (data->callbackSite == CUPTI_API_ENTER)
-        on_entry(&call);
-    else
-        on_return(&call, data);
+    const CUresult *status = data->functionReturnValue;
+    if (data->callbackSite != CUPTI_API_ENTER) {
+        if (call.result && status && *status == CUDA_SUCCESS) {
+            const void *handle;
+            memcpy(&handle, call.result, sizeof handle);
+            gs_cuda_set_origin(handle, call.is_context_free ? NULL : data->context, origin_of_call);
+        }
+        origin_of_call = GS_CUDA_NO_ORIGIN;
+    } else if (call.effect == UNLOADS) {
+        /* This must come before the driver can give these handles to another thread. */
+        gs_cuda_forget_origin(gs_cuda_origin_of(call.source));
+        gs_cuda_forget_handles();
+    } else {
+        origin_of_call =
+            call.effect == LOADS ? gs_cuda_new_origin() : gs_cuda_origin_of(call.source);
+    }
 }
 
 void gs_cupti_on_module_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)

@@ -23,13 +23,6 @@ GS_IN_FORKED_CHILD(leave_parents_trace)
         gs_session.state = GS_SESSION_OFF;
 }
 
-/* The writer warns of it when it opens the trace. */
-static void ignore_bad_value(const struct gs_option *option, const char *text)
-{
-    (void)option;
-    (void)text;
-}
-
 bool gs_session_is_allowed(void)
 {
     static struct gs_options options; /* too large for a small thread's stack */
@@ -38,7 +31,8 @@ bool gs_session_is_allowed(void)
         return false;
     GS_LOCK_GUARD(&lock);
     gs_options_init(&options);
-    gs_options_read_environment(&options, ignore_bad_value);
+    /* The writer warns of bad values when it opens the trace. */
+    gs_options_read_environment(&options, NULL);
     return options.apis & gs_front_end.api;
 }
 

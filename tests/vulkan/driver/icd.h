@@ -140,7 +140,7 @@ struct VkQueue_T {
     uint32_t family;
     uint32_t index;
     uint64_t free_at_ticks;
-    struct gs_batch *oldest_batch;
+    struct simulated_batch *oldest_batch;
 };
 
 struct VkDevice_T {

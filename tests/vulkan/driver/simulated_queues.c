@@ -12,8 +12,8 @@ struct semaphore_point {
     uint64_t value;
 };
 
-struct gs_batch {
-    struct gs_batch *next;
+struct simulated_batch {
+    struct simulated_batch *next;
     uint64_t submit_ticks;
     bool hangs;
     GS_ARRAY(struct semaphore_point) waits;
@@ -37,7 +37,7 @@ static struct semaphore_point point_of(VkSemaphore semaphore, const uint64_t *va
                                     semaphore->is_timeline && values ? values[index] : 1};
 }
 
-static void free_batch(struct gs_batch *batch)
+static void free_batch(struct simulated_batch *batch)
 {
     GS_ARRAY_FINISH(&batch->waits);
     GS_ARRAY_FINISH(&batch->buffers);
@@ -47,7 +47,7 @@ static void free_batch(struct gs_batch *batch)
 
 static void retire_oldest(VkQueue queue)
 {
-    struct gs_batch *batch = queue->oldest_batch;
+    struct simulated_batch *batch = queue->oldest_batch;
     queue->oldest_batch = batch->next;
     for (size_t i = 0; !batch->next && i < busy_queues.count; i++) {
         if (busy_queues.items[i] == queue)
@@ -74,7 +74,7 @@ static void lose(VkDevice device)
 /* False if the queue is empty or blocked. */
 static bool finish_oldest(VkQueue queue)
 {
-    struct gs_batch *batch = queue->oldest_batch;
+    struct simulated_batch *batch = queue->oldest_batch;
     if (batch && (was_reset || (batch->hangs && gs_sim_settings()->reset))) {
         was_reset = true;
         retire_oldest(queue);
@@ -227,14 +227,14 @@ static VkResult wait_for_device(VkDevice device)
 
 /* The batches of one call, in order. */
 struct submission {
-    struct gs_batch *first;
-    struct gs_batch *last;
+    struct simulated_batch *first;
+    struct simulated_batch *last;
     bool has_program_work;
 };
 
-static struct gs_batch *add_batch(struct submission *submission)
+static struct simulated_batch *add_batch(struct submission *submission)
 {
-    struct gs_batch *batch = gs_icd_need(calloc(1, sizeof *batch));
+    struct simulated_batch *batch = gs_icd_need(calloc(1, sizeof *batch));
     batch->submit_ticks = gs_driver_ticks_at(gs_icd_boottime_ns());
     *(submission->last ? &submission->last->next : &submission->first) = batch;
     submission->last = batch;
@@ -265,13 +265,13 @@ static VkResult enqueue(VkQueue queue, struct submission *submission, VkFence fe
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_running);
     pthread_mutex_lock(&lock);
-    for (struct gs_batch *batch = submission->first; batch; batch = batch->next) {
+    for (struct simulated_batch *batch = submission->first; batch; batch = batch->next) {
         GS_ARRAY_FOR_EACH (buffer, &batch->buffers)
             gs_sim_buffer_acquire(*buffer, queue);
     }
     if (!queue->oldest_batch)
         *GS_ICD_PUSH(&busy_queues) = queue;
-    struct gs_batch **end = &queue->oldest_batch;
+    struct simulated_batch **end = &queue->oldest_batch;
     while (*end)
         end = &(*end)->next;
     *end = submission->first;
@@ -300,7 +300,7 @@ static void add_submit_info(struct submission *submission, const VkSubmitInfo *i
                   group->signalSemaphoreCount != info->signalSemaphoreCount))
         gs_driver_violation("vkQueueSubmit", "the device masks don't match the batch");
 
-    struct gs_batch *batch = add_batch(submission);
+    struct simulated_batch *batch = add_batch(submission);
     for (uint32_t i = 0; i < info->waitSemaphoreCount; i++) {
         *GS_ICD_PUSH(&batch->waits) =
             point_of(info->pWaitSemaphores[i], timeline ? timeline->pWaitSemaphoreValues : NULL, i);
@@ -328,7 +328,7 @@ static VkResult submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *info
 {
     struct submission submission = {0};
     for (const VkSubmitInfo2 *info = infos; count > 0; info++, count--) {
-        struct gs_batch *batch = add_batch(&submission);
+        struct simulated_batch *batch = add_batch(&submission);
         for (uint32_t i = 0; i < info->waitSemaphoreInfoCount; i++) {
             const VkSemaphoreSubmitInfo *wait = &info->pWaitSemaphoreInfos[i];
             *GS_ICD_PUSH(&batch->waits) = point_of(wait->semaphore, &wait->value, 0);
