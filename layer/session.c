@@ -24,8 +24,7 @@ static struct gs_library *open_beside_us(void)
     return gs_library_open(path, GS_LIBRARY_BIND_NOW);
 }
 
-/* Here the dynamic linker's lock is ours already, so no lock of ours is held while we wait for it.
- */
+/* A constructor holds the dynamic linker's lock already, so we never wait for it under ours. */
 __attribute__((constructor)) static void load_writer(void)
 {
     GS_KEEP_ERRNO;

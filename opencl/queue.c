@@ -1,6 +1,5 @@
 /* Polls the events of enqueued commands. Callbacks would cost more, come after clFinish has
- * returned, and on some drivers never tell of a failure. We never call clFlush or clFinish.
- */
+ * returned, and on some drivers never tell of a failure. We never call clFlush or clFinish. */
 #include "opencl/queue.h"
 
 #include <stdio.h>

@@ -3,8 +3,7 @@
  * which ran. It tells by the origin of a handle. An origin is one call of cuModuleLoad* or
  * cuLibraryLoad*, and each handle that is obtained from that call's result has that origin.
  *
- * Any thread may call these functions. They share a lock, call no CUDA, and copy what they keep.
- */
+ * Any thread may call. These functions share a lock, call no CUDA, and copy what they keep. */
 #ifndef GPUSPAN_CUDA_CODE_INDEX_H
 #define GPUSPAN_CUDA_CODE_INDEX_H
 

@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_CUDA_CODE_KERNELS_H
 #define GPUSPAN_CUDA_CODE_KERNELS_H
 
-#include "cuda/common/driver.h"
+#include "cuda/common/session.h"
 #include "cuda/link/call.h"
 #include "model/shader_identity.h"
 

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-#include "cuda/common/driver.h"
+#include "cuda/common/session.h"
 
 /* From CUPTI 13.3 on, several tools can subscribe, with calls that end in _v2. They are declared
  * here so that a build with older headers uses them too. */
@@ -70,10 +70,8 @@ typedef void gs_cupti_complete_v2(uint8_t *buffer, size_t size, size_t used, voi
 struct gs_cupti {
 #define GS_CUPTI_MEMBER(name) __typeof__(name) *(name);
     GS_CUPTI_FUNCTIONS(GS_CUPTI_MEMBER)
-#undef GS_CUPTI_MEMBER
 #define GS_CUPTI_V2_MEMBER(name, parameters) CUptiResult(*name) parameters; // NOLINT
     GS_CUPTI_V2_FUNCTIONS(GS_CUPTI_V2_MEMBER)                               /* each may be NULL */
-#undef GS_CUPTI_V2_MEMBER
     _Atomic(CUpti_SubscriberHandle) subscriber;
     atomic_bool is_shared; /* the subscription allows others, and needs the _v2 calls */
     uint32_t version;      /* 18 to 28 in CUDA 12; 130001 */

@@ -7,7 +7,7 @@
 #ifndef GPUSPAN_CUDA_PAIRS_ANCHORS_H
 #define GPUSPAN_CUDA_PAIRS_ANCHORS_H
 
-#include "cuda/common/driver.h"
+#include "cuda/common/session.h"
 #include "model/device_clock.h"
 
 #define GS_CUDA_ANCHOR_COUNT 8

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "cuda/common/driver.h"
+#include "cuda/common/session.h"
 #include "cuda/cupti/call_list.h"
 #include "cuda/link/call.h"
 #include "tests/support/command.h"

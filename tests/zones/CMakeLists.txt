@@ -13,10 +13,9 @@ gpuspan_add_test(zones_limits SOURCES limits_test.c LIBRARIES zones_outline)
 gpuspan_add_test(zones_threads SOURCES threads_test.c LIBRARIES zones_outline LABELS threads)
 gpuspan_add_test(zones_header SOURCES header_test.c)
 set(intake ${PROJECT_SOURCE_DIR}/writer/intake)
-gpuspan_add_test(zones_backlog SOURCES backlog_test.c ${intake}/inbox.c ${intake}/thread_log.c
+gpuspan_add_test(zones_backlog SOURCES backlog_test.c ${intake}/thread_log.c ${intake}/tracks.c
                  LIBRARIES gpuspan_core)
-gpuspan_add_test(zones_crowds LIBRARIES zones_outline
-                 SOURCES crowds_test.c ${intake}/inbox.c ${intake}/tracks.c)
+gpuspan_add_test(zones_crowds SOURCES crowds_test.c ${intake}/tracks.c LIBRARIES zones_outline)
 # So that it has a compile command, for the linter.
 add_library(zones_every_call OBJECT every_call.c)
 target_link_libraries(zones_every_call PRIVATE gpuspan::gpuspan)

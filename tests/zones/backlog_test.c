@@ -1,7 +1,7 @@
 /* Logs and inboxes whose reader has stalled: memory stays bounded, and no begin loses its end. */
 #include "tests/support/test.h"
-#include "writer/intake/inbox.h"
 #include "writer/intake/thread_log.h"
+#include "writer/intake/tracks.h"
 
 static const struct gs_track track = {.kind = GS_TRACK_THREAD};
 static const struct gpuspan_interned name = {"zone", NULL};

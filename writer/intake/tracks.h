@@ -1,5 +1,5 @@
-/* A live trace's tracks, which are never freed. Any thread may call these functions, and none holds
- * its lock for long.
+/* A live trace's tracks and their inboxes, which are never freed. Any thread may call these
+ * functions, and none holds a lock for long.
  *
  * Each thread has a track, and one more for each of its NVTX domains. A program may start threads
  * without end, so only the first get tracks of their own. A later thread borrows one for as long as
@@ -7,9 +7,11 @@
 #ifndef GPUSPAN_WRITER_INTAKE_TRACKS_H
 #define GPUSPAN_WRITER_INTAKE_TRACKS_H
 
+#include "base/bytes.h"
 #include "base/map.h"
+#include "base/os/thread.h"
+#include "model/losses.h"
 #include "model/self_time.h"
-#include "writer/intake/inbox.h"
 
 /* This many of each kind can be found by their description. */
 #define GS_MAX_TRACKS 4096
@@ -17,6 +19,37 @@
 #define GS_MAX_OWN_TRACKS 8192
 /* Past so many tracks to borrow, new ones no longer have the name of their threads. */
 #define GS_MAX_NAMED_SHARED_TRACKS 1024
+
+/* This is the limit for all of a trace's inboxes together. */
+#define GS_INBOXES_MAX_BYTES (48 << 20)
+
+/* Each track has this queue of event copies, which any thread may push to. Start with a zeroed one,
+ * and initialise its lock. */
+struct gs_inbox {
+    struct gs_mutex lock;
+    struct gs_bytes filling;
+    struct gs_bytes draining;
+    unsigned idle_drains;
+    bool is_listed;
+    struct gs_inbox *next;
+};
+
+/* A zeroed one is empty. */
+struct gs_inboxes {
+    _Atomic(struct gs_inbox *) first; /* of those that have ever had an event */
+    atomic_size_t total_bytes;
+};
+
+/* Copies the event and all that it points to but its track. *is_filling_up is set by the one call
+ * after which the inboxes should be drained early. An async end may go past the limit: without it,
+ * the next end with that id would close its span. */
+enum gs_loss gs_inbox_push(struct gs_inboxes *all, struct gs_inbox *inbox,
+                           const struct gs_event *event, bool *is_filling_up);
+
+/* Passes each inbox's events to `take`, in the order in which they were pushed. Only one thread
+ * at a time may drain. */
+void gs_inboxes_drain(struct gs_inboxes *all, void (*take)(void *context, struct gs_event *event),
+                      void *context);
 
 struct gs_open_async {
     uint64_t id;

@@ -14,7 +14,7 @@ add_cubin(edited ${source} -DFACTOR=9)
 add_cubin(new_neighbour ${source} -DHAS_EDITED_NEIGHBOUR)
 add_custom_target(test_cubins DEPENDS ${cubins})
 
-set(code_sources code/cubin.c code/index.c code/kernels.c common/driver.c common/session.c
+set(code_sources code/cubin.c code/index.c code/kernels.c common/session.c
     cupti/modules.c)
 list(TRANSFORM code_sources PREPEND ${PROJECT_SOURCE_DIR}/cuda/)
 add_library(gpuspan_test_cuda_code OBJECT ${code_sources} made_cubin.c)
