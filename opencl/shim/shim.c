@@ -147,21 +147,17 @@ static attach_function *load_hooks(void)
     return (attach_function *)attach;
 }
 
-static void put_hooks_in_front(const cl_icd_dispatch *hooks, cl_icd_dispatch *table)
-{
-#define FUNCTION(name, ...) table->name = hooks->name && table->name ? hooks->name : table->name;
-#include "opencl/shim/function_list.h"
-#undef FUNCTION
-}
-
 static void publish(void)
 {
     static struct table functions;
     functions = findings_of_thread->loader;
     attach_function *attach = findings_of_thread->attach;
     const cl_icd_dispatch *hooks = attach ? attach(&findings_of_thread->loader.dispatch) : NULL;
-    if (hooks)
-        put_hooks_in_front(hooks, &functions.dispatch);
+#define FUNCTION(name, ...)                              \
+    if (hooks && hooks->name && functions.dispatch.name) \
+        functions.dispatch.name = hooks->name;
+#include "opencl/shim/function_list.h"
+#undef FUNCTION
     atomic_store_explicit(&bound, &functions, memory_order_release);
 }
 

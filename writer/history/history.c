@@ -73,12 +73,6 @@ static bool horizon_has_frames(const struct horizon *horizon)
     return horizon->frame_under_way > 0;
 }
 
-/* The most bytes that its frames need: half of `ended` may be stale, and it grows by doubling. */
-static size_t horizon_size(const struct horizon *horizon)
-{
-    return 4 * (horizon->ended.count - horizon->oldest) * sizeof *horizon->ended.items;
-}
-
 static uint64_t frame_of(const struct gs_event *event)
 {
     if (gs_event_has_work(event))
@@ -206,17 +200,6 @@ static void horizon_see(struct horizon *horizon, const struct gs_event *event,
         horizon->newest_frame = gs_max(horizon->newest_frame, moment->frame);
 }
 
-/* Extends the frames and times that a block covers, after an event was put there. */
-static void horizon_mark(const struct horizon *horizon, struct gs_block *block,
-                         const struct moment *moment)
-{
-    block->last_ns = gs_max(block->last_ns, moment->end_ns);
-    if (moment->frame <= horizon->newest_frame + MAX_FRAMES_AHEAD)
-        block->frames_end = gs_max(block->frames_end, moment->frame + 1);
-    else
-        block->last_frameless_ns = gs_max(block->last_frameless_ns, moment->end_ns);
-}
-
 /* A program's own span may lie in the future. */
 static uint64_t latest_ns(const struct horizon *horizon)
 {
@@ -239,16 +222,6 @@ static void horizon_pass(struct horizon *horizon, const struct gs_block *block)
         horizon->first_whole_frame = horizon->ended.items[horizon->oldest].frame + 1;
         horizon_advance(horizon);
     }
-}
-
-/* Moves up to the frame under way; with no frames, it moves past all that it has seen. */
-static void horizon_clear(struct horizon *horizon)
-{
-    if (horizon_has_frames(horizon))
-        horizon->first_whole_frame = gs_max(horizon->first_whole_frame, horizon->frame_under_way);
-    else if (horizon->latest_ns)
-        cut_in_frame_0(horizon, latest_ns(horizon) + 1);
-    horizon_advance(horizon);
 }
 
 /* What is left of the frame under way is better than nothing. */
@@ -490,7 +463,9 @@ static void discard_old_blocks(struct gs_history *history)
 
 static size_t size_of(const struct gs_history *history)
 {
-    return history->held.size + history->due.size + horizon_size(&history->horizon);
+    /* Half of the ended frames may be stale, and their array grows by doubling. */
+    size_t frames = history->horizon.ended.count - history->horizon.oldest;
+    return history->held.size + history->due.size + 4 * frames * sizeof(struct ended_frame);
 }
 
 static void shrink_to(struct gs_history *history, size_t size)
@@ -558,7 +533,7 @@ static void queue_history_record(struct gs_history *history, enum gs_history_cau
     *arg++ = GS_TEXT_ARG("cause", cause_names[cause]);
     *arg++ = GS_BOOL_ARG("shortened", is_shortened(history));
     *arg++ = GS_UINT_ARG("start_ns", start_ns);
-    *arg++ = GS_UINT_ARG("end_ns", range.last_ns > start_ns ? range.last_ns : start_ns);
+    *arg++ = GS_UINT_ARG("end_ns", gs_max(range.last_ns, start_ns));
     if (horizon->oldest < horizon->ended.count) {
         *arg++ = GS_UINT_ARG("first_frame", horizon->ended.items[horizon->oldest].frame);
         *arg++ = GS_UINT_ARG("last_frame", horizon->frame_under_way - 1);
@@ -622,7 +597,11 @@ static bool hold(struct gs_history *history, struct track_state *track,
     struct gs_block *block = gs_packed_push(&history->held, event);
     if (!block)
         return false;
-    horizon_mark(&history->horizon, block, moment);
+    block->last_ns = gs_max(block->last_ns, moment->end_ns);
+    if (moment->frame <= history->horizon.newest_frame + MAX_FRAMES_AHEAD)
+        block->frames_end = gs_max(block->frames_end, moment->frame + 1);
+    else
+        block->last_frameless_ns = gs_max(block->last_frameless_ns, moment->end_ns);
     block->has_pairs |= is_paired(event);
     track->held_in_block = block->serial;
     return true;
@@ -726,8 +705,13 @@ void gs_history_keep(struct gs_history *history, uint32_t frames)
     discard_old_blocks(history);
 }
 
+/* The horizon moves up to the frame under way, or with no frames past all that it has seen. */
 void gs_history_clear(struct gs_history *history)
 {
-    horizon_clear(&history->horizon);
+    struct horizon *horizon = &history->horizon;
+    if (horizon_has_frames(horizon))
+        horizon->first_whole_frame = gs_max(horizon->first_whole_frame, horizon->frame_under_way);
+    else if (horizon->latest_ns)
+        cut_in_frame_0(horizon, latest_ns(horizon) + 1);
     discard_old_blocks(history);
 }

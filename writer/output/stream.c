@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "base/order.h"
 #include "model/output_path.h"
 
 #define BATCH_BYTES (192 << 10)
@@ -363,7 +364,7 @@ bool gs_stream_init(struct gs_stream *stream, const char *path, uint64_t max_siz
         gs_bytes_finish(&stream->staged.bytes);
         return false;
     }
-    stream->room_bytes = max_size > taken ? max_size - taken : 0;
+    stream->room_bytes = gs_saturating_sub(max_size, taken);
     stream->process_track = header->track;
     return true;
 }
