@@ -3,7 +3,7 @@
  * only after the driver has accepted them. */
 #include <inttypes.h>
 
-#include "base/text.h"
+#include "base/bytes.h"
 #include "opencl/program.h"
 #include "opencl/queue.h"
 
