@@ -2,212 +2,129 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "analysis/event_facts.h"
 #include "analysis/tree/devices.h"
-#include "base/bytes.h"
 #include "base/hash.h"
-#include "base/map.h"
-#include "base/text.h"
+#include "base/order.h"
+#include "base/store.h"
+#include "cli/common/json.h"
 #include "cli/common/messages.h"
 #include "reader/utrace/names.h"
 
-/* One span, which becomes a start and an end. */
-struct pair {
-    const struct gs_event *event;
-    const char *name;
-    uint64_t length_ns; /* It ends where the span does. */
-    bool starts_batch;
-    uint64_t process_number;
-    enum gs_architecture architecture;
-};
-
-struct line {
-    struct gs_bytes *out;
-    bool is_json;
-    bool has_param;
-};
-
-static struct line open_line(struct gs_bytes *out, enum gs_utrace_format format, const char *prefix,
-                             const char *name, uint64_t time_ns)
-{
-    char text[GS_UTRACE_MAX_WORD + 96];
-    if (format == GS_UTRACE_JSON)
-        snprintf(text, sizeof text,
-                 "{\"event\": \"%s%s\", \"time_ns\": \"%016" PRIu64 "\", \"params\": {", prefix,
-                 name, time_ns);
-    else
-        snprintf(text, sizeof text, "%" PRIu64 ",%s%s,", time_ns, prefix, name);
-    gs_bytes_append_text(out, text);
-    return (struct line){out, format == GS_UTRACE_JSON, false};
-}
-
-/* Mesa's CSV has no quoting, so whatever a parser might split at or trim is written as %XX. */
-static void append_csv_value(struct gs_bytes *out, const char *value)
-{
-    char clean[GS_TEXT_MAX_BYTES + 1];
-    size_t length = gs_text_clean(value, clean);
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)clean[i];
-        char escape[4];
-        if (byte > ' ' && byte < 0x7f && !strchr(",=%\"", byte))
-            gs_bytes_append(out, &byte, 1);
-        else
-            gs_bytes_append(out, escape, (size_t)snprintf(escape, sizeof escape, "%%%02X", byte));
-    }
-}
-
-/* Leaves out a NULL value. */
-static void add_text(struct line *line, const char *name, const char *value)
-{
-    if (!value)
-        return;
-    if (line->is_json) {
-        gs_bytes_append_text(line->out, line->has_param ? ", \"" : "\"");
-        gs_bytes_append_text(line->out, name);
-        gs_bytes_append_text(line->out, "\": ");
-        gs_text_append_json(line->out, value);
-    } else {
-        gs_bytes_append_text(line->out, name);
-        gs_bytes_append_text(line->out, "=");
-        append_csv_value(line->out, value);
-        gs_bytes_append_text(line->out, ", ");
-    }
-    line->has_param = true;
-}
-
-static void add_number(struct line *line, const char *name, uint64_t value)
-{
-    char text[24];
-    snprintf(text, sizeof text, "%" PRIu64, value);
-    add_text(line, name, text);
-}
-
-static void add_hash(struct line *line, const char *name, uint64_t hash)
-{
-    char text[GS_HASH_TEXT_SIZE];
-    add_text(line, name, gs_hash_format(hash, text));
-}
-
-static void add_hashes_and_sizes(struct line *line, const struct gs_event *event)
-{
-    for (enum gs_stage stage = 0; event->shader && stage < GS_STAGE_COUNT; stage++)
-        if (event->shader->stage_mask & 1U << stage)
-            add_hash(line, gs_stage_arg_name(stage), event->shader->stage_hashes[stage]);
-    for (size_t i = 0; i < event->arg_count && i < GS_EVENT_MAX_ARGS; i++) {
-        const struct gs_arg *arg = &event->args[i];
-        bool is_size = arg->type == GS_ARG_UINT || (arg->type == GS_ARG_INT && arg->as_int >= 0);
-        if (is_size && gs_utrace_is_word(arg->name) && !gs_arg_name_is_reserved(arg->name) &&
-            gs_event_find_arg(event, arg->name) == arg)
-            add_number(line, arg->name, arg->as_uint);
-    }
-}
-
-static void add_queue(struct line *line, const struct pair *pair)
-{
-    const struct gs_track *track = pair->event->track;
-    add_number(line, GS_UTRACE_PROCESS, pair->process_number);
-    add_number(line, GS_UTRACE_PID, track->process->pid);
-    add_text(line, GS_UTRACE_PROGRAM, track->process->name);
-    add_number(line, GS_UTRACE_TRACK, track->index);
-    add_text(line, GS_UTRACE_QUEUE, track->name);
-    add_text(line, GS_UTRACE_API, track->api);
-    add_text(line, GS_UTRACE_QUEUE_TIMING, track->timing);
-    if (pair->architecture != GS_ARCHITECTURE_IMMEDIATE)
-        add_text(line, GS_UTRACE_ARCHITECTURE,
-                 pair->architecture == GS_ARCHITECTURE_TILING ? "tiling" : "software");
-    if (pair->event->work.submit != GS_NONE)
-        add_number(line, GS_UTRACE_SUBMIT, pair->event->work.submit);
-}
-
-static void add_identity(struct line *line, const struct pair *pair)
-{
-    const struct gs_event *event = pair->event;
-    add_text(line, GS_UTRACE_CATEGORY, gs_event_category_name(event));
-    add_text(line, GS_UTRACE_NAME, event->name);
-    add_text(line, GS_UTRACE_COMMAND, event->work.command);
-    add_text(line, GS_UTRACE_LABELS, event->work.labels);
-    add_text(line, GS_UTRACE_ZONE, event->work.zone);
-    if (event->shader) {
-        add_hash(line, GS_UTRACE_HASH, event->shader->hash);
-        add_text(line, GS_UTRACE_HASH_OF, event->shader->hash_of);
-    }
-    if (event->end_ns - event->start_ns != pair->length_ns)
-        add_number(line, GS_UTRACE_TOTAL, event->end_ns - event->start_ns);
-    if (event->work.self_ns == GS_NONE)
-        add_number(line, GS_UTRACE_UNRANKED, 1);
-    if (gs_event_find_arg(event, GS_ARG_FIRST_CALL) || gs_event_find_arg(event, "first_launch"))
-        add_number(line, GS_UTRACE_FIRST_CALL, 1);
-}
-
-/* Appends two lines, the second with no line end. In CSV they lack their frame and batch.
- * gpu-trace-perf keeps only a start's params, so what is for gpuspan alone goes on the end. */
-static void append_pair(struct gs_bytes *out, enum gs_utrace_format format, const struct pair *pair)
-{
-    uint64_t end_ns = pair->event->end_ns;
-    struct line line = open_line(out, format, "start_", pair->name, end_ns - pair->length_ns);
-    add_hashes_and_sizes(&line, pair->event);
-    gs_bytes_append_text(out, line.is_json ? "}},\n" : "\n");
-
-    line = open_line(out, format, "end_", pair->name, end_ns);
-    add_identity(&line, pair);
-    if (pair->starts_batch)
-        add_queue(&line, pair);
-    gs_bytes_append_text(out, line.is_json ? "}}" : "");
-}
-
-enum {
-    WRITE_BYTES = 1 << 18,
-    MAP_BITS = 12,
-};
+#define WRITE_BYTES (1 << 18)
 
 /* Pairs of one frame that came one after the other. */
 struct frame_run {
     uint64_t process_number;
-    uint64_t frame; /* GS_NONE sorts last: work in no frame makes one more */
+    uint64_t frame; /* GS_NONE sorts last, so work in no frame makes one more. */
     int64_t offset;
     uint64_t pair_count;
 };
 
-/* Stands before each pair's text in the spool. */
-struct spooled_pair {
+/* One span, which becomes a start and an end. In the spool, `size` bytes of terminated texts follow
+ * it: its name, and then for each event its params' names and values, up to an empty name. */
+struct pair {
+    uint64_t start_ns;
     uint64_t end_ns;
-    uint64_t length_ns;
     uint32_t size;
     uint32_t starts_batch;
 };
 
-struct queue {
-    uint64_t process_number;
-};
-
 struct gs_utrace_export {
-    enum gs_utrace_format format;
+    bool is_json;
     gs_utrace_sink *sink;
     void *context;
     FILE *spool;
     int64_t spool_size;
+    struct gs_bytes texts; /* These are of one pair. */
     GS_ARRAY(struct frame_run) runs;
-    struct gs_map queues;       /* by track index */
-    struct gs_map first_queues; /* by process id */
+    GS_STORE(uint64_t) process_numbers; /* They go by process id. */
     struct gs_devices devices;
     gs_container_times containers;
-    uint64_t process_count;
     uint64_t pair_count;
-    const struct queue *last_queue;
+    uint32_t last_track;
     uint64_t last_submit;
-    struct gs_bytes text;
-    struct gs_bytes out;
 };
 
-/* This is how far the writing of the file has got. */
-struct position {
-    uint64_t frame;
-    uint64_t batch_count; /* of that frame */
-    uint64_t batch_start_ns;
-    uint64_t batch_end_ns;
-};
+static void add_word(struct gs_bytes *texts, const char *text)
+{
+    gs_bytes_append(texts, text, strlen(text) + 1);
+}
+
+/* Leaves out a NULL value. */
+static void add_text(struct gs_bytes *texts, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    add_word(texts, name);
+    add_word(texts, value);
+}
+
+static void add_number(struct gs_bytes *texts, const char *name, uint64_t value)
+{
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, value);
+    add_text(texts, name, text);
+}
+
+static void add_hash(struct gs_bytes *texts, const char *name, uint64_t hash)
+{
+    char text[GS_HASH_TEXT_SIZE];
+    add_text(texts, name, gs_hash_format(hash, text));
+}
+
+static void add_hashes_and_sizes(struct gs_bytes *texts, const struct gs_event *event)
+{
+    for (enum gs_stage stage = 0; event->shader && stage < GS_STAGE_COUNT; stage++)
+        if (event->shader->stage_mask & 1U << stage)
+            add_hash(texts, gs_stage_arg_name(stage), event->shader->stage_hashes[stage]);
+    for (size_t i = 0; i < gs_stored_arg_count(event); i++) {
+        const struct gs_arg *arg = &event->args[i];
+        bool is_size = arg->type == GS_ARG_UINT || (arg->type == GS_ARG_INT && arg->as_int >= 0);
+        if (is_size && gs_utrace_is_word(arg->name) && !gs_arg_name_is_reserved(arg->name) &&
+            gs_event_find_arg(event, arg->name) == arg)
+            add_number(texts, arg->name, arg->as_uint);
+    }
+}
+
+static void add_queue(struct gs_utrace_export *export, const struct gs_event *event,
+                      uint64_t process_number)
+{
+    struct gs_bytes *texts = &export->texts;
+    const struct gs_track *track = event->track;
+    enum gs_architecture architecture = gs_architecture_of(&export->devices, track);
+    add_number(texts, GS_UTRACE_PROCESS, process_number);
+    add_number(texts, GS_UTRACE_PID, track->process->pid);
+    add_text(texts, GS_UTRACE_PROGRAM, track->process->name);
+    add_number(texts, GS_UTRACE_TRACK, track->index);
+    add_text(texts, GS_UTRACE_QUEUE, track->name);
+    add_text(texts, GS_UTRACE_API, track->api);
+    add_text(texts, GS_UTRACE_QUEUE_TIMING, track->timing);
+    if (architecture != GS_ARCHITECTURE_IMMEDIATE)
+        add_text(texts, GS_UTRACE_ARCHITECTURE,
+                 architecture == GS_ARCHITECTURE_TILING ? "tiling" : "software");
+    if (event->work.submit != GS_NONE)
+        add_number(texts, GS_UTRACE_SUBMIT, event->work.submit);
+}
+
+static void add_identity(struct gs_bytes *texts, const struct gs_event *event, uint64_t length_ns)
+{
+    add_text(texts, GS_UTRACE_CATEGORY, gs_event_category_name(event));
+    add_text(texts, GS_UTRACE_NAME, event->name);
+#define ADD_TEXT(member, is_name) add_text(texts, GS_UTRACE_OWN #member, event->work.member);
+    GS_WORK_MEMBERS(GS_WORK_SKIP, ADD_TEXT)
+    if (event->shader) {
+        add_hash(texts, GS_UTRACE_HASH, event->shader->hash);
+        add_text(texts, GS_UTRACE_HASH_OF, event->shader->hash_of);
+    }
+    if (event->end_ns - event->start_ns != length_ns)
+        add_number(texts, GS_UTRACE_TOTAL, event->end_ns - event->start_ns);
+    if (event->work.self_ns == GS_NONE)
+        add_number(texts, GS_UTRACE_UNRANKED, 1);
+    if (gs_event_find_arg(event, GS_ARG_FIRST_CALL) || gs_event_find_arg(event, "first_launch"))
+        add_number(texts, GS_UTRACE_FIRST_CALL, 1);
+}
 
 static bool out_of_memory(void)
 {
@@ -221,12 +138,11 @@ struct gs_utrace_export *gs_utrace_export_create(enum gs_utrace_format format, g
     struct gs_utrace_export *export = malloc(sizeof *export);
     if (!export)
         return NULL;
-    *export = (struct gs_utrace_export){
-        .format = format, .sink = sink, .context = context, .spool = tmpfile()};
-    if (export->spool && gs_map_init(&export->queues, MAP_BITS) &&
-        gs_map_init(&export->first_queues, MAP_BITS))
+    *export = (struct gs_utrace_export){format == GS_UTRACE_JSON, sink, context,
+                                        .spool = gs_stream_create_temporary()};
+    if (export->spool)
         return export;
-    gs_utrace_export_destroy(export);
+    free(export);
     return NULL;
 }
 
@@ -234,15 +150,12 @@ void gs_utrace_export_destroy(struct gs_utrace_export *export)
 {
     if (!export)
         return;
-    if (export->spool)
-        fclose(export->spool);
+    fclose(export->spool);
     GS_ARRAY_FINISH(&export->runs);
-    gs_map_finish(&export->queues, free);
-    gs_map_finish(&export->first_queues, NULL);
+    GS_STORE_FINISH(&export->process_numbers, NULL);
     gs_devices_finish(&export->devices);
     gs_container_times_finish(&export->containers);
-    gs_bytes_finish(&export->text);
-    gs_bytes_finish(&export->out);
+    gs_bytes_finish(&export->texts);
     free(export);
 }
 
@@ -251,38 +164,28 @@ uint64_t gs_utrace_export_count(const struct gs_utrace_export *export)
     return export->pair_count;
 }
 
-static struct queue *queue_of(struct gs_utrace_export *export, const struct gs_track *track)
-{
-    struct queue *queue = gs_map_get(&export->queues, track->index);
-    if (queue)
-        return queue;
-    queue = calloc(1, sizeof *queue);
-    if (!queue || !gs_map_put(&export->queues, track->index, queue)) {
-        free(queue);
-        return NULL;
-    }
-    const struct queue *first = gs_map_get(&export->first_queues, track->process->id);
-    queue->process_number = first ? first->process_number : export->process_count++;
-    return first || gs_map_put(&export->first_queues, track->process->id, queue) ? queue : NULL;
-}
-
 static uint64_t length_of(struct gs_utrace_export *export, const struct gs_event *event)
 {
     if (event->work.self_ns != GS_NONE)
-        return event->work.self_ns < event->end_ns ? event->work.self_ns : event->end_ns;
+        return gs_min(event->work.self_ns, event->end_ns);
     return gs_unranked_ns(&export->containers, event);
 }
 
-static struct frame_run *run_for(struct gs_utrace_export *export, const struct queue *queue,
-                                 uint64_t frame)
+static struct frame_run *run_for(struct gs_utrace_export *export, const struct gs_event *event)
 {
+    size_t process_count = export->process_numbers.count;
+    uint64_t *process = GS_STORE_GET(&export->process_numbers, event->track->process->id);
+    if (!process)
+        return NULL;
+    if (export->process_numbers.count > process_count)
+        *process = process_count;
     size_t count = export->runs.count;
     struct frame_run *run = count ? &export->runs.items[count - 1] : NULL;
-    if (run && run->process_number == queue->process_number && run->frame == frame)
+    if (run && run->process_number == *process && run->frame == event->work.frame)
         return run;
     run = GS_ARRAY_PUSH(&export->runs);
     if (run)
-        *run = (struct frame_run){queue->process_number, frame, export->spool_size, 0};
+        *run = (struct frame_run){*process, event->work.frame, export->spool_size, 0};
     return run;
 }
 
@@ -298,112 +201,148 @@ bool gs_utrace_export_add(struct gs_utrace_export *export, const struct gs_event
         errno = EOVERFLOW;
         return false;
     }
-    struct queue *queue = queue_of(export, event->track);
-    struct frame_run *run = queue ? run_for(export, queue, event->work.frame) : NULL;
+    struct frame_run *run = run_for(export, event);
     if (!run)
         return out_of_memory();
-    struct pair pair = {
-        .event = event,
-        .name = name,
-        .length_ns = length_of(export, event),
-        .starts_batch = run->pair_count == 0 || queue != export->last_queue ||
-                        event->work.submit != export->last_submit,
-        .process_number = queue->process_number,
-    };
-    if (pair.starts_batch)
-        pair.architecture = gs_architecture_of(&export->devices, event->track);
-    struct gs_bytes *text = &export->text;
-    gs_bytes_rewind(text, 0);
-    append_pair(text, export->format, &pair);
-    if (text->failed)
+    uint64_t length_ns = length_of(export, event);
+    bool starts_batch = run->pair_count == 0 || event->track->index != export->last_track ||
+                        event->work.submit != export->last_submit;
+
+    /* gpu-trace-perf keeps only a start's params, so what is for gpuspan alone goes on the end. */
+    struct gs_bytes *texts = &export->texts;
+    gs_bytes_rewind(texts, 0);
+    add_word(texts, name);
+    add_hashes_and_sizes(texts, event);
+    add_word(texts, "");
+    add_identity(texts, event, length_ns);
+    if (starts_batch)
+        add_queue(export, event, run->process_number);
+    add_word(texts, "");
+    if (texts->failed)
         return out_of_memory();
 
-    struct spooled_pair head = {event->end_ns, pair.length_ns, (uint32_t)text->count,
-                                pair.starts_batch};
-    if (fwrite(&head, sizeof head, 1, export->spool) != 1 ||
-        fwrite(text->items, text->count, 1, export->spool) != 1)
+    struct pair pair = {event->end_ns - length_ns, event->end_ns, (uint32_t)texts->count,
+                        starts_batch};
+    if (fwrite(&pair, sizeof pair, 1, export->spool) != 1 ||
+        fwrite(texts->items, texts->count, 1, export->spool) != 1)
         return false;
-    export->spool_size += (int64_t)(sizeof head + text->count);
-    export->last_queue = queue;
+    export->spool_size += (int64_t)(sizeof pair + texts->count);
+    export->last_track = event->track->index;
     export->last_submit = event->work.submit;
     export->pair_count++;
     run->pair_count++;
     return true;
 }
 
-static bool flush(struct gs_utrace_export *export)
+/* This is how far the printing of the file has got. */
+struct printer {
+    const struct gs_utrace_export *export;
+    FILE *out; /* It holds `size` bytes at `pending`, until the sink gets them. */
+    char *pending;
+    size_t size;
+    struct gs_json json; /* Each frame is one object. */
+    uint64_t frame;
+    uint64_t batch_count; /* These are of that frame. */
+    struct pair batch;    /* It spans the pairs of the last batch. */
+};
+
+static bool flush(struct printer *printer)
 {
-    struct gs_bytes *out = &export->out;
-    if (out->failed)
+    if (fflush(printer->out) != 0 || ferror(printer->out))
         return out_of_memory();
-    size_t size = out->count;
-    gs_bytes_rewind(out, 0);
-    return size == 0 || export->sink(export->context, out->items, size);
+    size_t size = printer->size;
+    rewind(printer->out);
+    return size == 0 || printer->export->sink(printer->export->context, printer->pending, size);
 }
 
-static void close_json_batch(struct gs_bytes *out, const struct position *at)
+static const char *take_word(const char **texts)
 {
-    char text[64];
-    snprintf(text, sizeof text, "\n], \"duration_ns\": %" PRIu64 "}",
-             at->batch_end_ns - at->batch_start_ns);
-    gs_bytes_append_text(out, text);
+    const char *word = *texts;
+    *texts += strlen(word) + 1;
+    return word;
 }
 
-static void append_json_pair(struct gs_utrace_export *export, const struct spooled_pair *head,
-                             struct position *at)
+static void print_json_event(struct printer *printer, const char *name, uint64_t time_ns,
+                             const char **params)
 {
-    struct gs_bytes *out = &export->out;
-    if (!head->starts_batch) {
-        gs_bytes_append_text(out, ",\n");
-    } else if (at->batch_count > 1) {
-        close_json_batch(out, at);
-        gs_bytes_append_text(out, ",\n{\"events\": [\n");
-    } else {
-        char text[80];
-        snprintf(text, sizeof text, "%s\n{\"frame\": %" PRIu64 ", \"batches\": [\n{\"events\": [\n",
-                 at->frame ? "," : "", at->frame);
-        gs_bytes_append_text(out, text);
+    char time[24];
+    snprintf(time, sizeof time, "%016" PRIu64, time_ns);
+    GS_JSON_OPEN(&printer->json, NULL, {"event", GS_AS_WORDS(name)},
+                 {"time_ns", GS_AS_WORDS(time)});
+    gs_json_open_object(&printer->json, "params");
+    for (const char *key; *(key = take_word(params));)
+        gs_json_put(&printer->json, key, GS_AS_TEXT(take_word(params)));
+    gs_json_close(&printer->json);
+    gs_json_close(&printer->json);
+}
+
+/* Mesa's CSV has no quoting, so whatever a parser might split at or trim is written as %XX. */
+static void print_csv_event(struct printer *printer, const char *name, uint64_t time_ns,
+                            const char **params)
+{
+    FILE *out = printer->out;
+    fprintf(out, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s,", printer->frame,
+            printer->batch_count - 1, time_ns, name);
+    for (const char *key; *(key = take_word(params));) {
+        char value[GS_TEXT_MAX_BYTES + 1];
+        gs_text_clean(take_word(params), value);
+        fputs_unlocked(key, out);
+        putc_unlocked('=', out);
+        for (const unsigned char *at = (unsigned char *)value; *at; at++) {
+            if (*at > ' ' && *at < 0x7f && !strchr(",=%\"", *at))
+                putc_unlocked(*at, out);
+            else
+                fprintf(out, "%%%02X", *at);
+        }
+        fputs_unlocked(", ", out);
     }
-    gs_bytes_append(out, export->text.items, head->size);
-
-    uint64_t start_ns = head->end_ns - head->length_ns;
-    if (head->starts_batch || start_ns < at->batch_start_ns)
-        at->batch_start_ns = start_ns;
-    if (head->starts_batch || head->end_ns > at->batch_end_ns)
-        at->batch_end_ns = head->end_ns;
+    putc_unlocked('\n', out);
 }
 
-static void append_csv_pair(struct gs_utrace_export *export, const struct spooled_pair *head,
-                            const struct position *at)
+static void end_json_batch(struct printer *printer)
 {
-    char place[48];
-    snprintf(place, sizeof place, "%" PRIu64 ",%" PRIu64 ",", at->frame, at->batch_count - 1);
-    const uint8_t *text = export->text.items;
-    size_t start_size = (size_t)((const uint8_t *)memchr(text, '\n', head->size) - text) + 1;
-    gs_bytes_append_text(&export->out, place);
-    gs_bytes_append(&export->out, text, start_size);
-    gs_bytes_append_text(&export->out, place);
-    gs_bytes_append(&export->out, text + start_size, head->size - start_size);
-    gs_bytes_append_text(&export->out, "\n");
+    gs_json_close(&printer->json);
+    gs_json_put(&printer->json, "duration_ns",
+                GS_AS_TIME(printer->batch.end_ns - printer->batch.start_ns));
+    gs_json_close(&printer->json);
 }
 
-static bool write_run(struct gs_utrace_export *export, const struct frame_run *run,
-                      struct position *at)
+static void print_pair(struct printer *printer, const struct pair *pair, const char *texts)
 {
+    bool is_json = printer->export->is_json;
+    if (pair->starts_batch && is_json) {
+        if (printer->batch_count > 0)
+            end_json_batch(printer);
+        gs_json_open_object(&printer->json, NULL);
+        gs_json_open_list(&printer->json, "events");
+        printer->batch = *pair;
+    }
+    printer->batch_count += pair->starts_batch;
+    printer->batch.start_ns = gs_min(printer->batch.start_ns, pair->start_ns);
+    printer->batch.end_ns = gs_max(printer->batch.end_ns, pair->end_ns);
+
+    const char *name = take_word(&texts);
+    for (int is_end = 0; is_end <= 1; is_end++) {
+        char event[sizeof "start_" + GS_UTRACE_MAX_WORD];
+        snprintf(event, sizeof event, "%s%s", is_end ? "end_" : "start_", name);
+        (is_json ? print_json_event
+                 : print_csv_event)(printer, event, is_end ? pair->end_ns : pair->start_ns, &texts);
+    }
+}
+
+static bool print_run(struct printer *printer, const struct frame_run *run)
+{
+    const struct gs_utrace_export *export = printer->export;
     if (fseeko(export->spool, run->offset, SEEK_SET) != 0)
         return false;
     for (uint64_t i = 0; i < run->pair_count; i++) {
-        struct spooled_pair head;
-        /* `text` has held each of these before, so it has the room. */
-        if (fread(&head, sizeof head, 1, export->spool) != 1 ||
-            fread(export->text.items, head.size, 1, export->spool) != 1)
+        struct pair pair;
+        /* `texts` has held each of these before, so it has the room. */
+        if (fread(&pair, sizeof pair, 1, export->spool) != 1 ||
+            fread(export->texts.items, pair.size, 1, export->spool) != 1)
             return false;
-        at->batch_count += head.starts_batch;
-        if (export->format == GS_UTRACE_JSON)
-            append_json_pair(export, &head, at);
-        else
-            append_csv_pair(export, &head, at);
-        if (export->out.count >= WRITE_BYTES && !flush(export))
+        print_pair(printer, &pair, (const char *)export->texts.items);
+        if (ftell(printer->out) >= WRITE_BYTES && !flush(printer))
             return false;
     }
     return true;
@@ -411,38 +350,58 @@ static bool write_run(struct gs_utrace_export *export, const struct frame_run *r
 
 static int compare_frames(const struct frame_run *a, const struct frame_run *b)
 {
-    if (a->process_number != b->process_number)
-        return a->process_number < b->process_number ? -1 : 1;
-    return (a->frame > b->frame) - (a->frame < b->frame);
+    return GS_COMPARE(a->process_number, b->process_number) ?: GS_COMPARE(a->frame, b->frame);
 }
 
 static int compare_runs(const void *left, const void *right)
 {
     const struct frame_run *a = left, *b = right;
-    int order = compare_frames(a, b);
-    return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
+    return compare_frames(a, b) ?: GS_COMPARE(a->offset, b->offset);
+}
+
+/* Prints the frame that starts with run number `*next`, and moves that past it. */
+static bool print_frame(struct printer *printer, size_t *next)
+{
+    const struct gs_utrace_export *export = printer->export;
+    if (export->is_json) {
+        fputs(printer->frame > 0 ? "," : "", printer->out);
+        if (!gs_json_begin(&printer->json, printer->out, NULL))
+            return out_of_memory();
+        gs_json_put(&printer->json, "frame", GS_AS_NUMBER(printer->frame));
+        gs_json_open_list(&printer->json, "batches");
+    }
+    bool succeeded = true;
+    const struct frame_run *runs = export->runs.items;
+    for (size_t first = *next; succeeded && *next < export->runs.count &&
+                               compare_frames(&runs[first], &runs[*next]) == 0;)
+        succeeded = print_run(printer, &runs[(*next)++]);
+    GS_KEEP_ERRNO;
+    if (export->is_json) {
+        if (printer->batch_count > 0)
+            end_json_batch(printer);
+        gs_json_close(&printer->json);
+        gs_json_end(&printer->json);
+    }
+    printer->frame++;
+    printer->batch_count = 0;
+    return succeeded;
 }
 
 bool gs_utrace_export_finish(struct gs_utrace_export *export)
 {
-    bool is_json = export->format == GS_UTRACE_JSON;
-    struct frame_run *runs = export->runs.items;
-    size_t count = export->runs.count;
+    struct printer printer = {export};
+    printer.out = open_memstream(&printer.pending, &printer.size);
+    if (!printer.out)
+        return false;
     GS_ARRAY_SORT(&export->runs, compare_runs);
-
-    gs_bytes_append_text(&export->out, is_json ? "[" : "frame,batch,time_ns,event,\n");
-    struct position at = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (!write_run(export, &runs[i], &at))
-            return false;
-        if (i + 1 < count && compare_frames(&runs[i], &runs[i + 1]) == 0)
-            continue;
-        if (is_json) {
-            close_json_batch(&export->out, &at);
-            gs_bytes_append_text(&export->out, "]}");
-        }
-        at = (struct position){.frame = at.frame + 1};
-    }
-    gs_bytes_append_text(&export->out, is_json ? "\n]\n" : "");
-    return flush(export);
+    fputs(export->is_json ? "[\n" : "frame,batch,time_ns,event,\n", printer.out);
+    bool succeeded = true;
+    for (size_t next = 0; succeeded && next < export->runs.count;)
+        succeeded = print_frame(&printer, &next);
+    fputs(export->is_json ? "]\n" : "", printer.out);
+    succeeded = succeeded && flush(&printer);
+    GS_KEEP_ERRNO;
+    fclose(printer.out);
+    free(printer.pending);
+    return succeeded;
 }
