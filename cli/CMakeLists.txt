@@ -11,7 +11,7 @@ add_custom_command(OUTPUT page.c DEPENDS ${page_sources} VERBATIM
 # All but main(), for the tests to link too.
 add_library(gpuspan_cli_parts STATIC ${sources} page.c)
 target_link_libraries(gpuspan_cli_parts PUBLIC gpuspan_reader gpuspan_analysis gpuspan_core m
-                      PRIVATE yajl PkgConfig::LIBELF)
+                      PRIVATE yajl PkgConfig::LIBELF gpuspan_vulkan_headers)
 # A table's cell gives only its first members: see common/cell.h.
 target_compile_options(gpuspan_cli_parts PUBLIC -Wno-missing-field-initializers)
 

@@ -178,11 +178,12 @@ static struct gs_conversion_input input_of(const struct gs_part *part)
     struct gs_conversion_input input = {.path = part->state == GS_PART_EMPTY ? NULL : part->path};
     if (!gs_part_was_interrupted(part))
         return input;
-    input.excuse = part->state == GS_PART_OPEN
-                       ? "the run was interrupted and the program ran on: its later work is missing"
-                       : "the program was interrupted: work of its last 100 ms may be missing";
-    input.recorder_excuse = part->has_saved_history
-                                ? "the program was interrupted once its history was written: its "
+    input.end_notice =
+        part->state == GS_PART_OPEN
+            ? "the run was interrupted and the program ran on: its later work is missing"
+            : "the program was interrupted: work of its last 100 ms may be missing";
+    input.recorder_end_notice =
+        part->has_saved_history ? "the program was interrupted once its history was written: its "
                                   "last moments are missing"
                                 : "the program was interrupted: the flight recorder's frames since "
                                   "its last write are lost; touch the trigger before you stop it";
@@ -212,7 +213,7 @@ bool gs_run_output_join(const struct gs_run_output *output, uint64_t max_size)
         succeeded = gs_check_memory(GS_ARRAY_APPEND(&conversion.inputs, input_of(first + i)));
     succeeded = succeeded && gs_conversion_survey(&conversion);
     struct gs_output_draft draft;
-    if (succeeded && may_be_moved && conversion.survey.excused == 0)
+    if (succeeded && may_be_moved && conversion.survey.ended_by_us == 0)
         succeeded = gs_output_file_publish(file, first->path);
     else if (succeeded)
         succeeded = gs_output_draft_open(&draft, file, parts->folder) &&

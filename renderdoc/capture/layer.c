@@ -1,9 +1,217 @@
-/* A Vulkan layer above RenderDoc's. It forwards every call, and tells the trigger of some. */
+/* A Vulkan layer above RenderDoc's. It forwards every call, and starts and ends RenderDoc's capture
+ * around the range that the command asks for. Any thread may call it, and it keeps errno.
+ * A `void *instance` is an instance's dispatch key, by which RenderDoc knows it too. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <vulkan/vk_layer.h>
 
+#include "base/map.h"
+#include "base/os/library.h"
 #include "base/os/thread.h"
-#include "renderdoc/capture/trigger.h"
+#include "renderdoc/capture/app_api.h"
+#include "renderdoc/capture/exchange.h"
+
+/* It guards the capture. It is recursive, since RenderDoc or the driver may call exit() while we
+ * hold it. */
+static struct gs_mutex lock = GS_RECURSIVE_MUTEX_INIT;
+static char folder[GS_PATH_SIZE / 2];
+static struct gs_capture_exchange *_Atomic exchange;
+static const struct gs_renderdoc_api *renderdoc; /* only with an exchange */
+static uint64_t position;                        /* the frames or submits that have ended */
+static void *captured_instance;                  /* while this process captures */
+static atomic_int capturing_pid;
+
+static const char *in_folder(const char *name, char path[GS_PATH_SIZE])
+{
+    snprintf(path, GS_PATH_SIZE, "%s/%s", folder, name);
+    return path;
+}
+
+static struct gs_capture_exchange *map_exchange(void)
+{
+    const char *given = gs_trusted_variable(GS_CAPTURE_FOLDER_VARIABLE);
+    if (!given || snprintf(folder, sizeof folder, "%s", given) >= (int)sizeof folder)
+        return NULL;
+    char path[GS_PATH_SIZE];
+    struct gs_mapped_file file;
+    gs_mapped_file_init(&file, in_folder(GS_CAPTURE_EXCHANGE_FILE, path), true);
+    return (struct gs_capture_exchange *)file.bytes;
+}
+
+/* RenderDoc's library stays open, so that its API outlives the instance. */
+static const struct gs_renderdoc_api *find_renderdoc(const VkLayerInstanceLink *link)
+{
+    for (; link; link = link->pNext) {
+        const char *path = gs_library_path_at((void *)link->pfnNextGetInstanceProcAddr, NULL);
+        struct gs_library *library =
+            path ? gs_library_open(path, GS_LIBRARY_BIND_NOW | GS_LIBRARY_IF_LOADED) : NULL;
+        if (!library)
+            continue;
+        gs_renderdoc_get_api *get_api =
+            (gs_renderdoc_get_api *)gs_library_symbol(library, "RENDERDOC_GetAPI");
+        void *api = NULL;
+        if (get_api && get_api(GS_RENDERDOC_API_VERSION, &api) == 1)
+            return api;
+        gs_library_close(library);
+    }
+    return NULL;
+}
+
+static bool stop_waiting(enum gs_capture_state next)
+{
+    enum gs_capture_state expected = GS_CAPTURE_WAITING;
+    return atomic_compare_exchange_strong(&exchange->state, &expected, next);
+}
+
+/* Looks for RenderDoc among the layers below, before an instance is made. */
+static void attach(const VkLayerInstanceLink *below)
+{
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
+    if (!exchange)
+        exchange = map_exchange();
+    if (exchange && !renderdoc) {
+        renderdoc = find_renderdoc(below);
+        if (renderdoc) {
+            renderdoc->SetFocusToggleKeys(NULL, 0);
+            renderdoc->SetCaptureKeys(NULL, 0);
+            renderdoc->MaskOverlayBits(0, 0);
+        } else if (stop_waiting(GS_CAPTURE_NO_RENDERDOC)) {
+            exchange->owner = (int)gs_process_id();
+        }
+    }
+}
+
+static bool rename_newest_capture(void)
+{
+    char written[GS_PATH_SIZE];
+    char finished[GS_PATH_SIZE];
+    uint32_t newest = renderdoc->GetNumCaptures() - 1;
+    uint32_t size = 0;
+    return renderdoc->GetCapture(newest, NULL, &size, NULL) && size <= sizeof written &&
+           renderdoc->GetCapture(newest, written, NULL, NULL) &&
+           rename(written, in_folder(GS_CAPTURE_FINISHED_FILE, finished)) == 0;
+}
+
+static bool is_capturing(void)
+{
+    return captured_instance && capturing_pid == (int)gs_process_id();
+}
+
+static bool write_capture(void)
+{
+    void *instance = captured_instance;
+    captured_instance = NULL;
+    /* The path is set only now, since the program may set a path of its own. */
+    char stem[GS_PATH_SIZE];
+    renderdoc->SetCaptureFilePathTemplate(in_folder("draft", stem));
+    return renderdoc->EndFrameCapture(instance, NULL);
+}
+
+static void end_capture(void)
+{
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
+    if (is_capturing())
+        exchange->state =
+            write_capture() && rename_newest_capture() ? GS_CAPTURE_WRITTEN : GS_CAPTURE_FAILED;
+}
+
+/* The rest of the range may come on another device. */
+static void abandon_capture(void)
+{
+    write_capture();
+    exchange->has_other_work = true;
+    exchange->state = GS_CAPTURE_WAITING;
+}
+
+static void end_at_exit(void)
+{
+    /* In a forked child, the lock may be held for ever. */
+    if (capturing_pid == (int)gs_process_id())
+        end_capture();
+}
+
+/* Starting at the first work, and not with the device, passes over devices that only probe. */
+static void capture_work_of(void *instance)
+{
+    if (captured_instance == instance && is_capturing())
+        return;
+    if (!stop_waiting(GS_CAPTURE_STARTED)) {
+        exchange->has_other_work = true;
+        return;
+    }
+    exchange->owner = capturing_pid = (int)gs_process_id();
+    captured_instance = instance;
+    renderdoc->StartFrameCapture(instance, NULL);
+    /* Registered this late, it runs before RenderDoc's and the driver's destructors. */
+    if (exchange->range.unit == GS_CAPTURE_DEVICE)
+        atexit(end_at_exit);
+}
+
+static bool counts(enum gs_capture_unit unit)
+{
+    return renderdoc && exchange->range.unit == unit;
+}
+
+static bool range_overlaps_next(uint64_t count)
+{
+    return position + count > exchange->range.first && position <= exchange->range.last;
+}
+
+/* Returns whether that went past the end of the range. */
+static bool advance(uint64_t count)
+{
+    bool was_inside = position <= exchange->range.last;
+    position += count;
+    uint64_t reached = exchange->reached;
+    while (reached < position &&
+           !atomic_compare_exchange_weak(&exchange->reached, &reached, position))
+        continue;
+    return was_inside && position > exchange->range.last;
+}
+
+/* Returns whether the capture must end after it. */
+static bool before_submit(void *instance, uint32_t batch_count)
+{
+    if (batch_count == 0)
+        return false;
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
+    if (counts(GS_CAPTURE_DEVICE) || (counts(GS_CAPTURE_FRAMES) && range_overlaps_next(1)) ||
+        (counts(GS_CAPTURE_SUBMITS) && range_overlaps_next(batch_count)))
+        capture_work_of(instance);
+    return counts(GS_CAPTURE_SUBMITS) && advance(batch_count);
+}
+
+static void before_present(void *instance)
+{
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
+    if (counts(GS_CAPTURE_FRAMES) && range_overlaps_next(1))
+        capture_work_of(instance);
+}
+
+static void after_present(void)
+{
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
+    if (counts(GS_CAPTURE_FRAMES) && advance(1))
+        end_capture();
+}
+
+static void before_destroy(void *instance)
+{
+    GS_KEEP_ERRNO;
+    GS_LOCK_GUARD(&lock);
+    if (captured_instance == instance && is_capturing()) {
+        if (counts(GS_CAPTURE_DEVICE))
+            end_capture();
+        else
+            abandon_capture();
+    }
+}
 
 #define INSTANCE_HOOKS(X) \
     X(CreateInstance) X(DestroyInstance) X(CreateDevice) X(GetInstanceProcAddr)
@@ -13,8 +221,6 @@
 
 /* An instance or a device, with the next layer's functions. */
 struct object {
-    struct object *next;
-    void *key;
     void *instance_key;
     VkInstance instance;
 #define MEMBER(name) PFN_vk##name name;
@@ -23,8 +229,8 @@ struct object {
 #undef MEMBER
 };
 
-static struct gs_mutex objects_lock = GS_MUTEX_INIT;
-static struct object *objects;
+GS_STATIC_MAP(objects, 6);
+static struct gs_mutex objects_lock = GS_MUTEX_INIT; /* Look-ups don't need it. */
 
 /* An instance shares it with its physical devices, and a device with its queues. */
 static void *key_of(const void *handle)
@@ -32,36 +238,21 @@ static void *key_of(const void *handle)
     return *(void *const *)handle;
 }
 
-static void add_object(struct object *object, const void *handle)
+static bool add_object(struct object *object, const void *handle)
 {
-    object->key = key_of(handle);
-    gs_mutex_lock(&objects_lock);
-    object->next = objects;
-    objects = object;
-    gs_mutex_unlock(&objects_lock);
-}
-
-static struct object *look_up(const void *handle, bool removes)
-{
-    gs_mutex_lock(&objects_lock);
-    struct object **link = &objects;
-    while (*link && (*link)->key != key_of(handle))
-        link = &(*link)->next;
-    struct object *object = *link;
-    if (object && removes)
-        *link = object->next;
-    gs_mutex_unlock(&objects_lock);
-    return object;
+    GS_LOCK_GUARD(&objects_lock);
+    return gs_map_put(&objects, (uintptr_t)key_of(handle), object);
 }
 
 static struct object *find_object(const void *handle)
 {
-    return look_up(handle, false);
+    return gs_map_get(&objects, (uintptr_t)key_of(handle));
 }
 
 static struct object *take_object(const void *handle)
 {
-    return handle ? look_up(handle, true) : NULL;
+    GS_LOCK_GUARD(&objects_lock);
+    return handle ? gs_map_remove(&objects, (uintptr_t)key_of(handle)) : NULL;
 }
 
 /* The loader's structures for instances and for devices start alike. */
@@ -76,7 +267,8 @@ static void *find_link_info(const void *chain, VkStructureType type)
 static VkResult refuse(struct object *object, VkResult result)
 {
     free(object);
-    gs_trigger_note_refusal(result);
+    if (exchange)
+        exchange->refusal = result;
     return result;
 }
 
@@ -89,7 +281,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo 
     struct object *object = calloc(1, sizeof *object);
     if (!chain || !object)
         return refuse(object, VK_ERROR_INITIALIZATION_FAILED);
-    gs_trigger_attach(chain->u.pLayerInfo);
+    attach(chain->u.pLayerInfo);
     PFN_vkGetInstanceProcAddr get = chain->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
     VkResult result =
@@ -99,8 +291,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo 
     object->instance = *instance;
     object->GetInstanceProcAddr = get;
     object->DestroyInstance = (PFN_vkDestroyInstance)get(*instance, "vkDestroyInstance");
-    add_object(object, *instance);
-    return VK_SUCCESS;
+    object->instance_key = key_of(*instance);
+    if (add_object(object, *instance))
+        return VK_SUCCESS;
+    object->DestroyInstance(*instance, allocator);
+    return refuse(object, VK_ERROR_OUT_OF_HOST_MEMORY);
 }
 
 static VKAPI_ATTR void VKAPI_CALL DestroyInstance(VkInstance instance,
@@ -109,7 +304,7 @@ static VKAPI_ATTR void VKAPI_CALL DestroyInstance(VkInstance instance,
     struct object *object = take_object(instance);
     if (!object)
         return;
-    gs_trigger_before_destroy(object->key);
+    before_destroy(object->instance_key);
     object->DestroyInstance(instance, allocator);
     free(object);
 }
@@ -136,9 +331,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical_dev
     DEVICE_HOOKS(LOAD)
 #undef LOAD
     object->GetDeviceProcAddr = link->pfnNextGetDeviceProcAddr;
-    object->instance_key = parent->key;
-    add_object(object, *device);
-    gs_trigger_note_device();
+    object->instance_key = parent->instance_key;
+    if (!add_object(object, *device)) {
+        object->DestroyDevice(*device, allocator);
+        return refuse(object, VK_ERROR_OUT_OF_HOST_MEMORY);
+    }
+    if (exchange)
+        exchange->has_device = true;
     return VK_SUCCESS;
 }
 
@@ -148,7 +347,7 @@ static VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice device,
     struct object *object = take_object(device);
     if (!object)
         return;
-    gs_trigger_before_destroy(object->instance_key);
+    before_destroy(object->instance_key);
     object->DestroyDevice(device, allocator);
     free(object);
 }
@@ -162,9 +361,10 @@ static VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice device,
         uint32_t numbered = 0;                                                      \
         for (uint32_t i = 0; i < count; i++)                                        \
             numbered += batches[i].buffer_count > 0;                                \
-        bool is_last = gs_trigger_before_submit(device->instance_key, numbered);    \
+        bool is_last = before_submit(device->instance_key, numbered);               \
         VkResult result = device->name(queue, count, batches, fence);               \
-        gs_trigger_after_submit(is_last);                                           \
+        if (is_last)                                                                \
+            end_capture();                                                          \
         return result;                                                              \
     }
 DEFINE_SUBMIT(QueueSubmit, VkSubmitInfo, commandBufferCount)
@@ -174,9 +374,9 @@ DEFINE_SUBMIT(QueueSubmit2KHR, VkSubmitInfo2, commandBufferInfoCount)
 static VKAPI_ATTR VkResult VKAPI_CALL QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
     const struct object *device = find_object(queue);
-    gs_trigger_before_present(device->instance_key);
+    before_present(device->instance_key);
     VkResult result = device->QueuePresentKHR(queue, info);
-    gs_trigger_after_present();
+    after_present();
     return result;
 }
 

@@ -1,7 +1,7 @@
 # A folder of its own, which the Vulkan loader searches only in a captured run.
 set(folder lib/gpuspan/capture)
 
-add_library(VkLayer_gpuspan_capture MODULE layer.c trigger.c)
+add_library(VkLayer_gpuspan_capture MODULE capture/layer.c)
 target_link_libraries(VkLayer_gpuspan_capture PRIVATE gpuspan_vulkan_headers gpuspan_core)
 # Its exit handler and its counts outlive an instance.
 target_link_options(VkLayer_gpuspan_capture PRIVATE "LINKER:-z,nodelete")
@@ -10,8 +10,9 @@ set_target_properties(VkLayer_gpuspan_capture PROPERTIES
 install(TARGETS VkLayer_gpuspan_capture LIBRARY DESTINATION ${folder})
 
 set(manifest ${PROJECT_BINARY_DIR}/${folder}/vulkan/implicit_layer.d/VkLayer_gpuspan_capture.json)
-configure_file(layer.json ${manifest} COPYONLY)
+configure_file(capture/layer.json ${manifest} COPYONLY)
 install(FILES ${manifest} DESTINATION ${folder}/vulkan/implicit_layer.d)
 
-# It asks the loader whether RenderDoc is there.
-target_link_libraries(gpuspan_cli_parts PRIVATE gpuspan_vulkan_headers ${CMAKE_DL_LIBS})
+configure_file(replay/replay.py ${PROJECT_BINARY_DIR}/share/gpuspan/replay/replay.py COPYONLY)
+configure_file(replay/shaders.py ${PROJECT_BINARY_DIR}/share/gpuspan/replay/shaders.py COPYONLY)
+install(FILES replay/replay.py replay/shaders.py DESTINATION share/gpuspan/replay)
