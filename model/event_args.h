@@ -8,6 +8,12 @@
 #include "model/event.h"
 #include "model/losses.h"
 
+/* Makes a record, which lasts until the end of the enclosing block. */
+#define GS_RECORD_AT(process_track, time_ns, record_name, record_args, count)             \
+    (&(struct gs_event){GS_EVENT_RECORD, .track = (process_track), .name = (record_name), \
+                        .start_ns = (time_ns), .work = GS_NO_WORK, .args = (record_args), \
+                        .arg_count = (count)})
+
 static inline bool gs_is_record(const struct gs_event *event, const char *name)
 {
     return event->kind == GS_EVENT_RECORD && strcmp(event->name, name) == 0;

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "base/intern.h"
-#include "model/losses.h"
+#include "model/event_args.h"
 
 struct pass {
     const struct gs_replay *replay;
@@ -23,16 +23,8 @@ struct pass {
 static bool emit_record(const struct pass *pass, const char *name, const struct gs_arg *args,
                         size_t arg_count)
 {
-    return pass->callback(pass->context, &(struct gs_event){
-                                             .kind = GS_EVENT_RECORD,
-                                             .category_name = GS_RECORD_CATEGORY,
-                                             .track = &pass->own_track,
-                                             .name = name,
-                                             .start_ns = pass->now_ns,
-                                             .work = GS_NO_WORK,
-                                             .args = args,
-                                             .arg_count = arg_count,
-                                         });
+    return pass->callback(pass->context,
+                          GS_RECORD_AT(&pass->own_track, pass->now_ns, name, args, arg_count));
 }
 
 static bool emit_notice(const struct pass *pass, const char *text)

@@ -78,7 +78,7 @@ static bool copy_stream(FILE *from, FILE *to)
 static bool copy_input(const char *path, FILE **copy)
 {
     FILE *from = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    *copy = from ? tmpfile() : NULL;
+    *copy = from ? gs_stream_create_temporary() : NULL;
     bool is_copied = *copy && copy_stream(from, *copy);
     if (!is_copied)
         gs_say("can't copy %s to a temporary file: %s", path, gs_output_error_text(errno));
@@ -108,7 +108,6 @@ static void announce(const struct gs_conversion *conversion)
     const struct gs_pass_tally *tally = &conversion->written;
     const char *path = conversion->file->path;
     bool is_utrace = conversion->format.is_utrace;
-    char count[GS_UNIT_TEXT_SIZE];
     char size[GS_UNIT_TEXT_SIZE];
     struct gs_path_info file;
     gs_path_get_info(path, &file);
@@ -117,10 +116,9 @@ static void announce(const struct gs_conversion *conversion)
     bool hides_format = !is_utrace && conversion->format.encoding == GS_FORMAT_PERFETTO &&
                         !gs_path_ends_with(path, ".pftrace") &&
                         !gs_path_ends_with(path, ".pftrace.gz");
-    gs_say("wrote %s%s: %s event%s of %" PRIu64 " process%s, %s", path,
-           hides_format ? " in Perfetto's format" : "", gs_format_count(events, count),
-           gs_plural(events), tally->processes, tally->processes == 1 ? "" : "es",
-           gs_format_bytes(file.size, size));
+    gs_say("wrote %s%s: %s of %" PRIu64 " process%s, %s", path,
+           hides_format ? " in Perfetto's format" : "", GS_COUNTED(events, "event"),
+           tally->processes, tally->processes == 1 ? "" : "es", gs_format_bytes(file.size, size));
     if (conversion->clocks.list.count > 1)
         gs_say("%zu clocks were aligned on the wall clock, which is as exact as the hosts keep it",
                conversion->clocks.list.count);
@@ -131,7 +129,7 @@ static void announce(const struct gs_conversion *conversion)
         gs_say("processes that are in the input more than once, and were kept apart: %" PRIu64,
                tally->repeated);
     if (tally->left_out > 0)
-        gs_say("%s dropped and counted: %s", gs_format_count(tally->left_out, count),
+        gs_say("%s dropped and counted: %s", GS_COUNT_TEXT(tally->left_out),
                gs_loss_explanation(GS_LOSS_INVALID));
     if (is_utrace)
         return;

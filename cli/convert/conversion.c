@@ -9,7 +9,7 @@
 #include "cli/convert/output_sink.h"
 
 enum {
-    EVENTS_BETWEEN_LOOKS = 65536,
+    EVENTS_PER_SIGNAL_CHECK = 65536,
     /* Records can be this much longer than in the survey, with their counts and times final. */
     GROWTH_BYTES_PER_PROCESS = 128,
     GROWTH_BYTES_PER_RECORD = 8,
@@ -63,41 +63,29 @@ static void write_event(void *context, const struct gs_event *event)
         gs_mapped_process_of(event)->new_losses[loss]++;
 }
 
-static void copy_record(struct pass *pass, const struct gs_event *record)
+static void write_record(struct pass *pass, const struct gs_event *record)
 {
     pass->tally->records++;
     if (pass->sink)
         gs_output_sink_take(pass->sink, record, UINT64_MAX);
 }
 
-static void write_record(struct pass *pass, const struct gs_mapped_process *member,
-                         uint64_t time_ns, const char *name, const struct gs_arg *args,
-                         size_t arg_count)
-{
-    copy_record(pass, &(struct gs_event){.kind = GS_EVENT_RECORD,
-                                         .category_name = GS_RECORD_CATEGORY,
-                                         .track = member->own_track,
-                                         .name = name,
-                                         .start_ns = time_ns,
-                                         .work = GS_NO_WORK,
-                                         .args = args,
-                                         .arg_count = arg_count});
-}
-
-static void write_notice(struct pass *pass, const struct gs_mapped_process *member,
+static void write_notice(struct pass *pass, const struct gs_mapped_process *process,
                          const char *text)
 {
-    write_record(pass, member, member->last_ns, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
+    write_record(pass, GS_RECORD_AT(process->own_track, process->last_ns, GS_RECORD_NOTICE,
+                                    &GS_TEXT_ARG("text", text), 1));
 }
 
-static void write_counts(struct pass *pass, struct gs_mapped_process *member, const char *name)
+static void write_counts(struct pass *pass, struct gs_mapped_process *process, const char *name)
 {
     uint64_t losses[GS_LOSS_COUNT];
     for (size_t i = 0; i < GS_LOSS_COUNT; i++)
-        losses[i] = member->losses[i] + member->new_losses[i];
+        losses[i] = process->losses[i] + process->new_losses[i];
     struct gs_arg args[GS_LOSS_MAX_ARGS];
-    write_record(pass, member, member->last_ns, name, args, gs_loss_args(losses, args));
-    member->has_unwritten_counts = false;
+    write_record(pass, GS_RECORD_AT(process->own_track, process->last_ns, name, args,
+                                    gs_loss_args(losses, args)));
+    process->has_unwritten_counts = false;
 }
 
 static uint64_t count_missing(const uint64_t losses[GS_LOSS_COUNT])
@@ -108,47 +96,47 @@ static uint64_t count_missing(const uint64_t losses[GS_LOSS_COUNT])
     return count;
 }
 
-static void take_counts(struct pass *pass, struct gs_mapped_process *member,
+static void take_counts(struct pass *pass, struct gs_mapped_process *process,
                         const struct gs_event *record)
 {
     for (size_t i = 0; i < record->arg_count; i++) {
         enum gs_loss loss = gs_loss_from_name(record->args[i].name);
         if (loss != GS_LOSS_NONE && record->args[i].type == GS_ARG_UINT)
-            member->losses[loss] = record->args[i].as_uint;
+            process->losses[loss] = record->args[i].as_uint;
     }
     bool is_end = gs_is_record(record, GS_RECORD_END);
     if (is_end && pass->trimmer)
-        gs_trimmer_end_member(pass->trimmer, member);
-    member->is_running = !is_end;
-    member->has_unwritten_counts = !is_end && pass->event_limit != UINT64_MAX;
-    if (member->has_unwritten_counts)
+        gs_trimmer_end_process(pass->trimmer, process);
+    process->is_running = !is_end;
+    process->has_unwritten_counts = !is_end && pass->event_limit != UINT64_MAX;
+    if (process->has_unwritten_counts)
         return;
-    if (count_missing(member->new_losses) > 0)
-        write_counts(pass, member, record->name);
+    if (count_missing(process->new_losses) > 0)
+        write_counts(pass, process, record->name);
     else
-        copy_record(pass, record);
+        write_record(pass, record);
 }
 
-static void take_record(struct pass *pass, struct gs_mapped_process *member,
+static void take_record(struct pass *pass, struct gs_mapped_process *process,
                         const struct gs_event *record)
 {
-    member->is_flight_recorder |= gs_is_record(record, GS_RECORD_RECORDER);
+    process->is_flight_recorder |= gs_is_record(record, GS_RECORD_RECORDER);
     if (gs_is_record(record, GS_RECORD_END) || gs_is_record(record, GS_RECORD_COUNTS))
-        take_counts(pass, member, record);
+        take_counts(pass, process, record);
     else
-        copy_record(pass, record);
+        write_record(pass, record);
 }
 
-static void write_preamble(struct pass *pass, struct gs_mapped_process *member,
+static void write_preamble(struct pass *pass, struct gs_mapped_process *process,
                            const struct gs_event *event)
 {
     /* The survey only measures the join record, so its count does not matter there. */
     const struct gs_pass_tally *survey = &pass->conversion->survey;
     if (pass->events_read == 1 && (pass->kind == PASS_SURVEY || survey->needs_join))
-        write_record(pass, member, event->start_ns, GS_RECORD_JOIN,
-                     &GS_UINT_ARG("parts", survey->parts), 1);
+        write_record(pass, GS_RECORD_AT(process->own_track, event->start_ns, GS_RECORD_JOIN,
+                                        &GS_UINT_ARG("parts", survey->parts), 1));
     if (pass->owes_notice && !gs_is_record(event, GS_RECORD_PROCESS)) {
-        write_notice(pass, member, gs_trim_notice(pass->conversion->trim));
+        write_notice(pass, process, gs_trim_notice(pass->conversion->trim));
         pass->owes_notice = false;
     }
 }
@@ -158,22 +146,22 @@ static void copy_trimmed_process(struct pass *pass, struct gs_mapped_event *reco
     const struct gs_window_text window =
         gs_trim_window_text(pass->conversion->trim, gs_arg_text(&record->event, "window"));
     gs_mapped_event_set_arg(record, GS_TEXT_ARG("window", window.text));
-    copy_record(pass, &record->event);
+    write_record(pass, &record->event);
 }
 
 static bool route(struct pass *pass, struct gs_mapped_event *mapped)
 {
     const struct gs_event *event = &mapped->event;
-    struct gs_mapped_process *member = gs_mapped_process_of(event);
-    pass->input.started += !member->is_running;
-    member->is_running = true;
+    struct gs_mapped_process *process = gs_mapped_process_of(event);
+    pass->input.started += !process->is_running;
+    process->is_running = true;
     if (pass->kind == PASS_LEARN)
         return gs_trimmer_learn(pass->trimmer, event);
-    write_preamble(pass, member, event);
+    write_preamble(pass, process, event);
     if (pass->trimmer && gs_is_record(event, GS_RECORD_PROCESS))
         copy_trimmed_process(pass, mapped);
     else if (event->kind == GS_EVENT_RECORD)
-        take_record(pass, member, event);
+        take_record(pass, process, event);
     else if (pass->trimmer)
         return gs_trimmer_add(pass->trimmer, event);
     else
@@ -191,7 +179,7 @@ static bool take(void *context, const struct gs_event *event)
         return true;
     }
     struct gs_mapped_event mapped;
-    if (++pass->events_read % EVENTS_BETWEEN_LOOKS == 0 && gs_stop_signal_has_come())
+    if (++pass->events_read % EVENTS_PER_SIGNAL_CHECK == 0 && gs_stop_signal_has_come())
         pass->error = EINTR;
     else if (!gs_id_map_apply(&pass->ids, event, &mapped) || !route(pass, &mapped))
         pass->error = ENOMEM;
@@ -201,33 +189,34 @@ static bool take(void *context, const struct gs_event *event)
 }
 
 /* Returns whether it stays incomplete. */
-static bool end_running_member(struct pass *pass, struct gs_mapped_process *member)
+static bool end_running_process(struct pass *pass, struct gs_mapped_process *process)
 {
     const struct gs_conversion_input *input = &pass->conversion->inputs.items[pass->ids.input];
     if (pass->trimmer)
-        gs_trimmer_end_member(pass->trimmer, member);
-    const char *excuse = member->is_flight_recorder ? input->recorder_excuse : input->excuse;
-    if (excuse) {
-        write_notice(pass, member, excuse);
-        write_counts(pass, member, GS_RECORD_END);
-        pass->tally->excused++;
-    } else if (member->has_unwritten_counts || count_missing(member->new_losses) > 0) {
-        write_counts(pass, member, GS_RECORD_COUNTS);
+        gs_trimmer_end_process(pass->trimmer, process);
+    const char *end_notice =
+        process->is_flight_recorder ? input->recorder_end_notice : input->end_notice;
+    if (end_notice) {
+        write_notice(pass, process, end_notice);
+        write_counts(pass, process, GS_RECORD_END);
+        pass->tally->ended_by_us++;
+    } else if (process->has_unwritten_counts || count_missing(process->new_losses) > 0) {
+        write_counts(pass, process, GS_RECORD_COUNTS);
     }
-    return !excuse;
+    return !end_notice;
 }
 
-static void end_input(struct pass *pass, size_t first_member, enum gs_read_status status)
+static void end_input(struct pass *pass, size_t first_process, enum gs_read_status status)
 {
     struct gs_pass_tally *tally = pass->tally;
     bool had_running = false;
-    for (size_t i = first_member; i < pass->ids.members.count; i++) {
-        struct gs_mapped_process *member = pass->ids.members.items[i];
-        had_running |= member->is_running;
-        tally->is_incomplete |= member->is_running && end_running_member(pass, member);
-        tally->clockless += pass->ids.clocks && !member->has_clock;
-        tally->left_out += count_missing(member->new_losses);
-        tally->earlier_lost += count_missing(member->losses);
+    for (size_t i = first_process; i < pass->ids.processes.count; i++) {
+        struct gs_mapped_process *process = pass->ids.processes.items[i];
+        had_running |= process->is_running;
+        tally->is_incomplete |= process->is_running && end_running_process(pass, process);
+        tally->clockless += pass->ids.clocks && !process->has_clock;
+        tally->left_out += count_missing(process->new_losses);
+        tally->earlier_lost += count_missing(process->losses);
     }
     /* Where no process shows the gap, the join record counts one more than there is. */
     struct input_count count = pass->input;
@@ -263,16 +252,16 @@ static enum gs_read_status read_input(struct pass *pass, const struct gs_convers
 static bool read_inputs(struct pass *pass)
 {
     for (size_t i = 0; i < pass->conversion->inputs.count; i++) {
-        size_t first_member = pass->ids.members.count;
+        size_t first_process = pass->ids.processes.count;
         pass->ids.input = i;
         pass->input = (struct input_count){0};
         enum gs_read_status status = read_input(pass, &pass->conversion->inputs.items[i]);
         if (status > GS_READ_EMPTY)
             return false;
-        end_input(pass, first_member, status);
+        end_input(pass, first_process, status);
     }
-    pass->tally->processes = pass->ids.members.count;
-    pass->tally->repeated = pass->ids.repeated_members;
+    pass->tally->processes = pass->ids.processes.count;
+    pass->tally->repeated = pass->ids.repeated_processes;
     pass->tally->start_ns = gs_id_map_start_ns(&pass->ids);
     if (pass->sink) {
         gs_output_sink_finish(pass->sink);
@@ -343,12 +332,11 @@ static uint64_t event_limit(const struct gs_conversion *conversion)
 
 static void say_what_utrace_lacks(const struct gs_pass_tally *written)
 {
-    char count[GS_UNIT_TEXT_SIZE];
     if (written->size == 0)
         gs_say("the trace has no timed GPU work, so the u_trace file has no frames");
     if (written->earlier_lost > 0)
         gs_say("%s dropped or untimed, which u_trace has no way to say",
-               gs_format_count(written->earlier_lost, count));
+               GS_COUNT_TEXT(written->earlier_lost));
     if (written->is_incomplete)
         gs_say("the trace is incomplete, which u_trace has no way to say");
 }

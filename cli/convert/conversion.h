@@ -14,8 +14,8 @@ struct gs_conversion_input {
     const char *path; /* This is NULL for a part that is known to be empty. */
     FILE *copy;       /* It stands in for an input that can be read only once. */
     /* A process without an end record is ended with this notice, or stays incomplete for NULL. */
-    const char *excuse;
-    const char *recorder_excuse; /* A flight recorder gets this one instead. */
+    const char *end_notice;
+    const char *recorder_end_notice; /* A flight recorder gets this one instead. */
 };
 
 /* What a pass has found. */
@@ -24,9 +24,9 @@ struct gs_pass_tally {
     bool needs_join; /* Only a join record can say so. */
     bool is_incomplete;
     uint64_t processes;
-    uint64_t repeated;  /* These processes were there before. */
-    uint64_t clockless; /* These could not be aligned. */
-    uint64_t excused;   /* These were given an end record. */
+    uint64_t repeated;    /* These processes were there before. */
+    uint64_t clockless;   /* These could not be aligned. */
+    uint64_t ended_by_us; /* These were given an end record. */
     uint64_t records;
     uint64_t events;       /* These were written, besides the records. */
     uint64_t left_out;     /* The sink would not take these. */

@@ -1,6 +1,7 @@
 #include "cli/convert/id_map.h"
 
 #include "base/hash.h"
+#include "base/order.h"
 #include "base/os/system.h"
 
 /* Two readings of one clock differ by the time between two calls, and by what NTP did since. */
@@ -11,7 +12,7 @@
 static uint64_t text_hash(const struct gs_event *record, const char *name)
 {
     const char *text = gs_arg_text(record, name);
-    return *text ? gs_hash(text, strlen(text)) : 0;
+    return *text ? gs_hash_text(text) : 0;
 }
 
 /* Containers on one kernel have names of their own, and clones of a virtual machine share a boot.
@@ -31,14 +32,11 @@ static const struct gs_host_clock *find_or_add_clock(struct gs_host_clocks *cloc
     GS_ARRAY_FOR_EACH (known, &clocks->list)
         if (is_same_clock(known, clock))
             return known;
-    struct gs_host_clock *added =
-        clocks->list.count < GS_MAX_HOST_CLOCKS ? GS_ARRAY_PUSH(&clocks->list) : NULL;
-    if (!added)
+    if (clocks->list.count == GS_MAX_HOST_CLOCKS || !GS_ARRAY_APPEND(&clocks->list, *clock))
         return NULL;
-    *added = *clock;
     if (clocks->list.count == 1 || clock->zero_ns < clocks->earliest_zero_ns)
         clocks->earliest_zero_ns = clock->zero_ns;
-    return added;
+    return &clocks->list.items[clocks->list.count - 1];
 }
 
 enum {
@@ -52,87 +50,63 @@ bool gs_id_map_init(struct gs_id_map *ids, struct gs_host_clocks *clocks, bool a
 {
     *ids = (struct gs_id_map){
         .clocks = clocks, .are_clocks_known = are_clocks_known, .next_number = FIRST_SPARE_NUMBER};
-    return gs_map_init(&ids->members_by_source, MAP_BITS) &&
-           gs_map_init(&ids->members_by_id, MAP_BITS) && gs_map_init(&ids->number_owners, MAP_BITS);
+    return gs_map_init(&ids->processes_by_source, MAP_BITS) &&
+           gs_map_init(&ids->number_owners, MAP_BITS);
 }
 
 void gs_id_map_finish(struct gs_id_map *ids)
 {
-    GS_ARRAY_FOR_EACH (member, &ids->members)
-        free(*member);
-    GS_ARRAY_FOR_EACH (track, &ids->tracks)
-        free(*track);
-    GS_ARRAY_FINISH(&ids->members);
-    GS_ARRAY_FINISH(&ids->tracks);
+    GS_STORE_FINISH(&ids->processes, NULL);
+    GS_STORE_FINISH(&ids->tracks, NULL);
     GS_ARRAY_FINISH(&ids->tracks_by_source);
-    gs_map_finish(&ids->members_by_source, NULL);
-    gs_map_finish(&ids->members_by_id, NULL);
+    gs_map_finish(&ids->processes_by_source, NULL);
     gs_map_finish(&ids->number_owners, NULL);
 }
 
-static uint64_t mix(uint64_t a, uint64_t b)
-{
-    return gs_hash((uint64_t[]){a, b}, 2 * sizeof a);
-}
-
-/* Replaces a pid or tid that another member has. Perfetto names a JSON thread by its tid alone. */
-static bool claim_number(struct gs_id_map *ids, struct gs_mapped_process *member, uint32_t *number)
+/* Replaces a pid or tid that another process has. Perfetto names a JSON thread by its tid alone. */
+static bool claim_number(struct gs_id_map *ids, struct gs_mapped_process *process, uint32_t *number)
 {
     if (!ids->clocks)
         return true;
-    for (void *owner; (owner = gs_map_get(&ids->number_owners, *number)) && owner != member;)
+    for (void *owner; (owner = gs_map_get(&ids->number_owners, *number)) && owner != process;)
         *number = ids->next_number++;
-    return gs_map_put(&ids->number_owners, *number, member);
+    return gs_map_put(&ids->number_owners, *number, process);
 }
 
-static bool claim_id(struct gs_id_map *ids, struct gs_mapped_process *member)
-{
-    uint64_t *id = &member->process.id;
-    struct gs_mapped_process *first = gs_map_get(&ids->members_by_id, *id);
-    while (first && gs_map_get(&ids->members_by_id, *id))
-        *id = mix(first->process.id, ++first->repeats) >> 2;
-    ids->repeated_members += first != NULL;
-    /* All processes of a file get the same, since others' flows may go from one to another. */
-    if (first || ids->input > 0)
-        member->flow_offset = mix(ids->input, first ? first->repeats : 0) >> 2;
-    return gs_map_put(&ids->members_by_id, *id, member);
-}
-
-static struct gs_track *add_track(struct gs_id_map *ids, struct gs_mapped_process *member,
+static struct gs_track *add_track(struct gs_id_map *ids, struct gs_mapped_process *process,
                                   const struct gs_track *model)
 {
     ids->is_full = ids->tracks.count == GS_ID_MAP_MAX_TRACKS;
-    struct gs_track *track =
-        !ids->is_full && GS_ARRAY_RESERVE(&ids->tracks, 1) ? malloc(sizeof *track) : NULL;
+    size_t index = ids->tracks.count;
+    struct gs_track *track = ids->is_full ? NULL : GS_STORE_ADD(&ids->tracks, index, 0);
     if (!track)
         return NULL;
     *track = *model;
-    track->index = (uint32_t)ids->tracks.count;
-    track->process = &member->process;
-    ids->tracks.items[ids->tracks.count++] = track;
+    track->index = (uint32_t)index;
+    track->process = &process->mapped;
     if (track->kind != GS_TRACK_THREAD)
         return track;
-    if (track->tid == member->original_pid)
-        track->tid = member->process.pid;
-    return claim_number(ids, member, &track->tid) ? track : NULL;
+    if (track->tid == process->original_pid)
+        track->tid = process->mapped.pid;
+    return claim_number(ids, process, &track->tid) ? track : NULL;
 }
 
 /* Processes that share a clock all move by the same amount, which is known once all are found. */
-static uint64_t shift_of(const struct gs_id_map *ids, const struct gs_mapped_process *member)
+static uint64_t shift_of(const struct gs_id_map *ids, const struct gs_mapped_process *process)
 {
-    return (uint64_t)member->clock_zero_ns - (uint64_t)ids->clocks->earliest_zero_ns -
-           member->earlier_shift_ns;
+    return (uint64_t)process->clock_zero_ns - (uint64_t)ids->clocks->earliest_zero_ns -
+           process->earlier_shift_ns;
 }
 
-static bool find_clock(struct gs_id_map *ids, struct gs_mapped_process *member,
+static bool find_clock(struct gs_id_map *ids, struct gs_mapped_process *process,
                        const struct gs_event *record)
 {
     uint64_t wall_ns = gs_arg_number(record, "realtime_ns");
     if (!ids->clocks || wall_ns == GS_NONE)
         return true;
     uint64_t earlier_ns = gs_arg_number(record, SHIFT_ARG);
-    member->earlier_shift_ns = earlier_ns == GS_NONE ? 0 : earlier_ns;
-    uint64_t zero_ns = wall_ns - (record->start_ns - member->earlier_shift_ns);
+    process->earlier_shift_ns = earlier_ns == GS_NONE ? 0 : earlier_ns;
+    uint64_t zero_ns = wall_ns - (record->start_ns - process->earlier_shift_ns);
     const struct gs_host_clock reading = {text_hash(record, "host"), text_hash(record, "boot"),
                                           (int64_t)zero_ns};
     const struct gs_host_clock *clock = find_or_add_clock(ids->clocks, &reading);
@@ -140,43 +114,48 @@ static bool find_clock(struct gs_id_map *ids, struct gs_mapped_process *member,
         ids->is_full = ids->clocks->list.count == GS_MAX_HOST_CLOCKS;
         return false;
     }
-    member->has_clock = true;
-    member->clock_zero_ns = clock->zero_ns;
+    process->has_clock = true;
+    process->clock_zero_ns = clock->zero_ns;
     if (ids->are_clocks_known)
-        member->shift_ns = shift_of(ids, member);
+        process->shift_ns = shift_of(ids, process);
     return true;
 }
 
-static struct gs_mapped_process *add_member(struct gs_id_map *ids, const struct gs_process *process)
+static struct gs_mapped_process *add_process(struct gs_id_map *ids, const struct gs_process *source)
 {
-    struct gs_mapped_process *member =
-        GS_ARRAY_RESERVE(&ids->members, 1) ? malloc(sizeof *member) : NULL;
-    if (!member)
+    uint64_t id = source->id;
+    struct gs_mapped_process *first = GS_STORE_FIND(&ids->processes, id);
+    while (first && GS_STORE_FIND(&ids->processes, id))
+        id = gs_hash_words((uint64_t[]){first->mapped.id, ++first->repeats}, 2) >> 2;
+    ids->repeated_processes += first != NULL;
+    struct gs_mapped_process *process = GS_STORE_ADD(&ids->processes, id, 0);
+    if (!process)
         return NULL;
-    *member = (struct gs_mapped_process){.process = *process,
-                                         .number = (uint32_t)ids->members.count,
-                                         .original_pid = process->pid,
-                                         .first_ns = UINT64_MAX};
-    ids->members.items[ids->members.count++] = member;
-    member->own_track =
-        add_track(ids, member, &(struct gs_track){.kind = GS_TRACK_PROCESS, .name = process->name});
-    bool is_added = member->own_track && claim_id(ids, member) &&
-                    claim_number(ids, member, &member->process.pid) &&
-                    gs_map_put(&ids->members_by_source, (uintptr_t)process, member);
-    return is_added ? member : NULL;
+    *process = (struct gs_mapped_process){*source, (uint32_t)ids->processes.count - 1, source->pid,
+                                          .first_ns = UINT64_MAX};
+    process->mapped.id = id;
+    /* All processes of a file get the same, since others' flows may go from one to another. */
+    if (first || ids->input > 0)
+        process->flow_offset =
+            gs_hash_words((uint64_t[]){ids->input, first ? first->repeats : 0}, 2) >> 2;
+    process->own_track =
+        add_track(ids, process, &(struct gs_track){.kind = GS_TRACK_PROCESS, .name = source->name});
+    bool is_added = process->own_track && claim_number(ids, process, &process->mapped.pid) &&
+                    gs_map_put(&ids->processes_by_source, (uintptr_t)source, process);
+    return is_added ? process : NULL;
 }
 
-static const struct gs_track *find_track(struct gs_id_map *ids, struct gs_mapped_process *member,
+static const struct gs_track *find_track(struct gs_id_map *ids, struct gs_mapped_process *process,
                                          const struct gs_track *source)
 {
     if (source->kind == GS_TRACK_PROCESS)
-        return member->own_track;
+        return process->own_track;
     while (ids->tracks_by_source.count <= source->index)
         if (!GS_ARRAY_APPEND(&ids->tracks_by_source, NULL))
             return NULL;
     struct gs_track **track = &ids->tracks_by_source.items[source->index];
-    if (!*track || (*track)->process != &member->process)
-        *track = add_track(ids, member, source);
+    if (!*track || (*track)->process != &process->mapped)
+        *track = add_track(ids, process, source);
     return *track;
 }
 
@@ -198,80 +177,76 @@ static void shift_number(struct gs_mapped_event *record, const char *name, uint6
         gs_mapped_event_set_arg(record, GS_UINT_ARG(name, time_ns + shift_ns));
 }
 
-static void update_record(const struct gs_mapped_process *member, struct gs_mapped_event *record)
+static void update_record(const struct gs_mapped_process *process, struct gs_mapped_event *record)
 {
     struct gs_event *event = &record->event;
-    if (event->arg_count > GS_EVENT_MAX_ARGS)
-        event->arg_count = GS_EVENT_MAX_ARGS;
+    event->arg_count = gs_stored_arg_count(event);
     for (size_t i = 0; i < event->arg_count; i++)
         record->args[i] = event->args[i];
     event->args = record->args;
     if (gs_is_record(event, GS_RECORD_HISTORY)) {
-        shift_number(record, "start_ns", member->shift_ns);
-        shift_number(record, "end_ns", member->shift_ns);
+        shift_number(record, "start_ns", process->shift_ns);
+        shift_number(record, "end_ns", process->shift_ns);
     } else if (gs_is_record(event, GS_RECORD_PROCESS)) {
-        if (member->shift_ns)
+        if (process->shift_ns)
             gs_mapped_event_set_arg(
-                record, GS_UINT_ARG(SHIFT_ARG, member->earlier_shift_ns + member->shift_ns));
-        if (member->process.pid != member->original_pid &&
+                record, GS_UINT_ARG(SHIFT_ARG, process->earlier_shift_ns + process->shift_ns));
+        if (process->mapped.pid != process->original_pid &&
             !gs_event_find_arg(event, "original_pid"))
-            gs_mapped_event_set_arg(record, GS_UINT_ARG("original_pid", member->original_pid));
+            gs_mapped_event_set_arg(record, GS_UINT_ARG("original_pid", process->original_pid));
     }
 }
 
-static void move_event(const struct gs_id_map *ids, struct gs_mapped_process *member,
+static void move_event(const struct gs_id_map *ids, struct gs_mapped_process *process,
                        struct gs_event *event)
 {
-    event->start_ns += member->shift_ns;
+    event->start_ns += process->shift_ns;
     if (event->kind == GS_EVENT_SPAN)
-        event->end_ns += member->shift_ns;
+        event->end_ns += process->shift_ns;
     if (event->flow_out)
-        event->flow_out += member->flow_offset;
+        event->flow_out += process->flow_offset;
     if (event->flow_in)
-        event->flow_in += member->flow_offset;
+        event->flow_in += process->flow_offset;
     /* In Chrome's format async ids hold for the whole file, and ranks count theirs alike. */
-    if (ids->clocks && event->kind >= GS_EVENT_ASYNC_BEGIN && event->kind <= GS_EVENT_ASYNC_END)
-        event->async_id += (uint64_t)member->number << ASYNC_ID_BITS;
+    if (ids->clocks && gs_event_is_async(event))
+        event->async_id += (uint64_t)process->number << ASYNC_ID_BITS;
 
     if (event->kind == GS_EVENT_TRACK_NAME)
         return;
     uint64_t last_ns = event->kind == GS_EVENT_SPAN ? event->end_ns : event->start_ns;
-    if (event->start_ns < member->first_ns)
-        member->first_ns = event->start_ns;
-    if (last_ns > member->last_ns)
-        member->last_ns = last_ns;
+    process->first_ns = gs_min(process->first_ns, event->start_ns);
+    process->last_ns = gs_max(process->last_ns, last_ns);
 }
 
 bool gs_id_map_apply(struct gs_id_map *ids, const struct gs_event *event,
                      struct gs_mapped_event *mapped)
 {
-    const struct gs_process *process = event->track->process;
+    const struct gs_process *source = event->track->process;
     /* A file may hold two recordings of one process, each with its process record. */
     bool starts = gs_is_record(event, GS_RECORD_PROCESS);
-    struct gs_mapped_process *member =
-        starts ? NULL : gs_map_get(&ids->members_by_source, (uintptr_t)process);
-    if (!member)
-        member = add_member(ids, process);
-    if (!member || (starts && !find_clock(ids, member, event)))
+    struct gs_mapped_process *process =
+        starts ? NULL : gs_map_get(&ids->processes_by_source, (uintptr_t)source);
+    if (!process)
+        process = add_process(ids, source);
+    if (!process || (starts && !find_clock(ids, process, event)))
         return false;
     mapped->event = *event;
-    mapped->event.track = find_track(ids, member, event->track);
+    mapped->event.track = find_track(ids, process, event->track);
     if (!mapped->event.track)
         return false;
-    move_event(ids, member, &mapped->event);
+    move_event(ids, process, &mapped->event);
     if (event->kind == GS_EVENT_RECORD)
-        update_record(member, mapped);
+        update_record(process, mapped);
     return true;
 }
 
 uint64_t gs_id_map_start_ns(const struct gs_id_map *ids)
 {
     uint64_t start_ns = UINT64_MAX;
-    for (size_t i = 0; i < ids->members.count; i++) {
-        const struct gs_mapped_process *member = ids->members.items[i];
-        uint64_t first_ns = member->first_ns + (member->has_clock ? shift_of(ids, member) : 0);
-        if (first_ns < start_ns)
-            start_ns = first_ns;
+    for (size_t i = 0; i < ids->processes.count; i++) {
+        const struct gs_mapped_process *process = ids->processes.items[i];
+        uint64_t first_ns = process->first_ns + (process->has_clock ? shift_of(ids, process) : 0);
+        start_ns = gs_min(start_ns, first_ns);
     }
     return start_ns;
 }

@@ -5,8 +5,7 @@
 #ifndef GPUSPAN_CLI_CONVERT_ID_MAP_H
 #define GPUSPAN_CLI_CONVERT_ID_MAP_H
 
-#include "base/array.h"
-#include "base/map.h"
+#include "base/store.h"
 #include "model/event_args.h"
 
 /* Processes count as tracks. */
@@ -27,7 +26,7 @@ struct gs_host_clocks {
 
 /* One recording of one process. */
 struct gs_mapped_process {
-    struct gs_process process;
+    struct gs_process mapped;
     uint32_t number; /* This is its place in the map. */
     uint32_t original_pid;
     const struct gs_track *own_track;
@@ -60,12 +59,11 @@ struct gs_id_map {
     bool are_clocks_known;
     size_t input; /* This input is being read. */
 
-    GS_ARRAY(struct gs_mapped_process *) members;
-    size_t repeated_members;
-    GS_ARRAY(struct gs_track *) tracks;
+    GS_STORE(struct gs_mapped_process) processes; /* They go by their ids in the result. */
+    size_t repeated_processes;
+    GS_STORE(struct gs_track) tracks;
     GS_ARRAY(struct gs_track *) tracks_by_source;
-    struct gs_map members_by_source;
-    struct gs_map members_by_id;
+    struct gs_map processes_by_source;
     struct gs_map number_owners; /* Its keys are pids and tids. */
     uint32_t next_number;
     bool is_full; /* A failure was for a limit, and not for memory. */

@@ -6,12 +6,9 @@
 #include "model/format/perfetto_fields.h"
 #include "model/format/protobuf.h"
 
-enum {
-    /* With the largest event after it, this stays within the 512 KB that Perfetto allows a
-     * compressed packet. */
-    BATCH_BYTES = 200 << 10,
-    COMPRESSED_PACKETS_FIELD = 50,
-};
+/* With the largest event after it, this stays within the 512 KB that Perfetto allows a compressed
+ * packet. */
+#define BATCH_BYTES (200 << 10)
 
 struct gs_output_sink {
     struct gs_output_format format;
@@ -84,7 +81,7 @@ static void put_compressed_packet(struct gs_output_sink *sink)
     }
     uint8_t field[GS_PB_FIELD_BYTES];
     uint8_t packet[GS_PB_FIELD_BYTES];
-    uint8_t *at = gs_pb_tag(field, COMPRESSED_PACKETS_FIELD, GS_WIRE_BYTES);
+    uint8_t *at = gs_pb_tag(field, GS_PF_PACKET_COMPRESSED, GS_WIRE_BYTES);
     size_t field_size = (size_t)(gs_pb_varint(at, size) - field);
     at = gs_pb_tag(packet, GS_PF_TRACE_PACKET, GS_WIRE_BYTES);
     put(sink, packet, (size_t)(gs_pb_varint(at, field_size + size) - packet));

@@ -5,6 +5,7 @@
 
 #include "base/intern.h"
 #include "base/os/system.h"
+#include "base/store.h"
 #include "cli/common/messages.h"
 #include "cli/common/units.h"
 #include "model/event_copy.h"
@@ -12,29 +13,29 @@
 
 /* Past this, a begin is passed on at once, and its zone is kept wherever it ends. */
 #define MAX_HELD_BYTES ((size_t)32 << 20)
-#define MAP_BITS 12
 
 /* What is kept of one process. Either range is empty if its first is past its last. */
 struct window {
     uint64_t first_ns;
     uint64_t last_ns;
     struct gs_frame_range frames; /* These are kept whole. */
+    struct track *tracks;
 };
 
-struct opening {
+struct open_span {
     struct gs_event_copy *held; /* This is NULL once it is passed on or left out. */
     bool is_kept;
     uint64_t async_id;
 };
 
-typedef GS_ARRAY(struct opening) openings;
+typedef GS_ARRAY(struct open_span) open_spans;
 
 struct track {
     const struct gs_track *track;
-    struct track *next_of_member;
-    openings zones; /* The outermost is first. */
+    struct track *next; /* This is of the same process. */
+    open_spans zones;   /* The outermost is first. */
     uint64_t too_deep;
-    openings async_spans;
+    open_spans async_spans;
     bool has_earlier_value; /* A counter had a value before the window. */
     double earlier_value;
 };
@@ -44,16 +45,14 @@ struct gs_trimmer {
     uint64_t start_ns;
 
     /* The first pass learns these. */
-    GS_ARRAY(struct window) by_member;
+    GS_ARRAY(struct window) windows; /* They go by the number of the process. */
     struct gs_frame_range frames_seen;
-    bool has_frames;
     uint64_t end_ns;
     bool has_match;
 
     gs_event_taker *take;
     void *context;
-    struct gs_map tracks;
-    struct gs_map first_of_member;
+    GS_STORE(struct track) tracks; /* They go by index. */
     size_t held_bytes;
 };
 
@@ -61,38 +60,32 @@ struct gs_trimmer *gs_trimmer_create(const struct gs_trim *trim, uint64_t start_
                                      gs_event_taker *take, void *context)
 {
     struct gs_trimmer *trimmer = malloc(sizeof *trimmer);
-    if (!trimmer)
-        return NULL;
-    *trimmer =
-        (struct gs_trimmer){.trim = *trim, .start_ns = start_ns, .take = take, .context = context};
-    if (gs_map_init(&trimmer->tracks, MAP_BITS) && gs_map_init(&trimmer->first_of_member, MAP_BITS))
-        return trimmer;
-    gs_trimmer_destroy(trimmer);
-    return NULL;
+    if (trimmer)
+        *trimmer = (struct gs_trimmer){*trim, start_ns, .frames_seen = {UINT64_MAX, 0},
+                                       .take = take, .context = context};
+    return trimmer;
 }
 
-static void finish_openings(openings *list)
+static void finish_open_spans(open_spans *list)
 {
-    GS_ARRAY_FOR_EACH (opening, list)
-        free(opening->held);
+    GS_ARRAY_FOR_EACH (open, list)
+        free(open->held);
     GS_ARRAY_FINISH(list);
 }
 
-static void destroy_track(void *value)
+static void finish_track(void *value)
 {
     struct track *track = value;
-    finish_openings(&track->zones);
-    finish_openings(&track->async_spans);
-    free(track);
+    finish_open_spans(&track->zones);
+    finish_open_spans(&track->async_spans);
 }
 
 void gs_trimmer_destroy(struct gs_trimmer *trimmer)
 {
     if (!trimmer)
         return;
-    gs_map_finish(&trimmer->tracks, destroy_track);
-    gs_map_finish(&trimmer->first_of_member, NULL);
-    GS_ARRAY_FINISH(&trimmer->by_member);
+    GS_STORE_FINISH(&trimmer->tracks, finish_track);
+    GS_ARRAY_FINISH(&trimmer->windows);
     free(trimmer);
 }
 
@@ -103,8 +96,8 @@ static uint64_t add_saturating(uint64_t a, uint64_t b)
 
 static void widen(uint64_t *first, uint64_t *last, uint64_t from, uint64_t to)
 {
-    *first = from < *first ? from : *first;
-    *last = to > *last ? to : *last;
+    *first = gs_min(*first, from);
+    *last = gs_max(*last, to);
 }
 
 /* Trimming by frames learns each process's times, and trimming by time learns its frames. */
@@ -116,6 +109,15 @@ static struct window asked_for(const struct gs_trimmer *trimmer)
     return (struct window){add_saturating(trimmer->start_ns, trim->from_ns),
                            add_saturating(trimmer->start_ns, trim->to_ns - 1),
                            {UINT64_MAX, 0}};
+}
+
+/* Returns NULL if memory ran out. */
+static struct window *window_of(struct gs_trimmer *trimmer, const struct gs_mapped_process *process)
+{
+    while (trimmer->windows.count <= process->number)
+        if (!GS_ARRAY_APPEND(&trimmer->windows, asked_for(trimmer)))
+            return NULL;
+    return &trimmer->windows.items[process->number];
 }
 
 static uint64_t frame_of(const struct gs_event *event)
@@ -148,9 +150,6 @@ static void learn_times(struct gs_trimmer *trimmer, struct window *window,
     uint64_t frame = is_on_the_host || gs_event_has_work(event) ? frame_of(event) : GS_NONE;
     if (frame == GS_NONE)
         return;
-    if (!trimmer->has_frames)
-        trimmer->frames_seen = (struct gs_frame_range){frame, frame};
-    trimmer->has_frames = true;
     widen(&trimmer->frames_seen.first, &trimmer->frames_seen.last, frame, frame);
     if (!holds_frame(window, frame))
         return;
@@ -162,8 +161,7 @@ static void learn_times(struct gs_trimmer *trimmer, struct window *window,
 static void learn_frames(struct gs_trimmer *trimmer, struct window *window,
                          const struct gs_event *event)
 {
-    if (event->start_ns > trimmer->end_ns)
-        trimmer->end_ns = event->start_ns;
+    trimmer->end_ns = gs_max(trimmer->end_ns, event->start_ns);
     if (!holds_time(window, event->start_ns))
         return;
     trimmer->has_match = true;
@@ -174,29 +172,20 @@ static void learn_frames(struct gs_trimmer *trimmer, struct window *window,
 
 bool gs_trimmer_learn(struct gs_trimmer *trimmer, const struct gs_event *event)
 {
-    uint32_t number = gs_mapped_process_of(event)->number;
-    while (trimmer->by_member.count <= number)
-        if (!GS_ARRAY_APPEND(&trimmer->by_member, asked_for(trimmer)))
-            return false;
-    if (event->kind == GS_EVENT_RECORD || event->kind == GS_EVENT_TRACK_NAME)
-        return true;
-    if (trimmer->trim.by_frames)
-        learn_times(trimmer, &trimmer->by_member.items[number], event);
-    else
-        learn_frames(trimmer, &trimmer->by_member.items[number], event);
-    return true;
+    struct window *window = window_of(trimmer, gs_mapped_process_of(event));
+    if (window && event->kind != GS_EVENT_RECORD && event->kind != GS_EVENT_TRACK_NAME)
+        (trimmer->trim.by_frames ? learn_times : learn_frames)(trimmer, window, event);
+    return window;
 }
 
 bool gs_trimmer_check(const struct gs_trimmer *trimmer)
 {
-    char length[GS_UNIT_TEXT_SIZE];
-    uint64_t end_ns = trimmer->end_ns > trimmer->start_ns ? trimmer->end_ns : trimmer->start_ns;
     if (trimmer->has_match)
         return true;
     if (!trimmer->trim.by_frames)
         gs_say("no event starts in the time that --from and --to give; the last starts at %s",
-               gs_format_time(end_ns - trimmer->start_ns, length));
-    else if (trimmer->has_frames)
+               GS_TIME_TEXT(gs_saturating_sub(trimmer->end_ns, trimmer->start_ns)));
+    else if (trimmer->frames_seen.first <= trimmer->frames_seen.last)
         gs_say("--frames matches nothing: the trace's frames are from %" PRIu64 " to %" PRIu64,
                trimmer->frames_seen.first, trimmer->frames_seen.last);
     else
@@ -204,26 +193,19 @@ bool gs_trimmer_check(const struct gs_trimmer *trimmer)
     return false;
 }
 
-static struct window window_of(const struct gs_trimmer *trimmer,
-                               const struct gs_mapped_process *member)
-{
-    return member->number < trimmer->by_member.count ? trimmer->by_member.items[member->number]
-                                                     : asked_for(trimmer);
-}
-
 /* This is for a span or an instant. */
-static bool is_in_window(const struct gs_trimmer *trimmer, const struct gs_event *event)
+static bool is_in_window(const struct gs_trimmer *trimmer, const struct gs_event *event,
+                         const struct window *window)
 {
-    struct window window = window_of(trimmer, gs_mapped_process_of(event));
     uint64_t frame = frame_of(event);
-    if (holds_frame(&window, frame))
+    if (holds_frame(window, frame))
         return true;
     /* With its span, a frame that is kept in part would pass for a quick one. */
     if (event->category == GS_CATEGORY_FRAME && frame != GS_NONE)
         return false;
     if (trimmer->trim.by_frames && (frame != GS_NONE || gs_event_has_work(event)))
         return false;
-    return holds_time(&window, event->start_ns);
+    return holds_time(window, event->start_ns);
 }
 
 struct gs_window_text gs_trim_window_text(const struct gs_trim *trim, const char *before)
@@ -254,71 +236,55 @@ const char *gs_trim_notice(const struct gs_trim *trim)
                             first, is_open ? "the end" : last);
 }
 
-static struct track *find_track(struct gs_trimmer *trimmer, const struct gs_event *event)
+static void settle(struct gs_trimmer *trimmer, struct open_span *open, bool is_kept)
 {
-    struct track *track = gs_map_get(&trimmer->tracks, event->track->index);
-    if (track)
-        return track;
-    track = calloc(1, sizeof *track);
-    if (!track || !gs_map_put(&trimmer->tracks, event->track->index, track)) {
-        free(track);
-        return NULL;
-    }
-    uint32_t member = gs_mapped_process_of(event)->number;
-    track->track = event->track;
-    track->next_of_member = gs_map_get(&trimmer->first_of_member, member);
-    return gs_map_put(&trimmer->first_of_member, member, track) ? track : NULL;
-}
-
-static void settle(struct gs_trimmer *trimmer, struct opening *opening, bool is_kept)
-{
-    if (!opening->held)
+    if (!open->held)
         return;
-    opening->is_kept = is_kept;
+    open->is_kept = is_kept;
     if (is_kept)
-        trimmer->take(trimmer->context, &opening->held->event);
-    trimmer->held_bytes -= opening->held->size;
-    free(opening->held);
-    opening->held = NULL;
+        trimmer->take(trimmer->context, &open->held->event);
+    trimmer->held_bytes -= open->held->size;
+    free(open->held);
+    open->held = NULL;
 }
 
-static void keep_all(struct gs_trimmer *trimmer, openings *list)
+static void keep_all(struct gs_trimmer *trimmer, open_spans *list)
 {
-    GS_ARRAY_FOR_EACH (opening, list)
-        settle(trimmer, opening, true);
+    GS_ARRAY_FOR_EACH (open, list)
+        settle(trimmer, open, true);
 }
 
-static bool begin(struct gs_trimmer *trimmer, openings *list, const struct gs_event *event,
+static bool begin(struct gs_trimmer *trimmer, open_spans *list, const struct gs_event *event,
                   const struct window *window)
 {
-    struct opening *opening = GS_ARRAY_PUSH(list);
-    if (!opening)
+    struct open_span *open = GS_ARRAY_PUSH(list);
+    if (!open)
         return false;
-    *opening = (struct opening){.async_id = event->async_id};
+    *open = (struct open_span){.async_id = event->async_id};
     if (event->start_ns > window->last_ns)
         return true;
     if (event->start_ns < window->first_ns && trimmer->held_bytes < MAX_HELD_BYTES) {
-        opening->held = gs_event_copy_create(event);
-        trimmer->held_bytes += opening->held ? opening->held->size : 0;
-        return opening->held != NULL;
+        open->held = gs_event_copy_create(event);
+        trimmer->held_bytes += open->held ? open->held->size : 0;
+        return open->held != NULL;
     }
     if (event->kind == GS_EVENT_BEGIN)
         keep_all(trimmer, list);
-    opening->is_kept = true;
+    open->is_kept = true;
     trimmer->take(trimmer->context, event);
     return true;
 }
 
-static void end(struct gs_trimmer *trimmer, openings *list, struct opening *opening,
+static void end(struct gs_trimmer *trimmer, open_spans *list, struct open_span *open,
                 const struct gs_event *event, const struct window *window)
 {
     bool reaches_window = event->start_ns > window->first_ns;
-    if (reaches_window && opening->held && event->kind == GS_EVENT_END)
+    if (reaches_window && open->held && event->kind == GS_EVENT_END)
         keep_all(trimmer, list);
-    settle(trimmer, opening, reaches_window);
-    if (opening->is_kept)
+    settle(trimmer, open, reaches_window);
+    if (open->is_kept)
         trimmer->take(trimmer->context, event);
-    *opening = list->items[--list->count];
+    *open = list->items[--list->count];
 }
 
 /* What no format can hold counts as dropped, as it would without trimming. */
@@ -332,7 +298,7 @@ static bool refuse(const struct gs_event *event, const struct window *window)
 static bool add_zone_event(struct gs_trimmer *trimmer, struct track *track,
                            const struct gs_event *event, const struct window *window)
 {
-    openings *zones = &track->zones;
+    open_spans *zones = &track->zones;
     if (event->kind == GS_EVENT_BEGIN && zones->count < GS_MAX_NESTING)
         return begin(trimmer, zones, event, window);
     if (event->kind == GS_EVENT_BEGIN || track->too_deep > 0) {
@@ -348,21 +314,21 @@ static bool add_zone_event(struct gs_trimmer *trimmer, struct track *track,
 static bool add_async_event(struct gs_trimmer *trimmer, struct track *track,
                             const struct gs_event *event, const struct window *window)
 {
-    openings *spans = &track->async_spans;
-    struct opening *opening = NULL;
+    open_spans *spans = &track->async_spans;
+    struct open_span *open = NULL;
     GS_ARRAY_FOR_EACH (candidate, spans)
         if (candidate->async_id == event->async_id)
-            opening = candidate;
+            open = candidate;
     if (event->kind == GS_EVENT_ASYNC_BEGIN)
-        return !opening && spans->count < GS_MAX_LANES ? begin(trimmer, spans, event, window)
-                                                       : refuse(event, window);
-    if (!opening)
+        return !open && spans->count < GS_MAX_LANES ? begin(trimmer, spans, event, window)
+                                                    : refuse(event, window);
+    if (!open)
         return refuse(event, window);
     if (event->kind == GS_EVENT_ASYNC_END) {
-        end(trimmer, spans, opening, event, window);
+        end(trimmer, spans, open, event, window);
     } else if (holds_time(window, event->start_ns)) {
-        settle(trimmer, opening, true);
-        if (opening->is_kept)
+        settle(trimmer, open, true);
+        if (open->is_kept)
             trimmer->take(trimmer->context, event);
     }
     return true;
@@ -398,24 +364,28 @@ static void add_counter(struct gs_trimmer *trimmer, struct track *track,
 
 bool gs_trimmer_add(struct gs_trimmer *trimmer, const struct gs_event *event)
 {
-    struct track *track = find_track(trimmer, event);
-    if (!track)
+    struct window *window = window_of(trimmer, gs_mapped_process_of(event));
+    struct track *track = GS_STORE_GET(&trimmer->tracks, event->track->index);
+    if (!window || !track)
         return false;
-    struct window window = window_of(trimmer, gs_mapped_process_of(event));
+    if (!track->track) {
+        *track = (struct track){event->track, window->tracks};
+        window->tracks = track;
+    }
     switch (event->kind) {
     case GS_EVENT_BEGIN:
     case GS_EVENT_END:
-        return add_zone_event(trimmer, track, event, &window);
+        return add_zone_event(trimmer, track, event, window);
     case GS_EVENT_ASYNC_BEGIN:
     case GS_EVENT_ASYNC_STEP:
     case GS_EVENT_ASYNC_END:
-        return add_async_event(trimmer, track, event, &window);
+        return add_async_event(trimmer, track, event, window);
     case GS_EVENT_COUNTER:
-        add_counter(trimmer, track, event, &window);
+        add_counter(trimmer, track, event, window);
         return true;
     case GS_EVENT_SPAN:
     case GS_EVENT_INSTANT:
-        if (!is_in_window(trimmer, event))
+        if (!is_in_window(trimmer, event, window))
             return true;
         keep_all(trimmer, &track->zones);
         break;
@@ -426,15 +396,14 @@ bool gs_trimmer_add(struct gs_trimmer *trimmer, const struct gs_event *event)
     return true;
 }
 
-void gs_trimmer_end_member(struct gs_trimmer *trimmer, const struct gs_mapped_process *member)
+void gs_trimmer_end_process(struct gs_trimmer *trimmer, const struct gs_mapped_process *process)
 {
-    struct window window = window_of(trimmer, member);
-    if (member->last_ns < window.first_ns)
+    const struct window *window = window_of(trimmer, process);
+    if (!window || process->last_ns < window->first_ns)
         return;
-    struct track *track = gs_map_get(&trimmer->first_of_member, member->number);
-    for (; track; track = track->next_of_member) {
+    for (struct track *track = window->tracks; track; track = track->next) {
         keep_all(trimmer, &track->zones);
         keep_all(trimmer, &track->async_spans);
-        pass_earlier_value(trimmer, track, &window);
+        pass_earlier_value(trimmer, track, window);
     }
 }

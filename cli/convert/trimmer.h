@@ -32,7 +32,7 @@ bool gs_trimmer_check(const struct gs_trimmer *trimmer);
 /* Takes any event but a record. It fails if memory ran out. */
 bool gs_trimmer_add(struct gs_trimmer *trimmer, const struct gs_event *event);
 /* Passes on what is still held of a process that has no more events. */
-void gs_trimmer_end_member(struct gs_trimmer *trimmer, const struct gs_mapped_process *member);
+void gs_trimmer_end_process(struct gs_trimmer *trimmer, const struct gs_mapped_process *process);
 
 /* Returns the window that a process has after trimming, given the one that it had before. */
 struct gs_window_text gs_trim_window_text(const struct gs_trim *trim, const char *before);
