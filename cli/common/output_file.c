@@ -56,12 +56,6 @@ bool gs_output_file_publish(const struct gs_output_file *file, const char *finis
     return gs_output_file_check_error(file, rename(finished, file->path) == 0 ? 0 : errno);
 }
 
-const char *gs_output_file_folder(const struct gs_output_file *file, char folder[GS_PATH_SIZE])
-{
-    snprintf(folder, GS_PATH_SIZE, "%.*s.", (int)(basename(file->path) - file->path), file->path);
-    return folder;
-}
-
 bool gs_output_draft_open(struct gs_output_draft *draft, const struct gs_output_file *file,
                           const char *folder)
 {

@@ -42,8 +42,6 @@ bool gs_output_file_check_error(const struct gs_output_file *file, int error);
 bool gs_output_file_check(struct gs_output_file *file);
 /* Moves a finished file of the same file system to `path`. */
 bool gs_output_file_publish(const struct gs_output_file *file, const char *finished);
-/* Writes the folder that the file is in, and returns it. */
-const char *gs_output_file_folder(const struct gs_output_file *file, char folder[GS_PATH_SIZE]);
 
 /* The file under a temporary name, which no command takes for a part. */
 struct gs_output_draft {

@@ -18,6 +18,11 @@ const char *gs_installed_path(const char *place)
     return gs_intern_format("%.*s%s", bin ? (int)(bin - program) : 0, program, place);
 }
 
+const char *gs_folder_of(const char *path)
+{
+    return gs_intern_format("%.*s.", (int)(basename(path) - path), path);
+}
+
 bool gs_path_is_taken(const char *path)
 {
     return gs_path_exists(path) || gs_path_is_link(path);

@@ -32,6 +32,8 @@ const char *gs_installed_path(const char *place);
 /* Returns the path of this program, for starting it again. */
 const char *gs_own_program(void);
 
+/* Returns the folder that a file is in. */
+const char *gs_folder_of(const char *path);
 /* A link that leads nowhere counts too. */
 bool gs_path_is_taken(const char *path);
 /* Returns the pattern for --output that names `path`. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/os/child.h"
+#include "cli/common/paths.h"
 #include "cli/common/units.h"
 #include "cli/convert/conversion.h"
 #include "cli/syntax/syntax.h"
@@ -49,7 +50,7 @@ static bool read_output(struct gs_output_file *file, struct gs_output_format *fo
     return true;
 }
 
-static bool check_place(const struct gs_output_file *file, const char *folder, char *const *inputs)
+static bool check_place(const struct gs_output_file *file, char *const *inputs)
 {
     /* A traced process would go on writing to the replaced file. */
     if (gs_file_is_in_use(file->path))
@@ -58,7 +59,8 @@ static bool check_place(const struct gs_output_file *file, const char *folder, c
     /* In an input folder it would be one more part. */
     struct gs_path_info place;
     struct gs_path_info input;
-    for (bool exists = gs_path_get_info(folder, &place); exists && *inputs; inputs++)
+    for (bool exists = gs_path_get_info(gs_folder_of(file->path), &place); exists && *inputs;
+         inputs++)
         if (gs_path_get_info(*inputs, &input) && gs_file_id_equals(input.id, place.id))
             return gs_say_failure(
                 "can't write %s into %s, which is an input: its work would be there twice",
@@ -138,11 +140,11 @@ static void announce(const struct gs_conversion *conversion)
     gs_warn_if_too_large_for_ui(path, conversion->written.size);
 }
 
-static bool convert(struct gs_conversion *conversion, const char *folder)
+static bool convert(struct gs_conversion *conversion)
 {
     gs_signals_hold(GS_HOLD_STOPS);
     struct gs_output_draft draft;
-    if (!gs_output_draft_open(&draft, conversion->file, folder))
+    if (!gs_output_draft_open(&draft, conversion->file, gs_folder_of(conversion->file->path)))
         return false;
     bool is_whole = gs_conversion_survey(conversion) && gs_conversion_write(conversion, &draft) &&
                     !gs_stop_signal_has_come();
@@ -157,11 +159,10 @@ static int convert_main(const struct gs_arguments *arguments)
     struct gs_output_file file;
     struct gs_trim trim;
     struct gs_conversion conversion = {.file = &file};
-    char folder[GS_PATH_SIZE];
     char **inputs = arguments->operands;
     if (!read_output(&file, &conversion.format, arguments) ||
         !read_trim(&conversion, &trim, arguments) || !gs_output_file_check(&file) ||
-        !check_place(&file, gs_output_file_folder(&file, folder), inputs))
+        !check_place(&file, inputs))
         return GS_EXIT_BAD_INPUT;
 
     struct gs_replay replay = {0};
@@ -170,7 +171,7 @@ static int convert_main(const struct gs_arguments *arguments)
     bool is_written =
         add_inputs(&conversion, inputs, arguments->operand_count) &&
         (!conversion.replay || gs_replay_capture(inputs[0], GS_DEFAULT_REPLAYS, &replay)) &&
-        convert(&conversion, folder);
+        convert(&conversion);
     gs_conversion_finish(&conversion);
     GS_ARRAY_FINISH(&replay.actions);
     gs_signals_release();

@@ -187,12 +187,10 @@ static int doctor(const struct gs_arguments *arguments)
     gs_progress_end();
     gs_probe_runner_finish(&runner);
 
-    if (strcmp(gs_value_of(arguments, "format")->text, "text") == 0) {
+    if (strcmp(gs_value_of(arguments, "format")->text, "text") == 0)
         gs_checkup_print_text(stdout, &checkup);
-    } else if (!gs_checkup_print_json(stdout, &checkup)) {
-        gs_say("out of memory");
+    else if (!gs_check_memory(gs_checkup_print_json(stdout, &checkup)))
         return GS_EXIT_BAD_INPUT;
-    }
     return gs_checkup_count(&checkup, GS_HEALTH_FAILED) ? GS_EXIT_CHECK_FAILED : GS_EXIT_OK;
 }
 

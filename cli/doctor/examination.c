@@ -6,6 +6,7 @@
 #include "cli/common/messages.h"
 #include "cli/doctor/remedies.h"
 #include "model/event_args.h"
+#include "model/queue_kind.h"
 
 struct job_reading {
     struct gs_job_trace trace;
@@ -32,8 +33,9 @@ static void take_record(struct gs_job_trace *trace, const struct gs_event *recor
         trace->timing.resolution_ns = number_of(record, "resolution_ns");
         trace->timing.clock = intern_arg(record, "clock");
         trace->timing.clock_error_ns = (uint64_t)number_of(record, "clock_error_ns");
-        const char *architecture = intern_arg(record, "architecture");
-        trace->timing.runs_draws_together = architecture && strcmp(architecture, "immediate") != 0;
+        trace->timing.runs_draws_together =
+            gs_architecture_from_name(gs_arg_text(record, "architecture")) !=
+            GS_ARCHITECTURE_IMMEDIATE;
     }
     if (strcmp(record->name, GS_RECORD_NOTICE) == 0 && !trace->notice)
         trace->notice = intern_arg(record, "text");

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/order.h"
 
 #define CHANCE_OF_ERROR 0.01
 #define NARROW_SLOWDOWN_RANGE 0.04
@@ -16,9 +17,7 @@ void gs_readings_add(struct gs_readings *readings, double value)
 
 static int compare_values(const void *left, const void *right)
 {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
+    return GS_COMPARE(*(const double *)left, *(const double *)right);
 }
 
 /* Each value is below the true median with a chance of one half, so their number is binomial. */

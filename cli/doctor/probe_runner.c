@@ -61,7 +61,9 @@ const struct gs_trial *gs_probe_runner_run(struct gs_probe_runner *runner, const
         gs_intern_format("TMPDIR=%s", runner->folder),
         gs_intern_format("XDG_CACHE_HOME=%s", runner->folder), "CUDA_CACHE_DISABLE=1",
         /* Without this, the loader would not say why it left out a layer. */
-        "VK_LOADER_DEBUG=error", has_variable ? variable_of(way) : NULL,
+        "VK_LOADER_DEBUG=error",
+        /* The list ends here unless the way in is a variable. */
+        has_variable ? variable_of(way) : NULL,
         gs_intern_format("GPUSPAN_OUTPUT=%s", job_output(runner)), NULL};
     FILE *facts = gs_stream_create_in_memory(sizeof trial.facts);
     FILE *output = gs_stream_create_in_memory(sizeof trial.output);

@@ -14,14 +14,11 @@
 #define OUR_PREFIX "gpuspan: "
 /* This is the first Vulkan loader that reads VK_IMPLICIT_LAYER_PATH. */
 #define IMPLICIT_PATH_SINCE "1.3.296"
-
-enum {
-    MAX_QUOTE = 400
-};
+#define MAX_QUOTE 400
 
 static struct gs_finding failure(const char *problem, const char *remedy)
 {
-    return (struct gs_finding){.health = GS_HEALTH_FAILED, .problem = problem, .remedy = remedy};
+    return (struct gs_finding){GS_HEALTH_FAILED, problem, .remedy = remedy};
 }
 
 struct gs_finding gs_check_part(const char *place)
@@ -32,18 +29,19 @@ struct gs_finding gs_check_part(const char *place)
     return failure(gs_intern_format("can't read %s: %m", path), REINSTALL);
 }
 
-static const char *line_at(const char *start)
+/* Returns the line of its output that `place` is in. */
+static const char *line_at(const struct gs_trial *trial, const char *place)
 {
-    size_t length = strcspn(start, "\n");
-    return gs_intern_format("%.*s", length < MAX_QUOTE ? (int)length : MAX_QUOTE, start);
+    const char *before = memrchr(trial->output, '\n', place - trial->output);
+    const char *start = before ? before + 1 : trial->output;
+    return gs_intern_format("%.*s", (int)gs_min(strcspn(start, "\n"), MAX_QUOTE), start);
 }
 
 /* Returns the first line of its output that has this text, or NULL. */
 static const char *line_with(const struct gs_trial *trial, const char *text)
 {
     const char *found = strstr(trial->output, text);
-    const char *before = found ? memrchr(trial->output, '\n', found - trial->output) : NULL;
-    return found ? line_at(before ? before + 1 : trial->output) : NULL;
+    return found ? line_at(trial, found) : NULL;
 }
 
 static const char *last_line(const struct gs_trial *trial)
@@ -51,8 +49,7 @@ static const char *last_line(const struct gs_trial *trial)
     size_t length = strlen(trial->output);
     while (length > 0 && isspace((unsigned char)trial->output[length - 1]))
         length--;
-    const char *before = memrchr(trial->output, '\n', length);
-    return length ? line_at(before ? before + 1 : trial->output) : NULL;
+    return length ? line_at(trial, trial->output + length) : NULL;
 }
 
 static const char *with_quote(const char *problem, const char *line)
@@ -67,10 +64,9 @@ static const char *ending_of(const struct gs_trial *trial)
     const char *error = gs_trial_next(trial, GS_FACT_ERROR, NULL);
     const char *step = gs_trial_last(trial, GS_FACT_STEP);
     const char *where = step ? gs_intern_format("in %s", step) : "at its start";
-    char time[GS_UNIT_TEXT_SIZE];
     if (trial->exit.timed_out)
         return gs_intern_format("the job was still %s after %s", where,
-                                gs_format_time(trial->timeout_ns, time));
+                                GS_TIME_TEXT(trial->timeout_ns));
     if (error || (error = gs_trial_last(trial, GS_FACT_NO_DRIVER)))
         return gs_intern_format("%s", error);
     if (trial->exit.signal)
@@ -135,8 +131,7 @@ struct gs_finding gs_judge_listing(const struct gs_doctor_api *api, const struct
 {
     const char *loader = gs_trial_last(trial, GS_FACT_NO_LOADER);
     if (loader)
-        return (struct gs_finding){.health = GS_HEALTH_ABSENT,
-                                   .problem = gs_intern_format("there is no %s", loader),
+        return (struct gs_finding){GS_HEALTH_ABSENT, gs_intern_format("there is no %s", loader),
                                    .remedy = api->get_loader};
     if (gs_trial_last(trial, GS_FACT_NO_DRIVER))
         return judge_absence(api, trial);
@@ -160,14 +155,8 @@ struct gs_finding gs_judge_device(const struct gs_doctor_api *api, const struct 
     const char *problem = gs_intern_format("%s, so work there is counted but not timed", untimed);
     if (!gs_trial_last(trial, GS_FACT_PAIR))
         return failure(problem, "Update the driver, or use another device.");
-    return (struct gs_finding){.health = GS_HEALTH_WARNING,
-                               .problem = problem,
+    return (struct gs_finding){GS_HEALTH_WARNING, problem,
                                .remedy = "Submit to another family, or update the driver."};
-}
-
-static const char *value_or(const char *variable, const char *fallback)
-{
-    return gs_variable(variable) ? getenv(variable) : fallback;
 }
 
 static bool lists_place(const char *list, const char *place)
@@ -221,9 +210,9 @@ static struct gs_finding find_vulkan_obstacle(const struct gs_api_checkup *check
             GS_HEALTH_WARNING, gs_intern_format("%s hides gpuspan's manifest", override),
             "Add the manifest's folder to it.", search_ours_first(checkup, way)};
 
-    const char *home = gs_intern_format("%s/.local/share", value_or("HOME", ""));
-    if (!override && !lists_place(value_or("XDG_DATA_HOME", home), "/share") &&
-        !lists_place(value_or("XDG_DATA_DIRS", GS_DEFAULT_DATA_DIRS), "/share"))
+    const char *home = gs_intern_format("%s/.local/share", gs_variable("HOME") ?: "");
+    if (!override && !lists_place(gs_variable("XDG_DATA_HOME") ?: home, "/share") &&
+        !lists_place(gs_variable("XDG_DATA_DIRS") ?: GS_DEFAULT_DATA_DIRS, "/share"))
         return (struct gs_finding){
             GS_HEALTH_WARNING, "gpuspan's manifest is not on the loader's search path",
             "Use 'gpuspan run', install gpuspan in /usr/local or ~/.local, or add this folder.",
@@ -370,8 +359,7 @@ struct gs_finding gs_judge_frame_job(const struct gs_doctor_api *api, const stru
 {
     const char *lack = gs_trial_last(trial, GS_FACT_NO_FRAME);
     if (lack)
-        return (struct gs_finding){.health = GS_HEALTH_ABSENT,
-                                   .problem = gs_intern_format("%s", lack),
+        return (struct gs_finding){GS_HEALTH_ABSENT, gs_intern_format("%s", lack),
                                    .remedy = "None is needed for programs that draw nothing."};
     if (gs_trial_succeeded(trial))
         return (struct gs_finding){0};

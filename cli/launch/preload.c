@@ -1,7 +1,6 @@
 #include "cli/launch/preload.h"
 
-#include <string.h>
-
+#include "base/text.h"
 #include "cli/common/paths.h"
 #include "cli/launch/elf.h"
 
@@ -34,23 +33,16 @@ struct object {
 static bool find_file(const char *folders, const char *origin, const char *name,
                       enum gs_access wanted, char path[GS_PATH_SIZE])
 {
-    static const char *const origin_names[] = {"$ORIGIN", "${ORIGIN}"};
-    while (folders) {
-        const char *start = *folders == ':' || !*folders ? "." : "";
-        for (size_t i = 0; i < GS_COUNT_OF(origin_names); i++) {
-            if (strncmp(folders, origin_names[i], strlen(origin_names[i])) == 0) {
-                folders += strlen(origin_names[i]);
-                start = origin;
-                break;
-            }
-        }
-        int length = (int)strcspn(folders, ":");
+    for (const char *folder; (folder = gs_next_entry(&folders, ":"));) {
+        size_t variable_length = gs_text_starts_with(folder, "$ORIGIN")     ? strlen("$ORIGIN")
+                                 : gs_text_starts_with(folder, "${ORIGIN}") ? strlen("${ORIGIN}")
+                                                                            : 0;
+        const char *start = variable_length ? origin : *folder ? "" : ".";
         struct gs_path_info info;
-        if (snprintf(path, GS_PATH_SIZE, "%s%.*s/%s", start, length, folders, name) <
+        if (snprintf(path, GS_PATH_SIZE, "%s%s/%s", start, folder + variable_length, name) <
                 GS_PATH_SIZE &&
             gs_path_get_info(path, &info) && info.is_file && gs_path_allows(path, wanted))
             return true;
-        folders = folders[length] ? folders + length + 1 : NULL;
     }
     return false;
 }
@@ -105,7 +97,8 @@ static bool file_needs_preload(struct search *search, const char *path, const st
 
 static bool object_needs_preload(struct search *search, const struct object *object)
 {
-    /* Even if it doesn't link the loader: it may load it later, as conda's Python does. */
+    /* It counts even if it doesn't link the loader: it may load it later, as conda's Python does.
+     */
     char path[GS_PATH_SIZE];
     if (object->links.rpath && find_by_rpath(object, LOADER_SONAME, path) &&
         lacks_layers(search, path))
@@ -113,7 +106,7 @@ static bool object_needs_preload(struct search *search, const struct object *obj
     GS_ARRAY_FOR_EACH (name, &object->links.needed) {
         if (strcmp(*name, LOADER_SONAME) == 0 || !find_library(object, *name, path))
             continue;
-        bool is_renamed_loader = strncmp(*name, LOADER_STEM, strlen(LOADER_STEM)) == 0;
+        bool is_renamed_loader = gs_text_starts_with(*name, LOADER_STEM);
         if (is_renamed_loader ? lacks_layers(search, path)
                               : file_needs_preload(search, path, object))
             return true;
@@ -163,12 +156,11 @@ static bool file_needs_preload(struct search *search, const char *path, const st
     struct gs_mapped_file file;
     if (search->depth == MAX_DEPTH || !map_once(search, path, &file))
         return false;
-    struct object object = {
-        user, .folder = gs_intern_format("%.*s.", (int)(basename(path) - path), path)};
+    struct object object = {user, .folder = gs_folder_of(path)};
     const char *start = gs_intern_format(
         "%.*s", file.size < MAX_SHEBANG_SIZE ? (int)file.size : MAX_SHEBANG_SIZE, file.bytes);
     search->depth++;
-    bool needs_preload = strncmp(start, "#!", 2) == 0
+    bool needs_preload = gs_text_starts_with(start, "#!")
                              ? line_needs_preload(search, gs_next_entry(&start, "\n") + 2)
                              : gs_elf_links_read(&object.links, file.bytes, file.size) &&
                                    object_needs_preload(search, &object);

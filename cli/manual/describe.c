@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "cli/commands.h"
 
 #define MAX_USAGES 8
@@ -78,21 +79,15 @@ static void print_terms(const struct markup *markup, const char *what, const str
 
 static void print_flag(const struct markup *markup, const struct gs_option *flag)
 {
-    char spelling[GS_FLAG_TEXT_SIZE];
-    char explanation[GS_FLAG_TEXT_SIZE];
-    markup->term(gs_flag_spelling(flag, spelling), gs_flag_explanation(flag, true, explanation));
+    markup->term(gs_flag_spelling(flag), gs_flag_explanation(flag, true));
 }
 
 static void print_subcommand(const struct markup *markup, const struct gs_subcommand *subcommand)
 {
     markup->heading(subcommand->name, 2);
-    char texts[MAX_USAGES][GS_FLAG_TEXT_SIZE];
     const char *lines[MAX_USAGES + 1] = {0};
-    for (size_t i = 0; i < MAX_USAGES && subcommand->usages[i]; i++) {
-        snprintf(texts[i], sizeof texts[i], "gpuspan %s %s", subcommand->name,
-                 subcommand->usages[i]);
-        lines[i] = texts[i];
-    }
+    for (size_t i = 0; i < MAX_USAGES && subcommand->usages[i]; i++)
+        lines[i] = gs_intern_format("gpuspan %s %s", subcommand->name, subcommand->usages[i]);
     markup->code(lines);
     for (const char *const *text = subcommand->paragraphs; *text; text++)
         markup->paragraph(*text);

@@ -18,7 +18,7 @@ enum {
 };
 
 /* This runs in a child. It turns our timing off, and puts our capture layer above RenderDoc's. */
-static bool enter_surroundings(const void *context)
+static bool prepare_for_capture(const void *context)
 {
     const struct gs_capture_request *request = context;
     if (!request->opens_port && !gs_private_network_enter()) {
@@ -58,9 +58,9 @@ static bool may_have_renderdoc(void)
         "register yours: renderdoccmd vulkanlayer --register --user");
 }
 
-static bool rehearse(const void *request)
+static bool try_preparing(const void *request)
 {
-    return enter_surroundings(request) && may_have_renderdoc();
+    return prepare_for_capture(request) && may_have_renderdoc();
 }
 
 static bool check_installed(const char *place)
@@ -72,16 +72,15 @@ static bool check_installed(const char *place)
 
 bool gs_capture_check(struct gs_capture_request *request)
 {
-    char parent[GS_PATH_SIZE];
     if (!gs_output_file_check(&request->file))
         return false;
-    if (!gs_path_allows(gs_output_file_folder(&request->file, parent), GS_ACCESS_WRITE))
+    if (!gs_path_allows(gs_folder_of(request->file.path), GS_ACCESS_WRITE))
         return gs_output_file_check_error(&request->file, errno);
     if (!check_installed(CAPTURE_FOLDER "/vulkan/implicit_layer.d/VkLayer_gpuspan_capture.json") ||
         !check_installed(CAPTURE_FOLDER "/libVkLayer_gpuspan_capture.so"))
         return false;
     struct gs_child_exit outcome =
-        gs_child_run(&(struct gs_child_plan){.prepare = rehearse, .context = request});
+        gs_child_run(&(struct gs_child_plan){.prepare = try_preparing, .context = request});
     if (outcome.start_error && outcome.start_error != ECANCELED)
         gs_say("can't start a process: %s", strerror(outcome.start_error));
     if (outcome.signal)
@@ -104,8 +103,7 @@ static void explain_failed_command(const struct gs_capture_request *request,
     if (outcome->status == 0 && exchange->refusal == 0)
         return;
     gs_say("RenderDoc hides the Vulkan versions and extensions that it doesn't support, and allows "
-           "one device for each "
-           "instance. Try the program without those, or a newer RenderDoc");
+           "one device for each instance. Try the program without those, or a newer RenderDoc");
     if (!request->opens_port)
         gs_say("the command also had no network, which a display such as ssh -X's "
                "needs: --open-port keeps it, and opens RenderDoc's port to it");
@@ -196,7 +194,7 @@ static bool run_command(const struct gs_capture_request *request, const char *fo
         .variables = GS_WORDS(gs_intern_format(GS_CAPTURE_FOLDER_VARIABLE "=%s", folder),
                               gs_intern_format("RENDERDOC_TEMP=%s", folder)),
         .streams[1] = stderr,
-        .prepare = enter_surroundings,
+        .prepare = prepare_for_capture,
         .context = request};
     struct gs_child command;
     gs_adopt_orphans(true);
@@ -229,10 +227,8 @@ bool gs_capture_run(struct gs_capture_request *request)
         return false;
     gs_signals_hold(GS_HOLD_ALL);
     /* The folder is beside the file, so that the capture gets there by renaming. */
-    char parent[GS_PATH_SIZE];
     char folder[GS_PATH_SIZE];
-    bool has_folder =
-        gs_folder_create_unique(gs_output_file_folder(&request->file, parent), "gpuspan", folder);
+    bool has_folder = gs_folder_create_unique(gs_folder_of(request->file.path), "gpuspan", folder);
     bool is_in_place = has_folder ? capture_in(folder, request)
                                   : gs_output_file_check_error(&request->file, errno);
     if (has_folder)

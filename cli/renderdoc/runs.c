@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/order.h"
 #include "base/os/child.h"
 #include "cli/common/messages.h"
 #include "cli/common/paths.h"
@@ -11,6 +12,7 @@
 #include "model/event_args.h"
 #include "model/options.h"
 #include "model/output_path.h"
+#include "model/queue_kind.h"
 
 #define DEFAULT_STEM "gpuspan-renderdoc"
 #define CAPTURE_ENDING ".rdc"
@@ -84,8 +86,8 @@ static void add_action(struct survey *survey, const struct gs_event *event)
     if (!frame)
         return;
     frame->has_shader_call |= is_shader_call;
-    frame->first_submit = work->submit < frame->first_submit ? work->submit : frame->first_submit;
-    frame->last_submit = work->submit > frame->last_submit ? work->submit : frame->last_submit;
+    frame->first_submit = gs_min(frame->first_submit, work->submit);
+    frame->last_submit = gs_max(frame->last_submit, work->submit);
 }
 
 static bool add_event(void *context, const struct gs_event *event)
@@ -99,8 +101,8 @@ static bool add_event(void *context, const struct gs_event *event)
     process->has_frames |= event->category == GS_CATEGORY_FRAME;
     if (event->category == GS_CATEGORY_CPU_WAIT && strcmp(event->name, "vkQueuePresentKHR") == 0)
         process->has_other_frames |= gs_arg_number(event, "frame") != process->presents++;
-    if (gs_event_has_work(event) && gs_category_is_action(event->category) && event->track->api &&
-        strcmp(event->track->api, "vulkan") == 0)
+    if (gs_event_has_work(event) && gs_category_is_action(event->category) &&
+        gs_queue_api_from_name(event->track->api) == GS_QUEUE_API_VULKAN)
         add_action(survey, event);
     return true;
 }

@@ -1,13 +1,238 @@
-/* gpuspan run */
+/* gpuspan run. Its trace is a folder of parts while the command runs, and one file after it. */
 #include "cli/common/terminal.h"
+#include "cli/common/units.h"
 #include "cli/convert/conversion.h"
 #include "cli/report/views.h"
 #include "cli/run/diagnosis.h"
-#include "cli/run/output.h"
 #include "cli/run/supervisor.h"
 #include "model/output_path.h"
 
-static void announce(const struct gs_run_output *output)
+/* A join of this many bytes takes some seconds. */
+#define MANY_BYTES ((uint64_t)128 << 20)
+
+#define TRACES "MESA_GPU_TRACES"
+#define TRACEFILE "MESA_GPU_TRACEFILE"
+
+struct run_output {
+    struct gs_output_file file;
+    struct gs_output_format format; /* The parts are in its encoding. */
+    struct gs_parts parts;
+};
+
+/* Mesa splits its lists at commas and spaces. */
+static bool lists(const char *list, const char *word)
+{
+    while (list)
+        if (strcmp(gs_next_entry(&list, ", "), word) == 0)
+            return true;
+    return false;
+}
+
+/* Stands in for a Mesa driver's own u_trace, and hides the variables so that none writes it too. */
+static bool take_mesa_variables(struct run_output *output)
+{
+    const char *traces = gs_variable(TRACES);
+    const char *path = gs_variable(TRACEFILE);
+    if (!traces)
+        return gs_say_failure("--mesa-env needs " TRACES " set to print_json or print_csv");
+    bool is_csv = lists(traces, "print_csv");
+    if (is_csv == lists(traces, "print_json"))
+        return gs_say_failure("bad value '%s' in " TRACES
+                              ": --mesa-env needs either print_json or print_csv",
+                              traces);
+    if (!path)
+        return gs_say_failure("--mesa-env needs " TRACEFILE " set to the file to write");
+    if (snprintf(output->file.path, GS_PATH_SIZE, "%s", path) >= GS_PATH_SIZE)
+        return gs_say_failure("the name in " TRACEFILE " is too long");
+    output->file.replaces = true;
+    output->format = (struct gs_output_format){.is_utrace = true,
+                                               .utrace = is_csv ? GS_UTRACE_CSV : GS_UTRACE_JSON};
+    gs_set_variable(TRACES, NULL);
+    gs_set_variable(TRACEFILE, NULL);
+    return true;
+}
+
+/* Returns 0 or an errno, which is EEXIST if the folder or a file that must stay is in the way. */
+static int create_folder(struct run_output *output, const char *tag)
+{
+    const struct gs_output_file *file = &output->file;
+    output->parts.folder = gs_intern_format("%s%s" GS_PARTS_ENDING, file->path, tag);
+    output->parts.ending = gs_format_ending(output->format.encoding);
+    if (!gs_folder_create(output->parts.folder))
+        return errno;
+    /* The order matters, since another launcher publishes its file before it removes its folder. */
+    if (file->replaces || !gs_path_is_taken(file->path))
+        return 0;
+    remove(output->parts.folder);
+    return EEXIST;
+}
+
+/* "a/trace.utrace.json.gz" becomes "a/traceTAG.utrace.json.gz". It fails if that is too long. */
+static bool add_tag(const char *path, const char *tag, char tagged[GS_PATH_SIZE])
+{
+    static const char *const endings[] = {".gz", ".pftrace", ".json", ".csv", ".utrace"};
+    char stem[GS_PATH_SIZE];
+    snprintf(stem, sizeof stem, "%s", path);
+    for (size_t i = 0; i < GS_COUNT_OF(endings); i++)
+        if (gs_path_ends_with(stem, endings[i]))
+            stem[strlen(stem) - strlen(endings[i])] = '\0';
+    return snprintf(tagged, GS_PATH_SIZE, "%s%s%s", stem, tag, path + strlen(stem)) < GS_PATH_SIZE;
+}
+
+static bool claim_default_name(struct run_output *output)
+{
+    char *path = output->file.path;
+    char first[GS_PATH_SIZE];
+    memcpy(first, path, sizeof first);
+    for (unsigned number = 1;; number++) {
+        int error = gs_path_is_taken(path) ? EEXIST : create_folder(output, "");
+        if (error != EEXIST)
+            return gs_output_file_check_error(&output->file, error);
+        add_tag(first, gs_intern_format(".%u", number), path);
+    }
+}
+
+static bool claim_given_name(struct run_output *output)
+{
+    if (!gs_output_file_check(&output->file))
+        return false;
+    int error = create_folder(output, "");
+    if (error == EEXIST && !output->file.replaces)
+        return gs_say_failure(
+            "%s belongs to a run that is still going or was killed: read it with 'gpuspan "
+            "report', choose another name, or use --force",
+            output->parts.folder);
+    for (unsigned number = 1; error == EEXIST; number++)
+        error = create_folder(output, gs_intern_format(".%u", number));
+    return gs_output_file_check_error(&output->file, error);
+}
+
+/* A Slurm batch script has a rank too, but no step. */
+static bool is_one_of_several_ranks(void)
+{
+    static const char *const sizes[] = {"WORLD_SIZE", "OMPI_COMM_WORLD_SIZE",
+                                        "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < GS_COUNT_OF(sizes); i++) {
+        const char *size = getenv(sizes[i]);
+        if (size && strtoull(size, NULL, 10) > 1)
+            return gs_output_rank() != NULL;
+    }
+    return false;
+}
+
+static bool names_rank(const char *pattern)
+{
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        if (at[1] == 'r')
+            return true;
+    return false;
+}
+
+static bool choose_name(const struct gs_launch_options *options, char path[GS_PATH_SIZE])
+{
+    /* With one name, the ranks would refuse to start, or replace each other's traces. */
+    const char *given = options->tracing.output;
+    const char *tag = is_one_of_several_ranks() && !names_rank(given) ? GS_RANK_TAG : "";
+    char pattern[GS_PATH_SIZE];
+    if (add_tag(given, tag, pattern) &&
+        gs_output_path_expand(pattern, gs_process_id(), basename(options->command[0]), path))
+        return true;
+    return gs_say_failure("can't write %s: the name is too long", given);
+}
+
+/* Chooses the file's name and creates the folder, which keeps other launchers from choosing it. */
+static bool claim_output(struct run_output *output, const struct gs_launch_options *options)
+{
+    *output = (struct run_output){0};
+    if (options->mesa_env)
+        return take_mesa_variables(output) && claim_given_name(output);
+    if (!choose_name(options, output->file.path))
+        return false;
+    if (!options->names_output)
+        return claim_default_name(output);
+    output->format = gs_output_format_of(output->file.path);
+    output->file.replaces = options->force;
+    return claim_given_name(output);
+}
+
+/* We install no signal handler, so Ctrl-C loses a history. The way to save one must be there, and
+ * be known, before that. */
+static bool offer_trigger(const char *folder)
+{
+    const char *path = gs_intern_format("%s/" GS_PARTS_TRIGGER, folder);
+    if (!gs_variable(GS_TRIGGER_VARIABLE) &&
+        !gs_emit_path(gs_set_variable, GS_TRIGGER_VARIABLE, path, false))
+        return false;
+    gs_say("the history is in the program's memory: Ctrl-C or a crash loses it, unless the program "
+           "handles that and exits");
+    gs_say("this writes it and then stops the program: kill %d", (int)gs_process_id());
+    gs_say("this trigger writes it at any time: touch %s",
+           gs_shell_quote(gs_variable(GS_TRIGGER_VARIABLE)));
+    return true;
+}
+
+/* Makes every process write its part, named by its pid, in the folder. */
+static bool direct_parts(const struct run_output *output, const struct gs_options *tracing)
+{
+    const struct gs_parts *parts = &output->parts;
+    const char *pattern =
+        gs_intern_format("%s/%%p%s", gs_pattern_of_path(parts->folder), parts->ending);
+    return (!gs_options_keep_history(tracing) || offer_trigger(parts->folder)) &&
+           gs_emit_path(gs_set_variable, GS_OUTPUT_VARIABLE, pattern, true);
+}
+
+static struct gs_conversion_input input_of(const struct gs_part *part)
+{
+    struct gs_conversion_input input = {.path = part->state == GS_PART_EMPTY ? NULL : part->path};
+    if (!gs_part_was_interrupted(part))
+        return input;
+    input.end_notice =
+        part->state == GS_PART_OPEN
+            ? "the run was interrupted and the program ran on: its later work is missing"
+            : "the program was interrupted: work of its last 100 ms may be missing";
+    input.recorder_end_notice =
+        part->has_saved_history ? "the program was interrupted once its history was written: its "
+                                  "last moments are missing"
+                                : "the program was interrupted: the flight recorder's frames since "
+                                  "its last write are lost; touch the trigger before you stop it";
+    return input;
+}
+
+/* Publishes the parts as one file of at most `max_size` bytes. A part that an interruption left
+ * without an end record gets one, and a notice. A failure leaves the parts untouched. */
+static bool join_parts(const struct run_output *output, uint64_t max_size)
+{
+    const struct gs_parts *parts = &output->parts;
+    const struct gs_output_file *file = &output->file;
+    const struct gs_part *first = parts->list.items;
+    bool may_be_moved = parts->list.count == 1 && first->state == GS_PART_CLOSED &&
+                        gs_output_format_is_plain(&output->format);
+    if (may_be_moved && !gs_part_was_interrupted(first))
+        return gs_output_file_publish(file, first->path);
+
+    /* Those were meant for the program. */
+    gs_stop_signals_forget();
+    char size[GS_UNIT_TEXT_SIZE];
+    if (gs_parts_size(parts) >= MANY_BYTES)
+        gs_say("writing %s from %s of parts (Ctrl-C to stop, and keep the parts)", file->path,
+               gs_format_bytes(gs_parts_size(parts), size));
+    struct gs_conversion conversion = {
+        .are_parts = true, .file = file, .format = output->format, .max_size = max_size};
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < parts->list.count; i++)
+        succeeded = gs_check_memory(GS_ARRAY_APPEND(&conversion.inputs, input_of(first + i)));
+    succeeded = succeeded && gs_conversion_survey(&conversion);
+    struct gs_output_draft draft;
+    if (succeeded && may_be_moved && conversion.survey.ended_by_us == 0)
+        succeeded = gs_output_file_publish(file, first->path);
+    else if (succeeded)
+        succeeded = gs_output_draft_open(&draft, file, parts->folder) &&
+                    gs_output_draft_close(&draft, file, gs_conversion_write(&conversion, &draft));
+    gs_conversion_finish(&conversion);
+    return succeeded;
+}
+
+static void announce(const struct run_output *output)
 {
     const char *path = output->file.path;
     const struct gs_output_format *format = &output->format;
@@ -27,7 +252,7 @@ static void announce(const struct gs_run_output *output)
 }
 
 /* Returns false, and prints why, if there was work and it did not get into the output. */
-static bool deliver(const struct gs_launch_options *options, struct gs_run_output *output,
+static bool deliver(const struct gs_launch_options *options, struct run_output *output,
                     const struct gs_child_exit *outcome)
 {
     struct gs_parts *parts = &output->parts;
@@ -49,7 +274,7 @@ static bool deliver(const struct gs_launch_options *options, struct gs_run_outpu
         gs_parts_remove(parts);
         return true;
     }
-    if (!gs_run_output_join(output, options->tracing.max_size))
+    if (!join_parts(output, options->tracing.max_size))
         return gs_say_failure("the trace is kept in the folder %s, which 'gpuspan report' reads",
                               parts->folder);
     /* The parts say more than u_trace can. */
@@ -78,12 +303,12 @@ static int run(const struct gs_arguments *arguments)
         return GS_EXIT_BAD_INPUT;
 
     gs_signals_hold(GS_HOLD_ALL);
-    struct gs_run_output output;
-    if (!gs_run_output_claim(&output, &options))
+    struct run_output output;
+    if (!claim_output(&output, &options))
         return GS_EXIT_BAD_INPUT;
 
     struct gs_child_exit outcome = {.start_error = ECANCELED, .status = GS_EXIT_BAD_INPUT};
-    if (gs_run_output_set_variables(&output, &options.tracing))
+    if (direct_parts(&output, &options.tracing))
         outcome = gs_supervise(arguments->argv, options.command, &output.parts);
     /* Trouble with the trace must not fail a job. Only a join that the user has stopped does. */
     if (outcome.start_error)

@@ -8,8 +8,7 @@
 #include "base/array.h"
 
 enum gs_part_state {
-    GS_PART_EMPTY, /* It was just created, or its process could not write and may have removed it.
-                    */
+    GS_PART_EMPTY, /* It is new, or its process could not write and may have removed it. */
     GS_PART_OPEN,
     GS_PART_CLOSED,
 };
@@ -18,9 +17,8 @@ struct gs_part {
     const char *path;
     enum gs_part_state state;
     uint64_t size;
-    uint64_t changed_ms; /* This is when we first saw it in this state. */
-    uint64_t
-        interrupted_ms; /* This is the last interruption that its process lived to see, or 0. */
+    uint64_t changed_ms;     /* This is when we first saw it in this state. */
+    uint64_t interrupted_ms; /* This is the last interruption that its process saw, or 0. */
     /* These are about the launcher's own touch of the trigger, before it passes a signal on. */
     uint64_t size_at_trigger;
     bool has_saved_history;

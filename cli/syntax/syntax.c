@@ -3,11 +3,8 @@
 #include <assert.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "base/intern.h"
 #include "base/os/system.h"
 #include "cli/common/terminal.h"
 
@@ -32,38 +29,28 @@ struct gs_flag_list gs_flags_of(const struct gs_subcommand *subcommand)
     return list;
 }
 
-static void append(char text[GS_FLAG_TEXT_SIZE], const char *first, const char *second)
+const char *gs_flag_spelling(const struct gs_option *flag)
 {
-    size_t used = strlen(text);
-    snprintf(text + used, GS_FLAG_TEXT_SIZE - used, "%s%s", first, second);
-}
-
-const char *gs_flag_spelling(const struct gs_option *flag, char text[GS_FLAG_TEXT_SIZE])
-{
-    *text = '\0';
-    if (flag->short_flag)
-        snprintf(text, GS_FLAG_TEXT_SIZE, "-%c, ", flag->short_flag);
-    append(text, "--", flag->flag);
+    const char *letter = flag->short_flag ? gs_intern_format("-%c, ", flag->short_flag) : "";
     if (flag->value_name)
-        append(text, " ", flag->value_name);
-    else if (flag->variable)
-        append(text, "", "[=0|1]");
-    return text;
+        return gs_intern_format("%s--%s %s", letter, flag->flag, flag->value_name);
+    return gs_intern_format("%s--%s%s", letter, flag->flag, flag->variable ? "[=0|1]" : "");
 }
 
-const char *gs_flag_accepted(const struct gs_option *flag, char text[GS_FLAG_TEXT_SIZE])
+/* This completes "expected ...", and is NULL if any value will do. */
+static const char *accepted_by(const struct gs_option *flag)
 {
     if (flag->accepts)
         return flag->accepts;
     switch (flag->kind) {
-    case GS_VALUE_CHOICE:
-        *text = '\0';
-        for (const char *const *word = flag->choices; *word; word++)
-            append(text, word == flag->choices ? "" : word[1] ? ", " : " or ", *word);
-        return text;
+    case GS_VALUE_CHOICE: {
+        const char *list = flag->choices[0];
+        for (const char *const *word = flag->choices + 1; *word; word++)
+            list = gs_intern_format("%s%s%s", list, word[1] ? ", " : " or ", *word);
+        return list;
+    }
     case GS_VALUE_NUMBER:
-        snprintf(text, GS_FLAG_TEXT_SIZE, "%" PRIu64 " to %" PRIu64, flag->least, flag->most);
-        return text;
+        return gs_intern_format("%" PRIu64 " to %" PRIu64, flag->least, flag->most);
     case GS_VALUE_SECONDS:
         return GS_SECONDS_ACCEPTED;
     case GS_VALUE_TIME:
@@ -75,29 +62,19 @@ const char *gs_flag_accepted(const struct gs_option *flag, char text[GS_FLAG_TEX
     }
 }
 
-const char *gs_flag_explanation(const struct gs_option *flag, bool in_full,
-                                char text[GS_FLAG_TEXT_SIZE])
+const char *gs_flag_explanation(const struct gs_option *flag, bool in_full)
 {
-    char accepted[GS_FLAG_TEXT_SIZE];
     bool has_choices = flag->kind == GS_VALUE_CHOICE || flag->kind == GS_VALUE_LIST;
     bool is_plain_number = flag->kind == GS_VALUE_NUMBER && flag->accepts; /* as its help says */
-    const char *const details[][2] = {
-        {"",
-         (in_full && !is_plain_number) || has_choices ? gs_flag_accepted(flag, accepted) : NULL},
-        {"default ", flag->default_value},
-        {"", flag->variable},
-    };
-    bool is_open = false;
-    snprintf(text, GS_FLAG_TEXT_SIZE, "%s", flag->help);
-    for (size_t i = 0; i < GS_COUNT_OF(details); i++) {
-        if (!details[i][1])
-            continue;
-        append(text, is_open ? "; " : " (", details[i][0]);
-        append(text, "", details[i][1]);
-        is_open = true;
-    }
-    append(text, "", is_open ? ")" : "");
-    return text;
+    const char *const details[] = {
+        (in_full && !is_plain_number) || has_choices ? accepted_by(flag) : NULL,
+        flag->default_value ? gs_intern_format("default %s", flag->default_value) : NULL,
+        flag->variable};
+    const char *list = NULL;
+    for (size_t i = 0; i < GS_COUNT_OF(details); i++)
+        if (details[i])
+            list = list ? gs_intern_format("%s; %s", list, details[i]) : details[i];
+    return list ? gs_intern_format("%s (%s)", flag->help, list) : flag->help;
 }
 
 enum {
@@ -197,12 +174,11 @@ static bool parse_value(const struct gs_option *flag, struct gs_flag_value *valu
 static bool take_value(struct gs_arguments *arguments, size_t place, const char *text)
 {
     const struct gs_option *flag = arguments->list.items[place];
-    char accepted[GS_FLAG_TEXT_SIZE];
     arguments->values[place] = (struct gs_flag_value){.is_given = true, .text = text};
     if (!*text && (flag->kind == GS_VALUE_FILE || flag->kind == GS_VALUE_FOLDER))
         return gs_refuse(arguments, "--%s needs a value", flag->flag);
     if (!parse_value(flag, &arguments->values[place]))
-        return gs_refuse_value(arguments, flag->flag, gs_flag_accepted(flag, accepted));
+        return gs_refuse_value(arguments, flag->flag, accepted_by(flag));
     if (flag->variable && !gs_set_variable(flag->variable, text))
         return gs_refuse(arguments, "can't set %s: %m", flag->variable);
     return true;
@@ -354,7 +330,6 @@ static void print_examples(FILE *out, const char *const *examples)
 static void print_flags(FILE *out, const struct gs_subcommand *subcommand)
 {
     struct gs_flag_list list = gs_flags_of(subcommand);
-    char text[GS_FLAG_TEXT_SIZE];
     fputs("\nOptions:\n", out);
     GS_ARRAY_FOR_EACH (next, &list) {
         const struct gs_option *flag = *next;
@@ -362,10 +337,9 @@ static void print_flags(FILE *out, const struct gs_subcommand *subcommand)
             fputs("\nTracing options, with their variables:\n", out);
         if (!flag->help)
             continue;
-        int column =
-            fprintf(out, "%*s%s", flag->short_flag ? 2 : 6, "", gs_flag_spelling(flag, text));
+        int column = fprintf(out, "%*s%s", flag->short_flag ? 2 : 6, "", gs_flag_spelling(flag));
         print_beside(out, column, width_of(out) < NARROW ? NARROW_INDENT : FLAG_INDENT,
-                     gs_flag_explanation(flag, false, text));
+                     gs_flag_explanation(flag, false));
     }
 }
 

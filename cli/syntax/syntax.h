@@ -11,7 +11,6 @@
 #include "model/options.h"
 
 #define GS_MAX_FLAGS 40
-#define GS_FLAG_TEXT_SIZE 512
 
 enum gs_exit_status {
     GS_EXIT_OK = 0,
@@ -84,13 +83,10 @@ __attribute__((format(printf, 2, 3))) bool gs_refuse(const struct gs_arguments *
                                                      const char *format, ...);
 bool gs_refuse_value(const struct gs_arguments *arguments, const char *flag, const char *accepted);
 
-/* Each returns `text`, or a constant. */
-const char *gs_flag_spelling(const struct gs_option *flag, char text[GS_FLAG_TEXT_SIZE]);
-/* This completes "expected ...", and is NULL if any value will do. */
-const char *gs_flag_accepted(const struct gs_option *flag, char text[GS_FLAG_TEXT_SIZE]);
+/* Gives "-o, --output FILE". */
+const char *gs_flag_spelling(const struct gs_option *flag);
 /* This has its help, its choices (or all that it accepts, if `in_full`), default and variable. */
-const char *gs_flag_explanation(const struct gs_option *flag, bool in_full,
-                                char text[GS_FLAG_TEXT_SIZE]);
+const char *gs_flag_explanation(const struct gs_option *flag, bool in_full);
 
 void gs_print_help(FILE *out, const struct gs_subcommand *subcommand);
 /* Prints the help of gpuspan itself. A NULL ends the subcommands. */

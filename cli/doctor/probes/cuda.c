@@ -44,7 +44,7 @@ static void check(const char *function, CUresult result)
         return;
     const char *name = NULL;
     api.cuGetErrorName(result, &name);
-    gs_probe_give_up(GS_FACT_ERROR, "%s gave %s (%d)", function, name ? name : "an error", result);
+    GS_GIVE_UP(GS_FACT_ERROR, "%s gave %s (%d)", function, name ? name : "an error", result);
 }
 
 /* Returns the number of devices. */
@@ -65,14 +65,14 @@ static unsigned open_driver(void)
 
     CUresult result = CALL(cuInit, 0);
     if (result == CUDA_ERROR_STUB_LIBRARY)
-        gs_probe_give_up(GS_FACT_NO_DRIVER, "that library is the toolkit's stub, not a driver");
+        GS_GIVE_UP(GS_FACT_NO_DRIVER, "that library is the toolkit's stub, not a driver");
     int count = 0;
     if (result != CUDA_ERROR_NO_DEVICE) {
         check("cuInit", result);
         TRY(cuDeviceGetCount, &count);
     }
     if (count <= 0)
-        gs_probe_give_up(GS_FACT_NO_DRIVER, "the driver has no device");
+        GS_GIVE_UP(GS_FACT_NO_DRIVER, "the driver has no device");
     return (unsigned)count;
 }
 

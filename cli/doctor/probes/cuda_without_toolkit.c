@@ -7,7 +7,7 @@ void gs_probe_list(void)
     *(void **)&cuInit = gs_probe_find(gs_probe_open("libcuda.so.1"), "cuInit");
     int result = GS_STEP(cuInit, 0);
     if (result != 0)
-        gs_probe_give_up(GS_FACT_NO_DRIVER, "the driver does not start (%d)", result);
+        GS_GIVE_UP(GS_FACT_NO_DRIVER, "the driver does not start (%d)", result);
     gs_probe_report(GS_FACT_LEFT_OUT, "1");
 }
 

@@ -44,7 +44,7 @@ struct machine {
 static void check(const char *function, cl_int status)
 {
     if (status != CL_SUCCESS)
-        gs_probe_give_up(GS_FACT_ERROR, "%s gave the error %d", function, status);
+        GS_GIVE_UP(GS_FACT_ERROR, "%s gave the error %d", function, status);
 }
 
 /* This uses cl_loader_info, which older headers lack. */
@@ -84,14 +84,14 @@ static void open_machine(struct machine *machine)
     cl_int status = CALL(clGetPlatformIDs, GS_PROBE_MAX_DEVICES, platforms, &count);
     report_loader_version();
     if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && count == 0))
-        gs_probe_give_up(GS_FACT_NO_DRIVER, "the loader finds no driver");
+        GS_GIVE_UP(GS_FACT_NO_DRIVER, "the loader finds no driver");
     check("clGetPlatformIDs", status);
 
     machine->count = 0;
     for (cl_uint i = 0; i < count && i < GS_PROBE_MAX_DEVICES; i++)
         add_devices(machine, platforms[i]);
     if (machine->count == 0)
-        gs_probe_give_up(GS_FACT_NO_DRIVER, "no driver has a device");
+        GS_GIVE_UP(GS_FACT_NO_DRIVER, "no driver has a device");
 }
 
 void gs_probe_list(void)

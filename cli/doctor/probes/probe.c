@@ -1,40 +1,24 @@
 #include "cli/doctor/probes/probe.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/os/child.h"
 #include "base/os/library.h"
 #include "base/os/loaded_objects.h"
+#include "base/text.h"
 
 static FILE *facts;
 
-__attribute__((format(printf, 2, 0))) static void report_list(const char *key, const char *format,
-                                                              va_list arguments)
-{
-    char value[GS_PATH_SIZE];
-    vsnprintf(value, sizeof value, format, arguments);
-    fprintf(facts, "%s=%s%c", key, value, '\0');
-    fflush(facts);
-}
-
 void gs_probe_report(const char *key, const char *format, ...)
 {
+    char value[GS_PATH_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    report_list(key, format, arguments);
+    vsnprintf(value, sizeof value, format, arguments);
     va_end(arguments);
-}
-
-void gs_probe_give_up(const char *key, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    report_list(key, format, arguments);
-    va_end(arguments);
-    /* A driver that has just failed may crash or hang in its exit handlers. */
-    _Exit(EXIT_FAILURE);
+    fprintf(facts, "%s=%s%c", key, value, '\0');
+    fflush(facts);
 }
 
 static void report_path(const char *key, const char *path)
@@ -50,9 +34,9 @@ void *gs_probe_open(const char *name)
     if (!loader) {
         /* For a damaged file, or a library that it needs, the message starts with another name. */
         const char *why = gs_library_take_error();
-        if (strncmp(why, name, strlen(name)) == 0 && strstr(why, "No such file"))
-            gs_probe_give_up(GS_FACT_NO_LOADER, "%s", name);
-        gs_probe_give_up(GS_FACT_ERROR, "%s", why);
+        if (gs_text_starts_with(why, name) && strstr(why, "No such file"))
+            GS_GIVE_UP(GS_FACT_NO_LOADER, "%s", name);
+        GS_GIVE_UP(GS_FACT_ERROR, "%s", why);
     }
     report_path(GS_FACT_LOADER, gs_library_path(loader));
     return loader;
@@ -62,7 +46,7 @@ void *gs_probe_find(void *loader, const char *function)
 {
     void *address = gs_library_symbol(loader, function);
     if (!address)
-        gs_probe_give_up(GS_FACT_ERROR, "the loader has no %s", function);
+        GS_GIVE_UP(GS_FACT_ERROR, "the loader has no %s", function);
     return address;
 }
 
@@ -75,7 +59,7 @@ void gs_probe_report_device(const char *name, bool is_cpu)
 void gs_probe_check_device(unsigned device, unsigned count)
 {
     if (device >= count)
-        gs_probe_give_up(GS_FACT_ERROR, "there is no device %u any more", device);
+        GS_GIVE_UP(GS_FACT_ERROR, "there is no device %u any more", device);
 }
 
 static bool report_if_gpuspan(const struct gs_loaded_object *object, void *unused)

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cli/doctor/probes/protocol.h"
 
@@ -18,9 +19,8 @@ void gs_probe_run(unsigned number, bool measures);
 
 __attribute__((format(printf, 2, 3))) void gs_probe_report(const char *key, const char *format,
                                                            ...);
-/* Reports it, and exits. */
-__attribute__((format(printf, 2, 3))) _Noreturn void gs_probe_give_up(const char *key,
-                                                                      const char *format, ...);
+/* Reports it, and exits. A driver that has just failed may crash or hang in its exit handlers. */
+#define GS_GIVE_UP(...) (gs_probe_report(__VA_ARGS__), _Exit(EXIT_FAILURE))
 
 /* Opens the loader, and reports its path. */
 void *gs_probe_open(const char *name);

@@ -123,7 +123,7 @@ void gs_probe_run(unsigned number, bool measures)
 {
     struct gs_vulkan_job job;
     if (!gs_vulkan_job_init(&job, number, VK_QUEUE_COMPUTE_BIT, NULL))
-        gs_probe_give_up(GS_FACT_ERROR, "the device has no compute queue");
+        GS_GIVE_UP(GS_FACT_ERROR, "the device has no compute queue");
     gs_probe_report_libraries();
     dispatch(&job);
     if (measures && job.valid_bits)

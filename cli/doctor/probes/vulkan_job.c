@@ -25,7 +25,7 @@ static const char *result_name(VkResult result)
 void gs_vulkan_check(const char *function, VkResult result)
 {
     if (result < 0)
-        gs_probe_give_up(GS_FACT_ERROR, "%s gave %s (%d)", function, result_name(result), result);
+        GS_GIVE_UP(GS_FACT_ERROR, "%s gave %s (%d)", function, result_name(result), result);
 }
 
 void gs_vulkan_open_machine(struct gs_vulkan_machine *machine, const char *extension)
@@ -47,7 +47,7 @@ void gs_vulkan_open_machine(struct gs_vulkan_machine *machine, const char *exten
                                        .ppEnabledExtensionNames = &extension};
     VkResult result = GS_STEP(vkCreateInstance, &info, NULL, &machine->instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
-        gs_probe_give_up(GS_FACT_NO_DRIVER, "the loader finds no driver");
+        GS_GIVE_UP(GS_FACT_NO_DRIVER, "the loader finds no driver");
     gs_vulkan_check("vkCreateInstance", result);
 
     /* That error is the loader's answer where no driver has a device. */
@@ -55,7 +55,7 @@ void gs_vulkan_open_machine(struct gs_vulkan_machine *machine, const char *exten
     result =
         GS_STEP(vkEnumeratePhysicalDevices, machine->instance, &machine->gpu_count, machine->gpus);
     if (result == VK_ERROR_INITIALIZATION_FAILED || (result >= 0 && machine->gpu_count == 0))
-        gs_probe_give_up(GS_FACT_NO_DRIVER, "no driver has a device");
+        GS_GIVE_UP(GS_FACT_NO_DRIVER, "no driver has a device");
     gs_vulkan_check("vkEnumeratePhysicalDevices", result);
 }
 

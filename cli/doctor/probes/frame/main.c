@@ -51,7 +51,7 @@ static void renderer_init(struct renderer *renderer, unsigned device)
     if (!gs_vulkan_job_init(job, device, VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
                             GS_SCENE_EXTENSION) ||
         !job->valid_bits)
-        gs_probe_give_up(GS_FACT_NO_FRAME, "no queue has graphics, compute and timestamps");
+        GS_GIVE_UP(GS_FACT_NO_FRAME, "no queue has graphics, compute and timestamps");
     gs_scene_init(&renderer->scene, job);
     renderer->frame_ends = gs_vulkan_create_timestamps(job, FRAMES_IN_FLIGHT);
     const VkCommandBufferAllocateInfo allocation = {
@@ -234,8 +234,8 @@ static struct worker start_worker(char **argv, const char *level, FILE *facts)
                                        .has_channel = true};
     struct worker worker = {.level = level};
     if (!gs_child_start(&worker.child, &plan))
-        gs_probe_give_up(GS_FACT_ERROR, "can't run %s: %s", *plan.argv,
-                         strerror(worker.child.exit.start_error));
+        GS_GIVE_UP(GS_FACT_ERROR, "can't run %s: %s", *plan.argv,
+                   strerror(worker.child.exit.start_error));
     return worker;
 }
 
@@ -243,11 +243,11 @@ static void stop_worker(struct worker *worker, bool has_answered)
 {
     struct gs_child_exit outcome = gs_child_wait(&worker->child);
     if (outcome.signal)
-        gs_probe_give_up(GS_FACT_ERROR, "the job crashed under --detail %s (%s)", worker->level,
-                         strsignal(outcome.signal));
+        GS_GIVE_UP(GS_FACT_ERROR, "the job crashed under --detail %s (%s)", worker->level,
+                   strsignal(outcome.signal));
     if (outcome.status != 0 || !has_answered)
-        gs_probe_give_up(GS_FACT_ERROR, "the job ended under --detail %s with status %d",
-                         worker->level, outcome.status);
+        GS_GIVE_UP(GS_FACT_ERROR, "the job ended under --detail %s with status %d", worker->level,
+                   outcome.status);
 }
 
 static uint64_t time_variant(struct rounds *rounds, unsigned variant)

@@ -21,7 +21,7 @@ static VkDeviceMemory allocate(const struct gs_vulkan_job *job, VkMemoryRequirem
         GS_TRY(vkAllocateMemory, job->device, &info, NULL, &memory);
         return memory;
     }
-    gs_probe_give_up(GS_FACT_ERROR, "the device has no memory of its own");
+    GS_GIVE_UP(GS_FACT_ERROR, "the device has no memory of its own");
 }
 
 static void create_target(struct gs_scene *scene, const struct gs_vulkan_job *job)
