@@ -1,10 +1,11 @@
 /* The CUDA probe of a build without CUDA. It can only tell whether the machine has a driver. */
 #include "cli/doctor/probes/probe.h"
 
+int cuInit(unsigned flags);
+
 void gs_probe_list(void)
 {
-    int (*cuInit)(unsigned flags);
-    *(void **)&cuInit = gs_probe_find(gs_probe_open("libcuda.so.1"), "cuInit");
+    gs_probe_open("libcuda.so.1");
     int result = GS_STEP(cuInit, 0);
     if (result != 0)
         GS_GIVE_UP(GS_FACT_NO_DRIVER, "the driver does not start (%d)", result);

@@ -7,41 +7,13 @@
 
 #define TEXT_SIZE 1024
 
-#define FUNCTIONS(X)                 \
-    X(clBuildProgram)                \
-    X(clCreateCommandQueue)          \
-    X(clCreateContext)               \
-    X(clCreateKernel)                \
-    X(clCreateProgramWithSource)     \
-    X(clEnqueueNDRangeKernel)        \
-    X(clFinish)                      \
-    X(clGetDeviceIDs)                \
-    X(clGetDeviceInfo)               \
-    X(clGetEventProfilingInfo)       \
-    X(clGetExtensionFunctionAddress) \
-    X(clGetPlatformIDs)              \
-    X(clGetPlatformInfo)             \
-    X(clReleaseCommandQueue)         \
-    X(clReleaseContext)              \
-    X(clReleaseEvent)                \
-    X(clReleaseKernel)               \
-    X(clReleaseProgram)
-
-#define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
-static struct {
-    FUNCTIONS(DECLARE)
-} api;
-
-#define CALL(function, ...) (gs_probe_report(GS_FACT_STEP, #function), api.function(__VA_ARGS__))
-#define TRY(function, ...) check(#function, CALL(function, __VA_ARGS__))
-
 struct machine {
     cl_uint count;
     cl_device_id devices[GS_PROBE_MAX_DEVICES];
     cl_platform_id platforms[GS_PROBE_MAX_DEVICES]; /* each device's */
 };
 
-static void check(const char *function, cl_int status)
+void gs_probe_check(const char *function, int status)
 {
     if (status != CL_SUCCESS)
         GS_GIVE_UP(GS_FACT_ERROR, "%s gave the error %d", function, status);
@@ -55,7 +27,7 @@ static void report_loader_version(void)
         LOADER_NAME = 3,
     };
     cl_int (*get_info)(cl_uint, size_t, void *, size_t *);
-    *(void **)&get_info = CALL(clGetExtensionFunctionAddress, "clGetICDLoaderInfoOCLICD");
+    *(void **)&get_info = GS_STEP(clGetExtensionFunctionAddress, "clGetICDLoaderInfoOCLICD");
     char name[TEXT_SIZE] = "";
     char version[TEXT_SIZE] = "";
     if (get_info && get_info(LOADER_NAME, sizeof name - 1, name, NULL) == CL_SUCCESS &&
@@ -67,8 +39,8 @@ static void add_devices(struct machine *machine, cl_platform_id platform)
 {
     cl_uint room = GS_PROBE_MAX_DEVICES - machine->count;
     cl_uint count = 0;
-    if (!room || CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, room,
-                      machine->devices + machine->count, &count) != CL_SUCCESS)
+    if (!room || GS_STEP(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, room,
+                         machine->devices + machine->count, &count) != CL_SUCCESS)
         return;
     for (cl_uint i = 0; i < count && i < room; i++)
         machine->platforms[machine->count++] = platform;
@@ -76,16 +48,14 @@ static void add_devices(struct machine *machine, cl_platform_id platform)
 
 static void open_machine(struct machine *machine)
 {
-    void *loader = gs_probe_open("libOpenCL.so.1");
-#define FIND(name) *(void **)&api.name = gs_probe_find(loader, #name);
-    FUNCTIONS(FIND)
+    gs_probe_open("libOpenCL.so.1");
     cl_platform_id platforms[GS_PROBE_MAX_DEVICES];
     cl_uint count = 0;
-    cl_int status = CALL(clGetPlatformIDs, GS_PROBE_MAX_DEVICES, platforms, &count);
+    cl_int status = GS_STEP(clGetPlatformIDs, GS_PROBE_MAX_DEVICES, platforms, &count);
     report_loader_version();
     if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && count == 0))
         GS_GIVE_UP(GS_FACT_NO_DRIVER, "the loader finds no driver");
-    check("clGetPlatformIDs", status);
+    gs_probe_check("clGetPlatformIDs", status);
 
     machine->count = 0;
     for (cl_uint i = 0; i < count && i < GS_PROBE_MAX_DEVICES; i++)
@@ -103,11 +73,12 @@ void gs_probe_list(void)
         char platform[TEXT_SIZE] = "unnamed";
         char version[TEXT_SIZE] = "of unknown version";
         cl_device_type type = 0;
-        CALL(clGetDeviceInfo, machine.devices[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
-        CALL(clGetDeviceInfo, machine.devices[i], CL_DEVICE_NAME, TEXT_SIZE - 1, name, NULL);
-        CALL(clGetDeviceInfo, machine.devices[i], CL_DRIVER_VERSION, TEXT_SIZE - 1, version, NULL);
-        CALL(clGetPlatformInfo, machine.platforms[i], CL_PLATFORM_NAME, TEXT_SIZE - 1, platform,
-             NULL);
+        GS_STEP(clGetDeviceInfo, machine.devices[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
+        GS_STEP(clGetDeviceInfo, machine.devices[i], CL_DEVICE_NAME, TEXT_SIZE - 1, name, NULL);
+        GS_STEP(clGetDeviceInfo, machine.devices[i], CL_DRIVER_VERSION, TEXT_SIZE - 1, version,
+                NULL);
+        GS_STEP(clGetPlatformInfo, machine.platforms[i], CL_PLATFORM_NAME, TEXT_SIZE - 1, platform,
+                NULL);
         gs_probe_report_device(name, type & CL_DEVICE_TYPE_CPU);
         gs_probe_report(GS_FACT_DRIVER, "%s %s", platform, version);
     }
@@ -117,12 +88,12 @@ static cl_kernel build_kernel(cl_context context, cl_device_id device)
 {
     const char *source = "__kernel void empty(void) {}";
     cl_int status;
-    cl_program program = CALL(clCreateProgramWithSource, context, 1, &source, NULL, &status);
-    check("clCreateProgramWithSource", status);
-    TRY(clBuildProgram, program, 1, &device, "", NULL, NULL);
-    cl_kernel kernel = CALL(clCreateKernel, program, "empty", &status);
-    check("clCreateKernel", status);
-    TRY(clReleaseProgram, program);
+    cl_program program = GS_STEP(clCreateProgramWithSource, context, 1, &source, NULL, &status);
+    gs_probe_check("clCreateProgramWithSource", status);
+    GS_TRY(clBuildProgram, program, 1, &device, "", NULL, NULL);
+    cl_kernel kernel = GS_STEP(clCreateKernel, program, "empty", &status);
+    gs_probe_check("clCreateKernel", status);
+    GS_TRY(clReleaseProgram, program);
     return kernel;
 }
 
@@ -130,8 +101,8 @@ static cl_kernel build_kernel(cl_context context, cl_device_id device)
 static void launch(cl_command_queue queue, cl_kernel kernel, cl_event *event)
 {
     const size_t one = 1;
-    TRY(clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &one, &one, 0, NULL, event);
-    TRY(clFinish, queue);
+    GS_TRY(clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &one, &one, 0, NULL, event);
+    GS_TRY(clFinish, queue);
 }
 
 /* OpenCL's only pair is a command's start and end, and drivers need not time a marker. So the
@@ -140,7 +111,7 @@ static void measure_empty_pairs(cl_context context, cl_device_id device, cl_kern
 {
     cl_int status;
     cl_command_queue queue =
-        CALL(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE, &status);
+        GS_STEP(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE, &status);
     if (!queue) {
         gs_probe_report(GS_FACT_UNTIMED, "the driver refuses a queue with profiling (%d)", status);
         return;
@@ -150,12 +121,13 @@ static void measure_empty_pairs(cl_context context, cl_device_id device, cl_kern
         cl_ulong start;
         cl_ulong end;
         launch(queue, kernel, &event);
-        TRY(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-        TRY(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
-        TRY(clReleaseEvent, event);
+        GS_TRY(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+               NULL);
+        GS_TRY(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+        GS_TRY(clReleaseEvent, event);
         gs_probe_report(GS_FACT_PAIR, "%" PRIu64, end > start ? end - start : 0);
     }
-    TRY(clReleaseCommandQueue, queue);
+    GS_TRY(clReleaseCommandQueue, queue);
 }
 
 void gs_probe_run(unsigned number, bool measures)
@@ -167,11 +139,11 @@ void gs_probe_run(unsigned number, bool measures)
     const cl_context_properties properties[] = {
         CL_CONTEXT_PLATFORM, (cl_context_properties)machine.platforms[number], 0};
     cl_int status;
-    cl_context context = CALL(clCreateContext, properties, 1, &device, NULL, NULL, &status);
-    check("clCreateContext", status);
+    cl_context context = GS_STEP(clCreateContext, properties, 1, &device, NULL, NULL, &status);
+    gs_probe_check("clCreateContext", status);
     /* The queue has no profiling, like those of most programs. */
-    cl_command_queue queue = CALL(clCreateCommandQueue, context, device, 0, &status);
-    check("clCreateCommandQueue", status);
+    cl_command_queue queue = GS_STEP(clCreateCommandQueue, context, device, 0, &status);
+    gs_probe_check("clCreateCommandQueue", status);
     gs_probe_report_libraries();
 
     cl_kernel kernel = build_kernel(context, device);
@@ -179,7 +151,7 @@ void gs_probe_run(unsigned number, bool measures)
         launch(queue, kernel, NULL);
     if (measures)
         measure_empty_pairs(context, device, kernel);
-    TRY(clReleaseKernel, kernel);
-    TRY(clReleaseCommandQueue, queue);
-    TRY(clReleaseContext, context);
+    GS_TRY(clReleaseKernel, kernel);
+    GS_TRY(clReleaseCommandQueue, queue);
+    GS_TRY(clReleaseContext, context);
 }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 
 static FILE *facts;
+static struct gs_library *loader;
 
 void gs_probe_report(const char *key, const char *format, ...)
 {
@@ -27,10 +28,10 @@ static void report_path(const char *key, const char *path)
     gs_probe_report(key, "%s", gs_path_resolve(path, real) ? real : path);
 }
 
-void *gs_probe_open(const char *name)
+void gs_probe_open(const char *name)
 {
     gs_probe_report(GS_FACT_STEP, "dlopen of %s", name);
-    struct gs_library *loader = gs_library_open(name, GS_LIBRARY_BIND_NOW);
+    loader = gs_library_open(name, GS_LIBRARY_BIND_NOW);
     if (!loader) {
         /* For a damaged file, or a library that it needs, the message starts with another name. */
         const char *why = gs_library_take_error();
@@ -39,10 +40,9 @@ void *gs_probe_open(const char *name)
         GS_GIVE_UP(GS_FACT_ERROR, "%s", why);
     }
     report_path(GS_FACT_LOADER, gs_library_path(loader));
-    return loader;
 }
 
-void *gs_probe_find(void *loader, const char *function)
+void *gs_probe_find(const char *function)
 {
     void *address = gs_library_symbol(loader, function);
     if (!address)

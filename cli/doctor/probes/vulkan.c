@@ -98,10 +98,11 @@ static void record_empty_pairs(VkCommandBuffer commands, VkQueryPool pool)
 {
     GS_STEP(vkCmdResetQueryPool, commands, pool, 0, 2 * GS_PROBE_PAIRS);
     for (uint32_t i = 0; i < GS_PROBE_PAIRS; i++) {
-        vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                             VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 0, NULL);
-        vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, 2 * i);
-        vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 2 * i + 1);
+        GS_CALL(vkCmdPipelineBarrier, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 0, NULL);
+        GS_CALL(vkCmdWriteTimestamp, commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, 2 * i);
+        GS_CALL(vkCmdWriteTimestamp, commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool,
+                2 * i + 1);
     }
 }
 

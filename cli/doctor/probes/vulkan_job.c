@@ -2,9 +2,6 @@
 
 #define MAX_FAMILIES 32
 
-#define DEFINE_FUNCTION(name) PFN_##name name;
-GS_VULKAN_FUNCTIONS(DEFINE_FUNCTION)
-
 static const char *result_name(VkResult result)
 {
 #define NAME(error) \
@@ -22,7 +19,7 @@ static const char *result_name(VkResult result)
     }
 }
 
-void gs_vulkan_check(const char *function, VkResult result)
+void gs_probe_check(const char *function, int result)
 {
     if (result < 0)
         GS_GIVE_UP(GS_FACT_ERROR, "%s gave %s (%d)", function, result_name(result), result);
@@ -30,9 +27,7 @@ void gs_vulkan_check(const char *function, VkResult result)
 
 void gs_vulkan_open_machine(struct gs_vulkan_machine *machine, const char *extension)
 {
-    void *loader = gs_probe_open("libvulkan.so.1");
-#define FIND(name) name = (PFN_##name)gs_probe_find(loader, #name);
-    GS_VULKAN_FUNCTIONS(FIND)
+    gs_probe_open("libvulkan.so.1");
     uint32_t version;
     GS_TRY(vkEnumerateInstanceVersion, &version);
     gs_probe_report(GS_FACT_VERSION, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
@@ -48,7 +43,7 @@ void gs_vulkan_open_machine(struct gs_vulkan_machine *machine, const char *exten
     VkResult result = GS_STEP(vkCreateInstance, &info, NULL, &machine->instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         GS_GIVE_UP(GS_FACT_NO_DRIVER, "the loader finds no driver");
-    gs_vulkan_check("vkCreateInstance", result);
+    gs_probe_check("vkCreateInstance", result);
 
     /* That error is the loader's answer where no driver has a device. */
     machine->gpu_count = GS_PROBE_MAX_DEVICES;
@@ -56,7 +51,7 @@ void gs_vulkan_open_machine(struct gs_vulkan_machine *machine, const char *exten
         GS_STEP(vkEnumeratePhysicalDevices, machine->instance, &machine->gpu_count, machine->gpus);
     if (result == VK_ERROR_INITIALIZATION_FAILED || (result >= 0 && machine->gpu_count == 0))
         GS_GIVE_UP(GS_FACT_NO_DRIVER, "no driver has a device");
-    gs_vulkan_check("vkEnumeratePhysicalDevices", result);
+    gs_probe_check("vkEnumeratePhysicalDevices", result);
 }
 
 /* Nearly every GPU also has families for transfers or video alone, which are never timed. */

@@ -1,85 +1,12 @@
-/* What the two Vulkan probes share: the loader's functions, and a device with one queue.
+/* What the two Vulkan probes share: an instance, and a device with one queue.
  * gs_vulkan_job_finish frees a job, and the caller destroys whatever else it creates. Only the main
  * thread may call these functions, and they block in the driver. */
 #ifndef GPUSPAN_CLI_DOCTOR_PROBES_VULKAN_JOB_H
 #define GPUSPAN_CLI_DOCTOR_PROBES_VULKAN_JOB_H
 
-#define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
 #include "cli/doctor/probes/probe.h"
-
-/* Every loader exports these. */
-#define GS_VULKAN_FUNCTIONS(X)                  \
-    X(vkAllocateCommandBuffers)                 \
-    X(vkAllocateDescriptorSets)                 \
-    X(vkAllocateMemory)                         \
-    X(vkBeginCommandBuffer)                     \
-    X(vkBindBufferMemory)                       \
-    X(vkBindImageMemory)                        \
-    X(vkCmdBeginRenderPass)                     \
-    X(vkCmdBindDescriptorSets)                  \
-    X(vkCmdBindPipeline)                        \
-    X(vkCmdDispatch)                            \
-    X(vkCmdDraw)                                \
-    X(vkCmdEndRenderPass)                       \
-    X(vkCmdPipelineBarrier)                     \
-    X(vkCmdResetQueryPool)                      \
-    X(vkCmdWriteTimestamp)                      \
-    X(vkCreateBuffer)                           \
-    X(vkCreateCommandPool)                      \
-    X(vkCreateComputePipelines)                 \
-    X(vkCreateDescriptorPool)                   \
-    X(vkCreateDescriptorSetLayout)              \
-    X(vkCreateDevice)                           \
-    X(vkCreateFramebuffer)                      \
-    X(vkCreateGraphicsPipelines)                \
-    X(vkCreateImage)                            \
-    X(vkCreateImageView)                        \
-    X(vkCreateInstance)                         \
-    X(vkCreatePipelineLayout)                   \
-    X(vkCreateQueryPool)                        \
-    X(vkCreateRenderPass)                       \
-    X(vkCreateShaderModule)                     \
-    X(vkDestroyBuffer)                          \
-    X(vkDestroyCommandPool)                     \
-    X(vkDestroyDescriptorPool)                  \
-    X(vkDestroyDescriptorSetLayout)             \
-    X(vkDestroyDevice)                          \
-    X(vkDestroyFramebuffer)                     \
-    X(vkDestroyImage)                           \
-    X(vkDestroyImageView)                       \
-    X(vkDestroyInstance)                        \
-    X(vkDestroyPipeline)                        \
-    X(vkDestroyPipelineLayout)                  \
-    X(vkDestroyQueryPool)                       \
-    X(vkDestroyRenderPass)                      \
-    X(vkDestroyShaderModule)                    \
-    X(vkEndCommandBuffer)                       \
-    X(vkEnumerateInstanceVersion)               \
-    X(vkEnumeratePhysicalDevices)               \
-    X(vkFreeMemory)                             \
-    X(vkGetBufferMemoryRequirements)            \
-    X(vkGetDeviceQueue)                         \
-    X(vkGetImageMemoryRequirements)             \
-    X(vkGetInstanceProcAddr)                    \
-    X(vkGetPhysicalDeviceMemoryProperties)      \
-    X(vkGetPhysicalDeviceProperties)            \
-    X(vkGetPhysicalDeviceProperties2)           \
-    X(vkGetPhysicalDeviceQueueFamilyProperties) \
-    X(vkGetQueryPoolResults)                    \
-    X(vkQueueSubmit)                            \
-    X(vkQueueWaitIdle)                          \
-    X(vkResetCommandPool)                       \
-    X(vkUpdateDescriptorSets)
-
-#define GS_DECLARE_FUNCTION(name) extern PFN_##name name;
-GS_VULKAN_FUNCTIONS(GS_DECLARE_FUNCTION)
-
-/* Each gives up if the call fails. The second is for calls too frequent to report. */
-#define GS_TRY(function, ...) gs_vulkan_check(#function, GS_STEP(function, __VA_ARGS__))
-#define GS_TRY_QUIETLY(function, ...) gs_vulkan_check(#function, function(__VA_ARGS__))
-void gs_vulkan_check(const char *function, VkResult result);
 
 struct gs_vulkan_machine {
     VkInstance instance;

@@ -77,8 +77,8 @@ static void record_barrier(VkCommandBuffer commands)
                                     .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                     .dstAccessMask =
                                         VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &memory, 0, NULL, 0, NULL);
+    GS_CALL(vkCmdPipelineBarrier, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &memory, 0, NULL, 0, NULL);
 }
 
 static void record_pass(const struct gs_scene *scene, VkCommandBuffer commands, size_t pass,
@@ -91,17 +91,18 @@ static void record_pass(const struct gs_scene *scene, VkCommandBuffer commands, 
                                          .clearValueCount = 1,
                                          .pClearValues =
                                              &(const VkClearValue){.color.uint32 = {0}}};
-    vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    GS_CALL(vkCmdBeginRenderPass, commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
     uint32_t cell = 0;
     for (unsigned run = 0; run < gs_frame_passes[pass].repeats * GS_FRAME_FRAGMENT_SHADERS; run++) {
         enum gs_frame_part shader = run % GS_FRAME_FRAGMENT_SHADERS;
         unsigned draws = shader == left_out ? 0 : gs_frame_passes[pass].draws[shader];
         if (draws > 0)
-            vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, scene->pipelines[shader]);
+            GS_CALL(vkCmdBindPipeline, commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                    scene->pipelines[shader]);
         for (unsigned i = 0; i < draws; i++, cell = (cell + CELL_STRIDE) % CELLS)
-            vkCmdDraw(commands, 3 * size, 1, 3 * cell, 0);
+            GS_CALL(vkCmdDraw, commands, 3 * size, 1, 3 * cell, 0);
     }
-    vkCmdEndRenderPass(commands);
+    GS_CALL(vkCmdEndRenderPass, commands);
     record_barrier(commands);
 }
 
@@ -110,14 +111,15 @@ static void record_dispatches(const struct gs_scene *scene, VkCommandBuffer comm
 {
     uint32_t groups = GROUPS_PER_TRIANGLE * size;
     uint32_t rows = 1 + (groups - 1) / MAX_GROUPS_IN_ROW;
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, scene->layout, 0, 1,
-                            &scene->set, 0, NULL);
+    GS_CALL(vkCmdBindDescriptorSets, commands, VK_PIPELINE_BIND_POINT_COMPUTE, scene->layout, 0, 1,
+            &scene->set, 0, NULL);
     for (enum gs_frame_part shader = GS_PART_LIGHT_COMPUTE; shader < GS_PART_COUNT; shader++) {
         if (shader == left_out)
             continue;
-        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, scene->pipelines[shader]);
+        GS_CALL(vkCmdBindPipeline, commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                scene->pipelines[shader]);
         for (unsigned i = 0; i < GS_FRAME_DISPATCHES; i++) {
-            vkCmdDispatch(commands, groups / rows, rows, 1);
+            GS_CALL(vkCmdDispatch, commands, groups / rows, rows, 1);
             record_barrier(commands);
         }
     }
@@ -132,11 +134,11 @@ static void record_frame(const struct renderer *renderer, uint32_t frame, uint32
         VkCommandBuffer commands = renderer->buffers[frame][i];
         GS_TRY_QUIETLY(vkBeginCommandBuffer, commands, &begin);
         if (i == 0)
-            vkCmdResetQueryPool(commands, renderer->frame_ends, frame, 1);
+            GS_CALL(vkCmdResetQueryPool, commands, renderer->frame_ends, frame, 1);
         if (i == GS_FRAME_PASSES) {
             record_dispatches(&renderer->scene, commands, size, left_out);
-            vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                renderer->frame_ends, frame);
+            GS_CALL(vkCmdWriteTimestamp, commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                    renderer->frame_ends, frame);
         } else if (GS_PART_FIRST_PASS + i != left_out) {
             record_pass(&renderer->scene, commands, i, size, left_out);
         }

@@ -186,15 +186,17 @@ static void create_pipeline(struct gs_scene *scene, const struct gs_vulkan_job *
             : gs_vulkan_create_compute_pipeline(job->device, scene->layout, dispatch_comp,
                                                 sizeof dispatch_comp, &constants);
 
-    PFN_vkSetDebugUtilsObjectNameEXT vkSetDebugUtilsObjectNameEXT =
-        (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(job->instance,
-                                                                "vkSetDebugUtilsObjectNameEXT");
+    /* The loader does not export an extension's functions. */
+    const char *function = "vkSetDebugUtilsObjectNameEXT";
+    PFN_vkSetDebugUtilsObjectNameEXT set_name =
+        (PFN_vkSetDebugUtilsObjectNameEXT)GS_STEP(vkGetInstanceProcAddr, job->instance, function);
     const VkDebugUtilsObjectNameInfoEXT name = {
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
         .objectType = VK_OBJECT_TYPE_PIPELINE,
         .objectHandle = (uint64_t)scene->pipelines[part],
         .pObjectName = gs_frame_parts[part].name};
-    GS_TRY(vkSetDebugUtilsObjectNameEXT, job->device, &name);
+    gs_probe_report(GS_FACT_STEP, "%s", function);
+    gs_probe_check(function, set_name(job->device, &name));
 }
 
 void gs_scene_init(struct gs_scene *scene, const struct gs_vulkan_job *job)
