@@ -134,7 +134,7 @@ static struct gs_mapped_process *add_process(struct gs_id_map *ids, const struct
     *process = (struct gs_mapped_process){*source, (uint32_t)ids->processes.count - 1, source->pid,
                                           .first_ns = UINT64_MAX};
     process->mapped.id = id;
-    /* All processes of a file get the same, since others' flows may go from one to another. */
+    /* A file's processes share an offset, since another tool's flows may go between them. */
     if (first || ids->input > 0)
         process->flow_offset =
             gs_hash_words((uint64_t[]){ids->input, first ? first->repeats : 0}, 2) >> 2;

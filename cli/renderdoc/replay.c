@@ -285,7 +285,6 @@ static bool run_script(const char *path, FILE *capture, FILE *records, FILE *log
     return is_whole;
 }
 
-/* With no replays, the script only loads the module. */
 bool gs_replay_capture(const char *path, unsigned replays, struct gs_replay *replay)
 {
     *replay = (struct gs_replay){.frame = GS_NONE, .replays = replays};
@@ -308,5 +307,6 @@ bool gs_replay_capture(const char *path, unsigned replays, struct gs_replay *rep
 
 bool gs_replay_check(void)
 {
+    /* With no replays, the script only loads the module. */
     return gs_replay_capture("captures", 0, &(struct gs_replay){0});
 }

@@ -210,7 +210,7 @@ static bool join_parts(const struct run_output *output, uint64_t max_size)
     if (may_be_moved && !gs_part_was_interrupted(first))
         return gs_output_file_publish(file, first->path);
 
-    /* Those were meant for the program. */
+    /* The stop signals so far were meant for the program, and must not end the join. */
     gs_stop_signals_forget();
     char size[GS_UNIT_TEXT_SIZE];
     if (gs_parts_size(parts) >= MANY_BYTES)

@@ -331,9 +331,9 @@ static void print_flags(FILE *out, const struct gs_subcommand *subcommand)
 {
     struct gs_flag_list list = gs_flags_of(subcommand);
     fputs("\nOptions:\n", out);
-    GS_ARRAY_FOR_EACH (next, &list) {
-        const struct gs_option *flag = *next;
-        if (flag->variable && !next[-1]->variable)
+    for (size_t i = 0; i < list.count; i++) {
+        const struct gs_option *flag = list.items[i];
+        if (flag->variable && i > 0 && !list.items[i - 1]->variable)
             fputs("\nTracing options, with their variables:\n", out);
         if (!flag->help)
             continue;

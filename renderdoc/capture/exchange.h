@@ -1,4 +1,5 @@
-/* What gpuspan and its capture layer tell each other, in a file that both map. */
+/* What gpuspan and its capture layer tell each other, in a file that both map. The range is
+ * written before the program starts. The rest is atomic, so any thread or process may use it. */
 #ifndef GPUSPAN_RENDERDOC_CAPTURE_EXCHANGE_H
 #define GPUSPAN_RENDERDOC_CAPTURE_EXCHANGE_H
 

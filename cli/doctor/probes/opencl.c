@@ -13,10 +13,10 @@ struct machine {
     cl_platform_id platforms[GS_PROBE_MAX_DEVICES]; /* each device's */
 };
 
-void gs_probe_check(const char *function, int status)
+void gs_probe_check(const char *function, int result)
 {
-    if (status != CL_SUCCESS)
-        GS_GIVE_UP(GS_FACT_ERROR, "%s gave the error %d", function, status);
+    if (result != CL_SUCCESS)
+        GS_GIVE_UP(GS_FACT_ERROR, "%s gave the error %d", function, result);
 }
 
 /* This uses cl_loader_info, which older headers lack. */
