@@ -1,4 +1,5 @@
-/* A growable array of any type. All zeros is an empty one. */
+/* A growable array of any type. All zeros is an empty one, and its owner frees it with
+ * GS_ARRAY_FINISH. Growing moves the items. It is not thread-safe. */
 #ifndef GPUSPAN_BASE_ARRAY_H
 #define GPUSPAN_BASE_ARRAY_H
 
@@ -16,20 +17,20 @@
 
 #define GS_COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
-/* Makes room for `extra` more items. False if memory ran out, and the array is as it was. */
+/* Makes room for `extra` more items. If memory ran out, it gives false and changes nothing. */
 #define GS_ARRAY_RESERVE(array, extra)                                         \
     ((array)->capacity - (array)->count >= (size_t)(extra) ||                  \
      gs_array_grow(&(array)->items, &(array)->capacity, (array)->count, extra, \
                    sizeof(__typeof__(*(array)->items))))
 
-/* The address of a new, uninitialised last item, or NULL if memory ran out. */
+/* Adds an uninitialised last item, and gives its address, or NULL if memory ran out. */
 #define GS_ARRAY_PUSH(array) (GS_ARRAY_RESERVE(array, 1) ? &(array)->items[(array)->count++] : NULL)
 
 #define GS_ARRAY_FOR_EACH(item, array)                         \
     for (__typeof__(*(array)->items) *(item) = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
-/* Adds a last item with that value. False if memory ran out. */
+/* Adds a last item with that value, and gives false if memory ran out. */
 #define GS_ARRAY_APPEND(array, ...) \
     (GS_ARRAY_RESERVE(array, 1) &&  \
      ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))

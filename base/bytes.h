@@ -1,4 +1,5 @@
-/* A byte buffer that remembers running out of memory, so that a writer checks once, at the end. */
+/* A byte buffer that remembers running out of memory, so that a writer checks once, at the end.
+ * All zeros is an empty one, and its owner frees it with gs_bytes_finish. It is not thread-safe. */
 #ifndef GPUSPAN_BASE_BYTES_H
 #define GPUSPAN_BASE_BYTES_H
 
@@ -7,7 +8,6 @@
 
 #include "base/array.h"
 
-/* All zeros is an empty one. */
 struct gs_bytes {
     uint8_t *items;
     size_t count;
@@ -31,7 +31,7 @@ static inline void gs_bytes_append(struct gs_bytes *bytes, const void *data, siz
     bytes->count += size;
 }
 
-/* Without the terminator. */
+/* The terminator is left out. */
 static inline void gs_bytes_append_text(struct gs_bytes *bytes, const char *text)
 {
     gs_bytes_append(bytes, text, strlen(text));

@@ -1,4 +1,5 @@
-/* XXH3-64 with seed 0: the same on every run and machine. */
+/* Hashes are XXH3-64 with seed 0, and so the same on every run and machine. Any thread may call
+ * these functions. */
 #ifndef GPUSPAN_BASE_HASH_H
 #define GPUSPAN_BASE_HASH_H
 
@@ -20,10 +21,10 @@ static inline uint64_t gs_hash_text(const char *text)
 /* Makes one key of several numbers. It depends on the byte order, so it must not go into a file. */
 #define GS_KEY_OF(...) gs_hash((const uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}))
 
-/* Over the words as little-endian bytes, into which it turns them. */
+/* Hashes the words as little-endian bytes, into which it turns them. */
 uint64_t gs_hash_words(uint64_t *words, size_t count);
 
-/* 16 lower-case hex digits. Returns `text`. */
+/* Writes 16 lower-case hex digits, and returns `text`. */
 const char *gs_hash_format(uint64_t hash, char text[GS_HASH_TEXT_SIZE]);
 /* Accepts only what gs_hash_format writes. */
 bool gs_hash_parse(const char *text, uint64_t *hash);

@@ -14,9 +14,9 @@
 #define OVERHEAD_BYTES 48
 
 GS_STATIC_GROWING_MAP(values, 16);
-GS_STATIC_GROWING_MAP(remembered, 14);
+GS_STATIC_GROWING_MAP(cache, 14);
 GS_LOCK_RESET_BY_FORK(lock);
-static size_t kept_bytes;
+static size_t interned_bytes;
 
 void gs_warn_of_no_room(void)
 {
@@ -25,30 +25,31 @@ void gs_warn_of_no_room(void)
 
 static void *add(uint64_t key, const void *value, size_t size)
 {
-    void *copy = size + OVERHEAD_BYTES <= GS_INTERN_MAX_BYTES - kept_bytes ? malloc(size) : NULL;
+    void *copy =
+        size + OVERHEAD_BYTES <= GS_INTERN_MAX_BYTES - interned_bytes ? malloc(size) : NULL;
     if (!copy || !gs_growing_map_put(&values, key, memcpy(copy, value, size))) {
         free(copy);
         gs_warn_of_no_room();
         return NULL;
     }
-    kept_bytes += size + OVERHEAD_BYTES;
+    interned_bytes += size + OVERHEAD_BYTES;
     return copy;
 }
 
 const void *gs_intern(const void *value, size_t size)
 {
     uint64_t key = gs_hash(value, size);
-    void *kept = gs_growing_map_get(&values, key);
-    if (kept)
-        return kept;
+    void *interned = gs_growing_map_get(&values, key);
+    if (interned)
+        return interned;
 
     GS_KEEP_ERRNO;
     gs_mutex_lock(&lock);
-    kept = gs_growing_map_get(&values, key);
-    if (!kept)
-        kept = add(key, value, size);
+    interned = gs_growing_map_get(&values, key);
+    if (!interned)
+        interned = add(key, value, size);
     gs_mutex_unlock(&lock);
-    return kept;
+    return interned;
 }
 
 const char *gs_intern_text(const char *text)
@@ -68,24 +69,24 @@ const char *gs_intern_path(const char *outer, const char *name)
     }
     gs_label_append(&path, name);
     gs_bytes_append(&path, "", 1);
-    const char *kept = path.failed ? NULL : gs_intern_text((const char *)path.items);
+    const char *interned = path.failed ? NULL : gs_intern_text((const char *)path.items);
     gs_bytes_finish(&path);
-    return kept;
+    return interned;
 }
 
-void gs_intern_cache_put(uint64_t key, const void *kept)
+void gs_intern_cache_put(uint64_t key, const void *interned)
 {
     GS_KEEP_ERRNO;
     gs_mutex_lock(&lock);
-    if (kept && OVERHEAD_BYTES <= GS_INTERN_MAX_BYTES - kept_bytes &&
-        gs_growing_map_put(&remembered, key, (void *)kept))
-        kept_bytes += OVERHEAD_BYTES;
+    if (interned && OVERHEAD_BYTES <= GS_INTERN_MAX_BYTES - interned_bytes &&
+        gs_growing_map_put(&cache, key, (void *)interned))
+        interned_bytes += OVERHEAD_BYTES;
     gs_mutex_unlock(&lock);
 }
 
 const void *gs_intern_cache_get(uint64_t key)
 {
-    return gs_growing_map_get(&remembered, key);
+    return gs_growing_map_get(&cache, key);
 }
 
 const char *gs_intern_format(const char *format, ...)

@@ -1,5 +1,6 @@
-/* 64-bit keys to pointers. A look-up takes no lock and may run beside a change; the caller keeps
- * changes apart from each other. Nodes are reused in place, and freed only with the map. */
+/* A hash map from 64-bit keys to pointers. Any thread may look a key up without a lock, even during
+ * a change, but only one thread at a time may change the map. Nodes are reused in place, and freed
+ * only with the map. The values stay the caller's. */
 #ifndef GPUSPAN_BASE_MAP_H
 #define GPUSPAN_BASE_MAP_H
 
@@ -10,7 +11,7 @@
 
 struct gs_map_node {
     _Atomic uint64_t key;
-    _Atomic(void *) value; /* NULL: vacant */
+    _Atomic(void *) value; /* The node is vacant if this is NULL. */
     struct gs_map_node *next;
 };
 
@@ -29,17 +30,17 @@ struct gs_map {
 bool gs_map_init(struct gs_map *map, unsigned bucket_bits);
 /* Calls `release`, if given, on each value. Accepts a map of all zeros. */
 void gs_map_finish(struct gs_map *map, void (*release)(void *value));
-/* Empties it likewise. Not beside a look-up. */
+/* Empties it likewise. No look-up may run meanwhile. */
 void gs_map_clear(struct gs_map *map, void (*release)(void *value));
 
-/* Adds or replaces. False if memory ran out. */
+/* Adds or replaces the value, and returns false if memory ran out. */
 bool gs_map_put(struct gs_map *map, uint64_t key, void *value);
-/* The same, but a NULL value, or a lack of memory, removes the key and gives false. */
+/* Does the same, but a NULL value, or a lack of memory, removes the key and gives false. */
 bool gs_map_set(struct gs_map *map, uint64_t key, const void *value);
 /* Returns the value that the key had, or NULL. */
 void *gs_map_remove(struct gs_map *map, uint64_t key);
 
-/* The top `bits` of a multiplicative hash, since keys are often aligned addresses. */
+/* Returns the top `bits` of a multiplicative hash, since keys are often aligned addresses. */
 static inline size_t gs_spread(uint64_t key, unsigned bits)
 {
     return (size_t)((key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - bits));
@@ -77,7 +78,7 @@ struct gs_growing_map {
     static gs_map_bucket name##_buckets[1 << (bits)]; \
     static struct gs_growing_map name = {.first = {name##_buckets, bits}}
 
-/* Adds or replaces. False if memory ran out. */
+/* Adds or replaces the value, and returns false if memory ran out. */
 bool gs_growing_map_put(struct gs_growing_map *map, uint64_t key, void *value);
 
 static inline void *gs_growing_map_get(const struct gs_growing_map *map, uint64_t key)

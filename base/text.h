@@ -1,4 +1,5 @@
-/* Text from the traced program may be of any length and is not always UTF-8. */
+/* Text from the traced program may be of any length and is not always UTF-8.
+ * Any thread may call these functions. */
 #ifndef GPUSPAN_BASE_TEXT_H
 #define GPUSPAN_BASE_TEXT_H
 

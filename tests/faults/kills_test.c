@@ -50,7 +50,7 @@ static const char *kill_once(size_t number, struct gs_random *random)
     const char *kill = gs_test_format(
         "kill=%" PRIu64, gs_random_below(random, is_real ? LATEST_ON_REAL_DRIVER_US : LATEST_US));
     bool is_early = one_in(random, 5);
-    /* Once the file is full, each hand-over rewrites its tail. */
+    /* Once the file is full, each flush rewrites its tail. */
     bool is_capped = one_in(random, 4);
     bool is_json = one_in(random, 2);
     const struct gs_job_run run = {

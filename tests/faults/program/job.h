@@ -11,7 +11,7 @@ void gs_job_start(void);
 void gs_job_launch(unsigned count);
 /* One that does not end. */
 void gs_job_hang(void);
-/* A hand-over: the API's idle wait, or a flush. */
+/* Causes a flush, by the API's idle wait or by gpuspan_flush. */
 void gs_job_wait(void);
 /* Waits, destroys all that gs_job_start made, and returns the total. The stand-ins for Vulkan and
  * OpenCL drivers compute nothing. */
