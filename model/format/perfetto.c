@@ -625,21 +625,22 @@ GS_ALWAYS_INLINE uint8_t *stamp(uint8_t *restrict packet,
     return end;
 }
 
-/* Returns NULL unless they have the names of the last action's, and none is a text. */
+/* Returns NULL unless they have the names of the last action's, and are unsigned or bools. */
 GS_ALWAYS_INLINE uint8_t *put_repeated_args(uint8_t *restrict at,
                                             const struct gs_arg *restrict args,
                                             const struct last_action *restrict last)
 {
     for (size_t i = 0, count = last->arg_count; i < count; i++) {
-        uint64_t value = args[i].as_uint;
-        uint32_t iid = last->arg_iids[i];
-        bool is_uint = args[i].type == GS_ARG_UINT;
-        if (RARELY(args[i].name != last->arg_names[i] || (!is_uint && args[i].type == GS_ARG_TEXT)))
+        if (RARELY(args[i].name != last->arg_names[i]))
             return NULL;
         uint8_t *annotation = gs_pb_open(at, GS_PF_EVENT_ANNOTATION);
-        at = gs_pb_uint(annotation, GS_PF_ANNOTATION_NAME_IID, iid);
-        at = RARELY(!is_uint) ? put_number(at, &args[i])
-                              : gs_pb_uint(at, GS_PF_ANNOTATION_UINT, value);
+        at = gs_pb_uint(annotation, GS_PF_ANNOTATION_NAME_IID, last->arg_iids[i]);
+        if (__builtin_expect(args[i].type == GS_ARG_UINT, 1))
+            at = gs_pb_uint(at, GS_PF_ANNOTATION_UINT, args[i].as_uint);
+        else if (args[i].type == GS_ARG_BOOL)
+            at = gs_pb_uint(at, GS_PF_ANNOTATION_BOOL, args[i].as_bool);
+        else
+            return NULL;
         annotation[-1] = (uint8_t)(at - annotation);
     }
     return at;
