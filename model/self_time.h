@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/array.h"
+#include "model/event.h"
 
 /* When a queue has this many stretches, the older half of them is merged. */
 #define GS_MAX_BUSY_STRETCHES 1024
@@ -31,6 +32,16 @@ struct gs_busy_time {
 /* Adds a span and returns its self time. That is exact for spans in start order, and for a late one
  * unless it starts or ends inside a merged stretch, or memory has run out. */
 uint64_t gs_busy_time_add(struct gs_busy_time *busy, uint64_t start_ns, uint64_t end_ns);
+
+/* Gives the same answer sooner, for a queue whose spans all come in start order. */
+static inline uint64_t gs_busy_time_add_in_order(struct gs_busy_time *busy, uint64_t start_ns,
+                                                 uint64_t end_ns)
+{
+    uint64_t self_ns = gs_self_ns(start_ns, end_ns, busy->until_ns);
+    if (self_ns)
+        busy->until_ns = end_ns;
+    return self_ns;
+}
 
 static inline void gs_busy_time_finish(struct gs_busy_time *busy)
 {

@@ -163,7 +163,7 @@ static uint64_t add_span(struct gs_span_group *group, struct gs_cl_timeline *tim
     span->end_ns = span->start_ns + work.duration_ns;
     add_args(group, finished);
     if (gs_category_is_action(span->category))
-        span->work.self_ns = GS_RANKED;
+        span->work.self_ns = GS_RANKED_IN_ANY_ORDER;
     else
         gs_cl_count_loss(timeline->trace, GS_LOSS_COMMAND_BUFFER, command);
     return gs_device_clock_error_ns(clock, span->start_ns) +

@@ -73,6 +73,19 @@ static void the_spans_of_an_in_order_queue_are_exact_however_late(void **state)
     }
 }
 
+static void both_ways_agree_on_spans_in_start_order(void **state)
+{
+    struct gs_busy_time general = {0};
+    struct gs_busy_time in_order = {0};
+    struct gs_random random = {3};
+    for (uint64_t start_ns = 0; start_ns < 200000; start_ns += gs_random_below(&random, 40)) {
+        uint64_t end_ns = start_ns + gs_random_below(&random, 60);
+        assert_int_equal(gs_busy_time_add_in_order(&in_order, start_ns, end_ns),
+                         gs_busy_time_add(&general, start_ns, end_ns));
+    }
+    gs_busy_time_finish(&general);
+}
+
 static void very_late_spans_do_not_count_their_overlap_twice(void **state)
 {
     struct gs_busy_time busy = {0};
@@ -117,6 +130,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(overlapping_spans_are_exact_in_order_or_a_little_late),
         GS_TEST(the_spans_of_an_in_order_queue_are_exact_however_late),
+        GS_TEST(both_ways_agree_on_spans_in_start_order),
         GS_TEST(very_late_spans_do_not_count_their_overlap_twice),
         GS_TEST(self_time_is_what_no_earlier_span_covered),
         GS_TEST(a_long_span_after_many_short_ones_gets_the_gaps),

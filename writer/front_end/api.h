@@ -15,8 +15,10 @@
 /* Raise it with any change to a type that this header uses. */
 #define GS_WRITER_API_VERSION 2
 
-/* As a span's self_ns, this has the writer work out the span's self time. */
+/* As a span's self_ns, these have the writer work out the span's self time. A queue keeps to one of
+ * them. The first is cheaper, and needs its spans in start order. */
 #define GS_RANKED (GS_NONE - 1)
+#define GS_RANKED_IN_ANY_ORDER (GS_NONE - 2)
 
 /* How many spans to gather for one write_blocking: few enough to stay in the cache and on a small
  * stack, and enough to share the cost of the writer's lock. */

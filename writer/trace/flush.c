@@ -74,9 +74,11 @@ static void take(struct gs_trace *trace, struct gs_event *event)
     if (gs_event_has_work(event)) {
         event->work.frame = gs_stored_frame(event->work.frame);
         /* This precedes the filter, so that what that leaves out still covers later spans. */
+        struct gs_busy_time *busy = &gs_live_track(event->track)->busy;
         if (event->work.self_ns == GS_RANKED)
-            event->work.self_ns = gs_busy_time_add(&gs_live_track(event->track)->busy,
-                                                   event->start_ns, event->end_ns);
+            event->work.self_ns = gs_busy_time_add_in_order(busy, event->start_ns, event->end_ns);
+        else if (event->work.self_ns == GS_RANKED_IN_ANY_ORDER)
+            event->work.self_ns = gs_busy_time_add(busy, event->start_ns, event->end_ns);
     }
     if (event->kind == GS_EVENT_SPAN &&
         event->end_ns - event->start_ns < trace->options.min_duration_ns &&
