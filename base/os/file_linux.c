@@ -85,7 +85,7 @@ int gs_folder_list(const char *folder, bool (*accept)(const char *name), struct 
     int error = list->items ? 0 : ENOMEM;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        if (!error && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+        if (list->items && !error && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
             (!accept || accept(name))) {
             error = asprintf(&list->items[list->count], "%s/%s", folder, name) < 0 ? ENOMEM : 0;
             list->count += !error;

@@ -15,11 +15,11 @@ struct gs_scanner {
     struct gs_input *input;
     const char *too_long; /* the message for values that take more than their room */
     const char *advice;   /* follows the message for a syntax error */
-    bool is_strict; /* A comma before a closing bracket is refused, and \u0000 ends a text. */
-    bool is_own;     /* gpuspan wrote the file, so what is past a limit is damage. */
-    unsigned depth;  /* of open arrays and objects */
-    bool is_first;   /* The innermost has had no item yet. */
-    char *texts_end; /* of the values that are alive, in the reader's event_texts */
+    bool is_strict;       /* A comma before a closing bracket is refused, and \u0000 ends a text. */
+    bool is_own;          /* gpuspan wrote the file, so what is past a limit is damage. */
+    unsigned depth;       /* of open arrays and objects */
+    bool is_first;        /* The innermost has had no item yet. */
+    char *texts_end;      /* of the values that are alive, in the reader's event_texts */
     char *room_end;
 };
 

@@ -43,7 +43,8 @@ static void inserting_at_the_lower_bound_keeps_an_array_sorted(void **state)
     for (size_t i = 0; i < 101; i++) {
         size_t value = i * 37 % 101;
         size_t index = GS_LOWER_BOUND(at, 0, array.count, array.items[at] < value);
-        assert_int_equal(*GS_ARRAY_INSERT(&array, index, value), value);
+        const size_t *inserted = GS_ARRAY_INSERT(&array, index, value);
+        assert_true(inserted && *inserted == value);
     }
     assert_true(GS_ARRAY_APPEND(&array, array.count));
     GS_ARRAY_REMOVE_FIRST(&array, 2);
