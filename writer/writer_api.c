@@ -105,6 +105,8 @@ const struct gs_writer_api *gpuspan_writer_api(uint32_t version)
         .write_nonblocking = gs_this_thread_write_nonblocking,
         .write_record_nonblocking = gs_trace_write_record_nonblocking,
         .count_loss = gs_trace_count_loss,
+        .count_submitted = gs_trace_count_submitted,
+        .has_launcher = gs_trace_has_launcher,
         .flush_blocking = flush,
         .add_source = add_source,
         .remove_source = remove_source,

@@ -89,7 +89,15 @@ struct gs_writer_api {
     void (*write_record_nonblocking)(struct gs_trace *trace, const char *name,
                                      const struct gs_arg *args, size_t arg_count);
     void (*count_loss)(struct gs_trace *trace, enum gs_loss loss, uint64_t count);
-    /* Returns when all that was written or counted is in the file, or the output has stalled. */
+    /* Counts draws, dispatches and copies that are submitted inside the window. Each must later be
+     * written in the span of an action, counted as untimed, or taken back with a negative count.
+     * If the process dies first, the launcher counts the remainder as unfinished. */
+    void (*count_submitted)(struct gs_trace *trace, int64_t count);
+    /* Returns whether `gpuspan run` will finish the trace should the process die. A flush then
+     * makes no system call, and a front end flushes after every wait of the program. */
+    bool (*has_launcher)(const struct gs_trace *trace);
+    /* Returns when all that was written or counted will outlive the process, or the output has
+     * stalled. */
     void (*flush_blocking)(struct gs_trace *trace);
 
     /* Returns false, after logging why, if it can't be polled. Adding the first source flushes. */

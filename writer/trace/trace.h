@@ -101,6 +101,17 @@ static inline void gs_trace_count_loss(struct gs_trace *trace, enum gs_loss loss
     atomic_fetch_add_explicit(&trace->losses[loss], count, memory_order_relaxed);
 }
 
+static inline void gs_trace_count_submitted(struct gs_trace *trace, int64_t count)
+{
+    (void)trace, (void)count;
+}
+
+static inline bool gs_trace_has_launcher(const struct gs_trace *trace)
+{
+    (void)trace;
+    return false;
+}
+
 static inline uint64_t gs_trace_frame(const struct gs_trace *trace)
 {
     return atomic_load_explicit(&trace->frames.number, memory_order_relaxed);
