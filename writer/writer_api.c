@@ -16,6 +16,16 @@ static void flush(struct gs_trace *trace)
         gs_trace_flush(trace);
 }
 
+/* The collector's next poll takes what is committed to the file. */
+static void flush_or_commit(struct gs_trace *trace)
+{
+    GS_KEEP_ERRNO;
+    if (trace->journal && !trace->has_lost_a_device)
+        gs_trace_commit(trace);
+    else
+        flush(trace);
+}
+
 /* The file has its end record, and at exit there may be no thread to bring that up to date. */
 static void warn_of_missing_thread(struct gs_trace *trace)
 {
@@ -107,7 +117,7 @@ const struct gs_writer_api *gpuspan_writer_api(uint32_t version)
         .count_loss = gs_trace_count_loss,
         .count_submitted = gs_trace_count_submitted,
         .has_launcher = gs_trace_has_launcher,
-        .flush_blocking = flush,
+        .flush_blocking = flush_or_commit,
         .add_source = add_source,
         .remove_source = remove_source,
         .wake = wake,

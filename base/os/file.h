@@ -45,9 +45,14 @@ void gs_path_list_finish(struct gs_path_list *list);
 /* Creates a file for writing, or fails with EEXIST. While it is open it has a shared lock, which
  * tells other processes that it is in use. After a failure, `file` counts as closed. */
 int gs_file_create(struct gs_file *file, const char *path);
+/* Opens a file that exists, in the same way. */
+int gs_file_open(struct gs_file *file, const char *path);
+/* For base/os alone: takes over a descriptor, or the -1 of a call that has set errno. */
+int gs_file_adopt(struct gs_file *file, int descriptor);
 /* A traced program may close our descriptor and reuse its number. This opens the file again if that
  * has happened. If the file was removed or replaced, it closes it and returns ENOENT. */
 int gs_file_revalidate(struct gs_file *file, const char *path);
+bool gs_file_is_open(const struct gs_file *file);
 struct gs_file_id gs_file_get_id(const struct gs_file *file);
 /* Adds to *written the number of bytes that were written, which may be fewer than `size`. */
 int gs_file_write_at(const struct gs_file *file, uint64_t offset, const void *data, size_t size,

@@ -118,30 +118,49 @@ void gs_path_list_finish(struct gs_path_list *list)
     *list = (struct gs_path_list){0};
 }
 
-static int open_for_writing(const char *path, int flags)
+static int move_up(int opened)
 {
-    int opened = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
     if (opened < 0)
         return -1;
     int descriptor = fcntl(opened, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
     /* In a program that has closed stdout, its prints would land in the trace. */
     if (descriptor < 0 && opened > STDERR_FILENO)
-        descriptor = opened;
-    else
-        close(opened);
+        return opened;
+    close(opened);
+    return descriptor;
+}
+
+static int open_for_writing(const char *path, int flags)
+{
+    int descriptor = move_up(open(path, O_WRONLY | O_CLOEXEC | flags, 0666));
     if (descriptor >= 0)
         flock(descriptor, LOCK_SH | LOCK_NB);
     return descriptor;
 }
 
-int gs_file_create(struct gs_file *file, const char *path)
+static int identify(struct gs_file *file, int descriptor)
 {
     struct stat status;
-    file->descriptor = open_for_writing(path, O_CREAT | O_EXCL);
-    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
+    file->descriptor = descriptor;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
         return errno;
     file->id = id_of(&status);
     return 0;
+}
+
+int gs_file_create(struct gs_file *file, const char *path)
+{
+    return identify(file, open_for_writing(path, O_CREAT | O_EXCL));
+}
+
+int gs_file_open(struct gs_file *file, const char *path)
+{
+    return identify(file, open_for_writing(path, 0));
+}
+
+int gs_file_adopt(struct gs_file *file, int descriptor)
+{
+    return identify(file, move_up(descriptor));
 }
 
 static bool is_open(const struct gs_file *file, struct stat *status)
@@ -166,6 +185,12 @@ int gs_file_revalidate(struct gs_file *file, const char *path)
     close(file->descriptor);
     file->descriptor = -1;
     return ENOENT;
+}
+
+bool gs_file_is_open(const struct gs_file *file)
+{
+    struct stat status;
+    return is_open(file, &status);
 }
 
 struct gs_file_id gs_file_get_id(const struct gs_file *file)

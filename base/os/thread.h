@@ -13,19 +13,11 @@ uint32_t gs_thread_id(void);
 uintptr_t gs_thread_handle(void);
 /* Writes the calling thread's name, cut to `size`, or an empty text. */
 void gs_thread_name(char *name, size_t size);
-void gs_thread_yield(void);
 
 /* Starts a detached thread that blocks all signals but those that a fault raises. */
 bool gs_thread_start(const char *name, void *(*run)(void *), void *argument);
 /* Runs `run` on such a thread and blocks until it ends. Returns false if the time ran out first. */
 bool gs_thread_run_bounded(void *(*run)(void *), void *argument, uint64_t timeout_ns);
-
-/* Lets other threads choose the core of the calling one, which must be one of ours. */
-void gs_affinity_init(struct gs_affinity *affinity);
-/* Pins that thread to the caller's core, if the system allows it. */
-void gs_affinity_pin_here(struct gs_affinity *affinity);
-void gs_affinity_unpin(struct gs_affinity *affinity);
-bool gs_affinity_is_pinned(const struct gs_affinity *affinity);
 
 /* On the main thread, this has it call `function` when it calls exit or returns from main, before
  * any atexit handler or C++ static destructor. Only the first such call counts. */

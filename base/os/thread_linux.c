@@ -1,8 +1,6 @@
 #include "base/os/thread.h"
 
-#include <sched.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,11 +27,6 @@ void gs_thread_name(char *name, size_t size)
     GS_KEEP_ERRNO;
     if (pthread_getname_np(pthread_self(), name, size) != 0)
         name[0] = '\0';
-}
-
-void gs_thread_yield(void)
-{
-    sched_yield();
 }
 
 static bool start_without_signals(pthread_t *thread, void *(*run)(void *), void *argument)
@@ -74,43 +67,6 @@ bool gs_thread_run_bounded(void *(*run)(void *), void *argument, uint64_t timeou
         return true;
     pthread_detach(thread);
     return false;
-}
-
-void gs_affinity_init(struct gs_affinity *affinity)
-{
-    *affinity = (struct gs_affinity){.thread = pthread_self()};
-}
-
-void gs_affinity_pin_here(struct gs_affinity *affinity)
-{
-    GS_KEEP_ERRNO;
-    int core = sched_getcpu();
-    /* A sandbox may kill the program for sched_setaffinity, as systemd's ~@resources does. */
-    if (core < 0 || (affinity->is_pinned && affinity->core == core) || prctl(PR_GET_SECCOMP) != 0)
-        return;
-    cpu_set_t only;
-    CPU_ZERO(&only);
-    CPU_SET((size_t)core, &only);
-    if ((affinity->is_pinned ||
-         pthread_getaffinity_np(affinity->thread, sizeof only, &affinity->cores_before) == 0) &&
-        pthread_setaffinity_np(affinity->thread, sizeof only, &only) == 0) {
-        affinity->is_pinned = true;
-        affinity->core = core;
-    }
-}
-
-void gs_affinity_unpin(struct gs_affinity *affinity)
-{
-    GS_KEEP_ERRNO;
-    if (affinity->is_pinned)
-        pthread_setaffinity_np(affinity->thread, sizeof affinity->cores_before,
-                               &affinity->cores_before);
-    affinity->is_pinned = false;
-}
-
-bool gs_affinity_is_pinned(const struct gs_affinity *affinity)
-{
-    return affinity->is_pinned;
 }
 
 static void (*before_exit)(void);

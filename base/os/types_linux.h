@@ -24,13 +24,6 @@ struct gs_thread_key {
     bool exists;
 };
 
-struct gs_affinity {
-    pthread_t thread;
-    bool is_pinned;
-    int core;
-    cpu_set_t cores_before;
-};
-
 struct gs_file_id {
     uint64_t device;
     uint64_t inode;
@@ -39,6 +32,10 @@ struct gs_file_id {
 struct gs_file {
     int descriptor;
     struct gs_file_id id;
+};
+
+struct gs_socket {
+    int descriptor;
 };
 
 struct gs_folder_watch {

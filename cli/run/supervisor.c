@@ -1,6 +1,7 @@
 #include "cli/run/supervisor.h"
 
 #include "cli/common/messages.h"
+#include "cli/run/server.h"
 
 enum {
     /* A wait that is shorter than this is not worth a message. */
@@ -39,12 +40,13 @@ static struct gs_signal watch(struct supervisor *supervisor)
         gs_parts_refresh(supervisor->parts, received.time_ms);
     }
     gs_children_reap(&supervisor->command);
+    gs_server_finish_ended();
     return received;
 }
 
 static bool has_writers(const struct supervisor *supervisor)
 {
-    return gs_parts_count(supervisor->parts, GS_PART_OPEN) > 0;
+    return gs_server_finish_ended() > 0 || gs_parts_count(supervisor->parts, GS_PART_OPEN) > 0;
 }
 
 /* Names the descendants that write into `folder`, or all if that is NULL. */
@@ -147,8 +149,10 @@ struct gs_child_exit gs_supervise(char **argv, char **command, struct gs_parts *
     struct gs_child *child = &supervisor.command;
     gs_adopt_orphans(true);
     child->exit = gs_sentinel_start(argv);
+    gs_server_open(parts->folder, parts->ending);
     if (!child->exit.start_error)
         gs_child_start(child, &(struct gs_child_plan){.argv = (const char *const *)command});
+    gs_server_start();
     while (child->is_running) {
         struct gs_signal received = watch(&supervisor);
         gs_signal_forward(&received, child);
@@ -157,6 +161,7 @@ struct gs_child_exit gs_supervise(char **argv, char **command, struct gs_parts *
         gs_say_cannot_run(command[0], child->exit.start_error);
     else
         wait_for_descendants(&supervisor);
+    gs_server_close();
     gs_sentinel_stop();
     return child->exit;
 }

@@ -44,7 +44,7 @@ struct gs_rig *gs_rig_create(const char *path, const char *const *settings)
         .args = &GS_UINT_ARG("format", GS_FORMAT_VERSION),
         .arg_count = 1,
     };
-    assert_true(gs_stream_init(&rig->stream, path, rig->options.max_size, &header));
+    assert_true(gs_stream_init(&rig->stream, path, rig->options.max_size, &header, NULL));
     rig->history = gs_history_create(&rig->options, &rig->stream);
     assert_non_null(rig->history);
     gs_test_defer(release, rig);
@@ -158,7 +158,7 @@ void gs_rig_frames(struct gs_rig *rig, uint64_t count)
 void gs_rig_poll(struct gs_rig *rig)
 {
     poll_history(rig);
-    gs_stream_publish(&rig->stream, GS_ENDING_NONE, true);
+    gs_stream_publish(&rig->stream, GS_ENDING_NONE);
     gs_output_wait(&rig->stream.output);
 }
 
@@ -167,6 +167,6 @@ void gs_rig_end(struct gs_rig *rig)
     for (; rig->gpu_frame < rig->frame; rig->now_ns += 200 * (uint64_t)rig->draws)
         deliver_gpu_frame(rig);
     gs_history_write(rig->history, GS_HISTORY_END);
-    gs_stream_publish(&rig->stream, GS_ENDING_END, true);
+    gs_stream_publish(&rig->stream, GS_ENDING_END);
     gs_output_wait(&rig->stream.output);
 }

@@ -186,25 +186,6 @@ static void a_growing_map_keeps_its_chains_short(void **state)
     assert_in_range(longest_chain(&map.second), 1, 8);
 }
 
-static void a_pinned_thread_gets_its_cores_back(void **state)
-{
-    (void)state;
-    struct gs_affinity place;
-    gs_affinity_init(&place);
-    cpu_set_t before;
-    cpu_set_t cores;
-    assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
-    gs_affinity_pin_here(&place);
-    assert_int_equal(sched_getaffinity(0, sizeof cores, &cores), 0);
-    assert_int_equal(CPU_COUNT(&cores), 1);
-
-    place.core = -1; /* as if the caller had moved */
-    gs_affinity_pin_here(&place);
-    gs_affinity_unpin(&place);
-    assert_int_equal(sched_getaffinity(0, sizeof cores, &cores), 0);
-    assert_true(CPU_EQUAL(&cores, &before));
-}
-
 static sigset_t seen_mask;
 static atomic_bool has_seen_mask;
 
@@ -256,7 +237,6 @@ int main(void)
         GS_TEST(the_hash_is_xxh3),
         GS_TEST(the_map_agrees_with_an_array),
         GS_TEST(a_growing_map_keeps_its_chains_short),
-        GS_TEST(a_pinned_thread_gets_its_cores_back),
         GS_TEST(our_threads_block_all_signals_but_those_of_faults),
     };
     return GS_RUN_TESTS(tests);

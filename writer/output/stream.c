@@ -11,11 +11,6 @@
 #define IDLE_NS (200 * GS_NS_PER_MS)
 /* A batch that is written in this time counts as quick. That is about 10 MB/s. */
 #define QUICK_NS (20 * GS_NS_PER_MS)
-#define MAX_YIELDS 4
-/* A yield that takes this long gave the core to a third thread. None is tried for CROWDED_FACTOR
- * times as long, so that such yields take a small share of the program's time. */
-#define CROWDED_NS (500 * GS_NS_PER_US)
-#define CROWDED_FACTOR 20
 /* This limits one write in a program that keeps closing our descriptor. */
 #define MAX_REOPENINGS 4
 
@@ -42,6 +37,10 @@ static int check_descriptor(struct gs_trace_file *file)
     if (file->creation_error || file->is_gone)
         return file->is_gone ? ENOENT : file->creation_error;
     int error = gs_file_revalidate(&file->handle, file->path);
+    /* The process may have lost its way to the file, or the right to open it. */
+    if (error && file->launcher.is_linked &&
+        gs_launcher_reopen(&file->launcher, file->path, &file->handle) == 0)
+        error = 0;
     file->is_gone = error == ENOENT;
     return error;
 }
@@ -86,6 +85,11 @@ static void move_end(struct gs_trace_file *file, struct gs_file_mark mark)
 {
     file->tail_size += file->end.offset - mark.offset;
     file->end = mark;
+    struct gs_journal *journal = file->launcher.journal;
+    if (journal) {
+        journal->written_offset = (uint64_t)mark.offset;
+        journal->written_event_count = mark.events_before;
+    }
 }
 
 /* Call it once `done` bytes of the batch are written after the file's end. */
@@ -185,12 +189,9 @@ static void *run_thread(void *argument)
 {
     struct gs_output *output = argument;
     gs_mutex_lock(&output->lock);
-    gs_affinity_init(&output->affinity);
     for (;;) {
         if (output->written_count == output->queued_count) {
-            output->is_thread_idle = true;
             bool woken = gs_condition_wait(&output->queued, &output->lock, IDLE_NS);
-            output->is_thread_idle = false;
             if (!woken && output->written_count == output->queued_count)
                 break;
             continue;
@@ -212,7 +213,6 @@ static void *run_thread(void *argument)
         gs_condition_broadcast(&output->progressed);
     }
     output->has_thread = false;
-    gs_affinity_unpin(&output->affinity);
     gs_mutex_unlock(&output->lock);
     return NULL;
 }
@@ -229,7 +229,6 @@ static bool wait_until_written(struct gs_output *output, uint64_t count)
     if (output->written_count != output->queued_count)
         start_thread(output);
     while (output->written_count < count) {
-        gs_affinity_unpin(&output->affinity);
         /* A stalled output that has caught up gets the time to show that it is quick again. */
         uint64_t until_ns =
             output->behind_since_ns + (output->is_stalled ? QUICK_NS : GS_OUTPUT_STALL_NS);
@@ -246,36 +245,9 @@ static bool wait_until_written(struct gs_output *output, uint64_t count)
     return output->written_count >= count;
 }
 
-/* Waking a thread on another core, and being woken by it, costs many times what a small write does.
- * So a caller that is about to wait lends the thread its own core, and yields. */
-static void place_thread(struct gs_output *output, bool is_awaited)
-{
-    if (!is_awaited || output->behind_since_ns < output->crowded_until_ns)
-        gs_affinity_unpin(&output->affinity);
-    else if (output->is_thread_idle)
-        gs_affinity_pin_here(&output->affinity);
-}
-
-static void yield_to_thread(struct gs_output *output, uint64_t count)
-{
-    for (int i = 0; i < MAX_YIELDS && gs_affinity_is_pinned(&output->affinity) &&
-                    output->written_count < count;
-         i++) {
-        gs_mutex_unlock(&output->lock);
-        uint64_t start_ns = gs_monotonic_ns();
-        gs_thread_yield();
-        uint64_t taken_ns = gs_monotonic_ns() - start_ns;
-        gs_mutex_lock(&output->lock);
-        if (taken_ns >= CROWDED_NS) {
-            output->crowded_until_ns = start_ns + CROWDED_FACTOR * taken_ns;
-            return;
-        }
-    }
-}
-
 /* Waits for room, queues `batch`, and leaves an empty one in its place. It returns false and leaves
- * `batch` alone if the output has stalled. Set `is_awaited` if gs_output_wait comes next. */
-static bool queue_batch(struct gs_output *output, struct gs_output_batch *batch, bool is_awaited)
+ * `batch` alone if the output has stalled. */
+static bool queue_batch(struct gs_output *output, struct gs_output_batch *batch)
 {
     gs_mutex_lock(&output->lock);
     bool has_room = output->queued_count < GS_OUTPUT_QUEUE_LENGTH ||
@@ -283,7 +255,6 @@ static bool queue_batch(struct gs_output *output, struct gs_output_batch *batch,
     if (has_room) {
         if (output->written_count == output->queued_count)
             output->behind_since_ns = gs_monotonic_ns();
-        place_thread(output, is_awaited);
         struct gs_output_batch *slot =
             &output->queue[output->queued_count++ % GS_OUTPUT_QUEUE_LENGTH];
         struct gs_output_batch empty = *slot;
@@ -300,9 +271,7 @@ static bool queue_batch(struct gs_output *output, struct gs_output_batch *batch,
 bool gs_output_wait(struct gs_output *output)
 {
     GS_LOCK_GUARD(&output->lock);
-    uint64_t count = output->queued_count;
-    yield_to_thread(output, count);
-    return wait_until_written(output, count);
+    return wait_until_written(output, output->queued_count);
 }
 
 /* Returns false, and leaves it open, if it is still writing. */
@@ -319,16 +288,20 @@ static bool close_output(struct gs_output *output)
     return true;
 }
 
+static void init_output(struct gs_output *output)
+{
+    if (output->is_set_up)
+        return;
+    gs_mutex_init(&output->lock);
+    gs_condition_init(&output->queued);
+    gs_condition_init(&output->progressed);
+    output->is_set_up = true;
+}
+
 /* Creates the file and queues `header`, on an output that is zeroed or closed. It returns false,
  * with errno set, on failure. If creation stalls it returns true, and logs any failure later. */
 static bool open_output(struct gs_output *output, const char *path, struct gs_output_batch *header)
 {
-    if (!output->is_set_up) {
-        gs_mutex_init(&output->lock);
-        gs_condition_init(&output->queued);
-        gs_condition_init(&output->progressed);
-        output->is_set_up = true;
-    }
     gs_mutex_lock(&output->lock);
     bool has_thread = start_thread(output);
     gs_mutex_unlock(&output->lock);
@@ -337,7 +310,7 @@ static bool open_output(struct gs_output *output, const char *path, struct gs_ou
         return false;
     }
     (void)snprintf(output->path, sizeof output->path, "%s", path);
-    queue_batch(output, header, true);
+    queue_batch(output, header);
     if (!gs_output_wait(output))
         return true;
     int error = output->file.creation_error;
@@ -350,22 +323,58 @@ static bool open_output(struct gs_output *output, const char *path, struct gs_ou
     return true;
 }
 
-bool gs_stream_init(struct gs_stream *stream, const char *path, uint64_t max_size,
-                    const struct gs_event *header)
+static void copy_to_ring(struct gs_journal *journal, uint64_t offset, const uint8_t *bytes,
+                         size_t size)
 {
+    size_t at = offset % GS_JOURNAL_RING_BYTES;
+    size_t before_end = gs_min(size, GS_JOURNAL_RING_BYTES - at);
+    memcpy(journal->ring + at, bytes, before_end);
+    if (size > before_end)
+        memcpy(journal->ring, bytes + before_end, size - before_end);
+}
+
+/* Returns false, with errno set, if the launcher refuses. Without one, `file` stays as it is. */
+static bool ask_launcher(struct gs_trace_file *file, const char *path,
+                         const struct gs_options *options)
+{
+    (void)snprintf(file->path, sizeof file->path, "%s", path);
+    errno = gs_launcher_get_part(&file->launcher, gs_options_keep_history(options), file->path,
+                                 &file->handle);
+    if (!file->launcher.is_linked)
+        file->path[0] = '\0';
+    return errno == 0;
+}
+
+bool gs_stream_init(struct gs_stream *stream, const char *path, uint64_t max_size,
+                    const struct gs_event *header, const struct gs_options *launcher_options)
+{
+    struct gs_output *output = &stream->output;
+    init_output(output);
     stream->encoder = gs_encoder_create(gs_format_for_path(path));
-    bool is_encoded = stream->encoder && gs_encoder_write(stream->encoder, header,
-                                                          &stream->staged.bytes) == GS_LOSS_NONE;
-    if (!is_encoded)
+    bool is_ready = stream->encoder && gs_encoder_write(stream->encoder, header,
+                                                        &stream->staged.bytes) == GS_LOSS_NONE;
+    if (!is_ready)
         errno = ENOMEM;
-    uint64_t taken = stream->staged.bytes.count + GS_ENCODER_TAIL_BYTES;
-    if (!is_encoded || !open_output(&stream->output, path, &stream->staged)) {
+    is_ready =
+        is_ready && (!launcher_options || ask_launcher(&output->file, path, launcher_options));
+    uint64_t header_bytes = stream->staged.bytes.count;
+    struct gs_journal *journal = output->file.launcher.journal;
+    if (is_ready && journal)
+        copy_to_ring(journal, 0, stream->staged.bytes.items, stream->staged.bytes.count);
+    if (!is_ready || !open_output(output, path, &stream->staged)) {
+        GS_KEEP_ERRNO;
+        close_output(output);
         gs_encoder_destroy(stream->encoder);
         gs_bytes_finish(&stream->staged.bytes);
         return false;
     }
-    stream->room_bytes = gs_saturating_sub(max_size, taken);
+    stream->room_bytes = gs_saturating_sub(max_size, header_bytes + GS_ENCODER_TAIL_BYTES);
     stream->process_track = header->track;
+    stream->staged_offset = header_bytes;
+    stream->journal = journal;
+    if (journal)
+        journal->process_id = header->track->process->id;
+    gs_stream_commit(stream);
     return true;
 }
 
@@ -386,13 +395,54 @@ static bool has_stopped(const struct gs_stream *stream)
            atomic_load_explicit(&stream->output.file.has_failed, memory_order_relaxed);
 }
 
-__attribute__((noinline)) static bool send_staged(struct gs_stream *stream, const char *tail_name,
-                                                  bool is_awaited)
+static bool fits_in_ring(const struct gs_journal *journal, uint64_t end_offset)
 {
-    if (!queue_batch(&stream->output, &stream->staged, is_awaited)) {
+    return end_offset - journal->written_offset <= GS_JOURNAL_RING_BYTES;
+}
+
+void gs_stream_commit(struct gs_stream *stream)
+{
+    struct gs_journal *journal = stream->journal;
+    if (!journal)
+        return;
+    const struct gs_output_batch *staged = &stream->staged;
+    uint64_t end_offset = stream->staged_offset + staged->bytes.count;
+    /* Only huge events can fill the ring. If the disk then takes none, the launcher finds that the
+     * ring lacks some, and counts them. */
+    if (!fits_in_ring(journal, end_offset))
+        gs_output_wait(&stream->output);
+    if (staged->bytes.count > stream->committed_bytes)
+        copy_to_ring(journal, stream->staged_offset + stream->committed_bytes,
+                     staged->bytes.items + stream->committed_bytes,
+                     staged->bytes.count - stream->committed_bytes);
+    stream->committed_bytes = staged->bytes.count;
+
+    uint64_t number = atomic_load_explicit(&journal->commit_count, memory_order_relaxed) + 1;
+    struct gs_commit *commit = &journal->commits[number % 2];
+    commit->end_offset = end_offset;
+    commit->event_count = stream->events_before_staged + staged->event_ends.count;
+    commit->timed_calls = stream->timed_calls;
+    commit->flags =
+        stream->commit_flags | (stream->output.file.has_failed ? GS_COMMIT_FILE_FAILED : 0);
+    memcpy(commit->losses, stream->losses, sizeof commit->losses);
+    /* The launcher may yet write what the file gave back. */
+    commit->losses[GS_LOSS_WRITE_FAILED] -= stream->failed_events;
+    memcpy(commit->history, stream->history_state, sizeof commit->history);
+    atomic_store_explicit(&journal->commit_count, number, memory_order_release);
+}
+
+__attribute__((noinline)) static bool send_staged(struct gs_stream *stream, const char *tail_name)
+{
+    gs_stream_commit(stream);
+    size_t byte_count = stream->staged.bytes.count;
+    size_t event_count = stream->staged.event_ends.count;
+    if (!queue_batch(&stream->output, &stream->staged)) {
         stream->staged.tail.count = 0;
         return false;
     }
+    stream->staged_offset += byte_count;
+    stream->events_before_staged += event_count;
+    stream->committed_bytes = 0;
     stream->tail_name = tail_name;
     return true;
 }
@@ -416,7 +466,7 @@ static inline enum gs_loss make_room(struct gs_stream *stream)
 {
     if (has_stopped(stream))
         return stream->is_full ? GS_LOSS_MAX_SIZE : GS_LOSS_WRITE_FAILED;
-    if (stream->staged.bytes.count >= BATCH_BYTES && !send_staged(stream, NULL, false))
+    if (stream->staged.bytes.count >= BATCH_BYTES && !send_staged(stream, NULL))
         return GS_LOSS_BACKLOG;
     return GS_ARRAY_RESERVE(&stream->staged.event_ends, 1) ? GS_LOSS_NONE : GS_LOSS_NO_MEMORY;
 }
@@ -436,11 +486,13 @@ void gs_stream_write(struct gs_stream *stream, const struct gs_event *event)
         staged->event_ends.items[staged->event_ends.count++] = (uint32_t)staged->bytes.count;
 }
 
-void gs_stream_publish(struct gs_stream *stream, enum gs_ending ending, bool is_awaited)
+void gs_stream_publish(struct gs_stream *stream, enum gs_ending ending)
 {
     bool is_final = ending == GS_ENDING_END;
     uint64_t sum = 0;
-    stream->losses[GS_LOSS_WRITE_FAILED] += atomic_exchange(&stream->output.file.lost_events, 0);
+    uint64_t failed_events = atomic_exchange(&stream->output.file.lost_events, 0);
+    stream->losses[GS_LOSS_WRITE_FAILED] += failed_events;
+    stream->failed_events += failed_events;
     for (size_t i = 0; i < GS_LOSS_COUNT; i++)
         sum += stream->losses[i];
 
@@ -456,8 +508,10 @@ void gs_stream_publish(struct gs_stream *stream, enum gs_ending ending, bool is_
     const char *tail_name = is_final ? GS_RECORD_END : has_counts ? record.name : NULL;
     bool is_tail_current =
         tail_name == stream->tail_name && (!tail_name || sum == stream->losses_in_tail);
-    if (stream->staged.bytes.count == 0 && is_tail_current)
+    if (stream->staged.bytes.count == 0 && is_tail_current) {
+        gs_stream_commit(stream);
         return;
+    }
 
     struct gs_bytes *tail = &stream->staged.tail;
     record.name = tail_name;
@@ -467,6 +521,6 @@ void gs_stream_publish(struct gs_stream *stream, enum gs_ending ending, bool is_
         gs_bytes_rewind(tail, 0);
     if (tail_name && tail->count == 0)
         GS_WARN_ONCE("out of memory; the trace may lack its counts and its end");
-    if (send_staged(stream, tail->count ? tail_name : NULL, is_awaited))
+    if (send_staged(stream, tail->count ? tail_name : NULL))
         stream->losses_in_tail = sum;
 }

@@ -1,6 +1,7 @@
 /* A stream encodes events into batches, enforces --max-size, and keeps the file's counts and end
  * record current. Its output writes each batch, and then a tail that the next batch replaces.
  * Whatever fails, the file is left readable.
+ * Under a launcher, each batch is first committed to the journal, where it outlives the process.
  *
  * A stream is not thread-safe. The output has a thread that creates and writes the file, so that no
  * call blocks on the disk for longer than GS_OUTPUT_STALL_NS. That thread may outlive the file, so
@@ -11,6 +12,8 @@
 #include "base/os/file.h"
 #include "base/os/thread.h"
 #include "model/format/encoder.h"
+#include "model/launcher.h"
+#include "model/options.h"
 
 /* An output that stays behind for this long has stalled, and is not waited for until it is quick
  * again. */
@@ -34,6 +37,7 @@ struct gs_file_mark {
 struct gs_trace_file {
     char path[GS_PATH_SIZE];
     struct gs_file handle;
+    struct gs_launcher_link launcher;
     int creation_error;
     bool is_gone;
 
@@ -59,10 +63,7 @@ struct gs_output {
     bool has_thread;
     bool is_stalled;
     uint64_t behind_since_ns; /* when it was last idle or quick */
-    bool is_thread_idle;
-    struct gs_affinity affinity;
-    uint64_t crowded_until_ns;
-    char path[GS_PATH_SIZE]; /* as requested, until the file exists under its real name */
+    char path[GS_PATH_SIZE];  /* as requested, until the file exists under its real name */
 
     /* It belongs to the writing thread while anything is queued. */
     struct gs_trace_file file;
@@ -84,15 +85,29 @@ struct gs_stream {
     uint64_t losses_in_events; /* the sum of the counts that were last written as an event */
     uint64_t losses_in_tail;
     const char *tail_name; /* the record that the file was last told to end with, or NULL */
+
+    struct gs_journal *journal; /* NULL without a launcher */
+    uint64_t staged_offset;     /* where `staged` belongs in the file */
+    uint64_t events_before_staged;
+    size_t committed_bytes; /* of `staged` */
+    uint64_t failed_events; /* the part of `losses` that the file gave back */
+    /* The stream's user keeps these current, and each commit copies them. */
+    uint64_t timed_calls;
+    uint64_t commit_flags;
+    uint64_t history_state[16];
 };
 
-/* Creates the file with `header` as its first record. It returns false, with errno set, if not. */
+/* Creates the file with `header` as its first record. It returns false, with errno set, if not.
+ * With `launcher_options`, it asks any launcher for the file, and for a journal that suits them. */
 bool gs_stream_init(struct gs_stream *stream, const char *path, uint64_t max_size,
-                    const struct gs_event *header);
+                    const struct gs_event *header, const struct gs_options *launcher_options);
 /* Frees its buffers so that it can take another file. It returns false if it is still writing. */
 bool gs_stream_close(struct gs_stream *stream);
 
 void gs_stream_write(struct gs_stream *stream, const struct gs_event *event);
+
+/* Puts all that was written so far into the journal, if there is one. It makes no system call. */
+void gs_stream_commit(struct gs_stream *stream);
 
 /* What the file ends with, until more is written. */
 enum gs_ending {
@@ -101,8 +116,8 @@ enum gs_ending {
     GS_ENDING_END, /* the trace is complete */
 };
 
-/* Queues what is staged, with the counts. Set `is_awaited` if gs_output_wait comes next. */
-void gs_stream_publish(struct gs_stream *stream, enum gs_ending ending, bool is_awaited);
+/* Queues what is staged, with the counts. */
+void gs_stream_publish(struct gs_stream *stream, enum gs_ending ending);
 
 /* Returns a record with the present time, which borrows all that it is given. */
 static inline struct gs_event gs_record_event(const struct gs_track *process_track,

@@ -61,9 +61,12 @@ static int change_in_open_spans(enum gs_event_kind kind)
 
 static uint64_t calls_in(const struct gs_event *span)
 {
-    const struct gs_arg *calls =
-        gs_category_is_action(span->category) ? gs_event_find_arg(span, GS_ARG_CALLS) : NULL;
-    return calls ? calls->as_uint : 1;
+    /* The first letter settles it for most arguments, and this runs for every draw. */
+    for (size_t i = 0; gs_category_is_action(span->category) && i < span->arg_count; i++)
+        if (span->args[i].name[0] == GS_ARG_CALLS[0] &&
+            strcmp(span->args[i].name, GS_ARG_CALLS) == 0)
+            return span->args[i].as_uint;
+    return 1;
 }
 
 /* Every event passes through here, with the recording_lock held. */
@@ -231,6 +234,13 @@ static enum gs_ending ending_of(const struct gs_trace *trace, enum progress prog
     return trace->recording.history ? GS_ENDING_COUNTS : GS_ENDING_NONE;
 }
 
+static void update_commit_flags(struct gs_trace *trace)
+{
+    trace->recording.stream.commit_flags = (is_whole(trace) ? GS_COMMIT_WHOLE : 0) |
+                                           (trace->recording.is_over ? GS_COMMIT_OVER : 0) |
+                                           (trace->polled_logs ? GS_COMMIT_HAS_ZONES : 0);
+}
+
 static void explain_empty_window(struct gs_trace *trace)
 {
     char text[GS_EMPTY_WINDOW_TEXT_SIZE];
@@ -246,7 +256,7 @@ static void explain_empty_window(struct gs_trace *trace)
     store(&trace->recording, &notice);
 }
 
-static enum progress publish_once(struct gs_trace *trace, bool is_awaited)
+static enum progress publish_once(struct gs_trace *trace)
 {
     struct gs_trace_recording *recording = &trace->recording;
     GS_LOCK_GUARD(&trace->recording_lock);
@@ -268,17 +278,18 @@ static enum progress publish_once(struct gs_trace *trace, bool is_awaited)
     enum progress progress = recording->has_file ? PUBLISHED : NO_FILE;
     if (recording->history && gs_history_is_writing(recording->history))
         progress = WRITING_HISTORY;
+    update_commit_flags(trace);
     if (recording->has_file)
-        gs_stream_publish(&recording->stream, ending_of(trace, progress), is_awaited);
+        gs_stream_publish(&recording->stream, ending_of(trace, progress));
     return progress;
 }
 
 /* Returns false if there is no file. With no sources, no poll will come to finish a history. */
-static bool publish(struct gs_trace *trace, bool is_awaited)
+static bool publish(struct gs_trace *trace)
 {
-    enum progress progress = publish_once(trace, is_awaited);
+    enum progress progress = publish_once(trace);
     while (progress == WRITING_HISTORY && !trace->collector.has_sources)
-        progress = publish_once(trace, is_awaited);
+        progress = publish_once(trace);
     return progress != NO_FILE;
 }
 
@@ -287,19 +298,28 @@ void gs_trace_flush_after_poll(void *context)
     struct gs_trace *trace = context;
     trace->is_settled =
         gs_trace_window(trace) == GS_WINDOW_OVER && gs_collector_is_settled(&trace->collector);
-    publish(trace, false);
+    publish(trace);
 }
 
 bool gs_trace_flush(struct gs_trace *trace)
 {
     struct gs_output *output = &trace->recording.stream.output;
-    if (!publish(trace, true))
+    if (!publish(trace))
         return true;
     bool is_written = gs_output_wait(output);
     /* Events that a failed write lost are counted only now. */
-    if (output->file.has_failed && publish(trace, true))
+    if (output->file.has_failed && publish(trace))
         gs_output_wait(output);
     return is_written && !output->file.has_failed;
+}
+
+void gs_trace_commit(struct gs_trace *trace)
+{
+    GS_LOCK_GUARD(&trace->recording_lock);
+    gs_trace_drain(trace);
+    move_losses(trace);
+    update_commit_flags(trace);
+    gs_stream_commit(&trace->recording.stream);
 }
 
 /* It is flattened, since the calls on the way to the encoder would be a fifth of its work. */
@@ -310,8 +330,12 @@ __attribute__((flatten)) void gs_trace_write_blocking(struct gs_trace *trace,
         return;
     GS_KEEP_ERRNO;
     GS_LOCK_GUARD(&trace->recording_lock);
-    for (size_t i = 0; i < count; i++)
-        take(trace, &events[i]);
+    for (struct gs_event *event = events; event < events + count; event++) {
+        take(trace, event);
+        if (trace->journal && event->kind == GS_EVENT_SPAN &&
+            gs_category_is_action(event->category))
+            trace->recording.stream.timed_calls += calls_in(event);
+    }
 }
 
 void gs_trace_collect(struct gs_trace *trace)
@@ -329,7 +353,7 @@ bool gs_trace_collect_and_flush(struct gs_trace *trace, bool writes_history)
         if (trace->recording.history)
             gs_history_start_write(trace->recording.history, GS_HISTORY_CALL);
         gs_mutex_unlock(&trace->recording_lock);
-        while (publish_once(trace, false) == WRITING_HISTORY)
+        while (publish_once(trace) == WRITING_HISTORY)
             continue;
     }
     return gs_trace_flush(trace);

@@ -55,6 +55,7 @@ struct gs_trace {
     bool is_inherited; /* through fork: its threads are gone, and its locks may be held */
     bool has_frame_zone;
     atomic_bool has_front_ends;
+    struct gs_journal *journal; /* The launcher's trace gets it at its start, and never stops. */
     struct gs_window window;
     struct gs_trace *next_inherited;
     char *wanted_path; /* with its folder resolved; NULL if it has no file */
@@ -103,13 +104,13 @@ static inline void gs_trace_count_loss(struct gs_trace *trace, enum gs_loss loss
 
 static inline void gs_trace_count_submitted(struct gs_trace *trace, int64_t count)
 {
-    (void)trace, (void)count;
+    if (trace->journal)
+        atomic_fetch_add_explicit(&trace->journal->submitted_calls, count, memory_order_relaxed);
 }
 
 static inline bool gs_trace_has_launcher(const struct gs_trace *trace)
 {
-    (void)trace;
-    return false;
+    return trace->journal != NULL;
 }
 
 static inline uint64_t gs_trace_frame(const struct gs_trace *trace)

@@ -50,6 +50,7 @@ GS_IN_FORKED_CHILD(start_afresh)
             continue;
         trace->is_inherited = true;
         trace->handle = 0;
+        trace->journal = NULL;
         gs_folder_watch_close(&trace->window.trigger.watch);
         if (trace->recording.has_file)
             gs_file_close(&trace->recording.stream.output.file.handle);
@@ -170,7 +171,7 @@ static bool restart_overlay(struct gs_trace *trace)
 }
 
 static bool open_file(struct gs_trace_recording *recording, const char *path,
-                      const struct gs_track *process_track)
+                      const struct gs_track *process_track, unsigned flags)
 {
     /* Even escaped, the command line must leave room within a small --max-size. */
     char command_line[GS_TEXT_COPIED_BYTES];
@@ -201,7 +202,8 @@ static bool open_file(struct gs_trace_recording *recording, const char *path,
     if (gs_output_rank())
         args[arg_count++] = GS_TEXT_ARG("rank", gs_output_rank());
     struct gs_event header = gs_record_event(process_track, GS_RECORD_PROCESS, args, arg_count);
-    return gs_stream_init(&recording->stream, path, recording->options.max_size, &header);
+    return gs_stream_init(&recording->stream, path, recording->options.max_size, &header,
+                          flags & BY_PROGRAM ? NULL : &recording->options);
 }
 
 static bool close_file(struct gs_trace_recording *recording)
@@ -237,9 +239,10 @@ static int start_recording(struct gs_trace *trace, const char *path, unsigned fl
     recording->options = trace->options;
     if (flags & FLIGHT_RECORDER && !gs_options_keep_history(&trace->options))
         recording->options.history.frames = GS_DEFAULT_KEPT_FRAMES;
-    if (path && !open_file(recording, path, gs_process_track(&trace->tracks)))
+    if (path && !open_file(recording, path, gs_process_track(&trace->tracks), flags))
         return errno;
     recording->has_file = path != NULL;
+    trace->journal = recording->stream.journal;
     if (path)
         warn_of_wrong_ending(path);
     if (recording->has_file && gs_options_keep_history(&recording->options)) {
@@ -303,6 +306,7 @@ static int start_in(unsigned slot, const char *path, unsigned flags)
 const char *gs_traces_error_text(int error)
 {
     return error == EBUSY    ? "the file before it has stalled"
+           : error == ESRCH  ? "the run that started this process has ended"
            : error == EAGAIN ? "no thread can be started"
                              : gs_output_error_text(error);
 }
@@ -315,9 +319,11 @@ static void start_main_for_environment(void)
     char path[GS_PATH_SIZE];
     bool fits = gs_output_path_expand(pattern, gs_process_id(), gs_program_name(), path);
     int error = fits ? start_in(0, path, 0) : ENAMETOOLONG;
-    if (error)
+    if (error) {
         gs_warn("can't create %s: %s; nothing is traced", fits ? path : pattern,
                 gs_traces_error_text(error));
+        gs_launcher_report_failure(gs_traces_error_text(error));
+    }
     process.has_main_failed = error != 0;
 }
 
