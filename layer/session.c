@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/os/library.h"
+#include "model/launcher.h"
 
 #define WRITER "libgpuspan.so.0"
 
@@ -41,8 +42,11 @@ __attribute__((constructor)) static void load_writer(void)
 
 static gs_writer_entry *find_writer(void)
 {
-    if (!entry)
+    if (!entry) {
+        GS_KEEP_ERRNO;
         gs_warn("Vulkan is not traced: %s", failure);
+        gs_launcher_report_failure(failure);
+    }
     return entry;
 }
 

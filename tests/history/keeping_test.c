@@ -294,7 +294,7 @@ static void three_hundred_frames_of_5000_draws_fit(void **state)
     rig->draws = 5000;
     gs_rig_frames(rig, 300 + GS_RIG_LATENESS);
     gs_history_start_write(rig->history, GS_HISTORY_CALL);
-    gs_stream_publish(&rig->stream, GS_ENDING_END, true);
+    gs_stream_publish(&rig->stream, GS_ENDING_END);
     gs_output_wait(&rig->stream.output);
     assert_string_equal(gs_contents_of(rig->path)->notices, "");
 }

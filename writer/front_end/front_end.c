@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "model/launcher.h"
 #include "model/output_path.h"
 
 #define MAX_IN_FLIGHT_SHADERS 1024
@@ -42,9 +43,12 @@ static void find_writer(void)
     if (!entry)
         return;
     gs_writer = entry(GS_WRITER_API_VERSION);
-    if (!gs_writer)
-        gs_warn("the program's libgpuspan.so is of another version; %s is not traced",
-                gs_front_end.name);
+    if (gs_writer)
+        return;
+    const char *reason = "the program's libgpuspan.so is of another version";
+    gs_warn("%s; %s is not traced", reason, gs_front_end.name);
+    GS_KEEP_ERRNO;
+    gs_launcher_report_failure(reason);
 }
 
 bool gs_session_connect(void)
