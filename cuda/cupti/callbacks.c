@@ -40,6 +40,9 @@ static const struct gs_named_shader *kernel_of(const struct gs_cupti_call *call,
 static void begin_launch(struct gs_trace *trace, const struct gs_cupti_call *call,
                          const CUpti_CallbackData *data)
 {
+    /* A call inside another takes its place. */
+    if (current.stage == GS_CUPTI_CALLED && current.info.call)
+        gs_writer->count_submitted(trace, -1);
     current = (struct gs_cupti_launch){
         .correlation = data->correlationId,
         .work = call->kind == GS_CUPTI_CALL_GRAPH  ? GS_CUPTI_GRAPH
@@ -49,6 +52,8 @@ static void begin_launch(struct gs_trace *trace, const struct gs_cupti_call *cal
         .info.frame = gs_writer->frame(trace),
     };
     if (gs_writer->window(trace, current.info.frame) == GS_WINDOW_OPEN) {
+        /* It is counted now, since the process may well end inside a call that blocks. */
+        gs_writer->count_submitted(trace, 1);
         current.stage = GS_CUPTI_CALLED;
         current.context = data->context;
         current.info.call = call->name;
@@ -82,7 +87,10 @@ static void end_launch(struct gs_trace *trace, const struct gs_cupti_call *call,
         /* The kernel is identified only now, since the launch may be what loads its code. */
         if (current.work == GS_CUPTI_KERNEL)
             current.info.shader = kernel_of(call, data);
+    } else {
+        gs_writer->count_submitted(trace, -1);
     }
+    current.is_counted = gets_record;
     gs_cupti_launches_add(&current);
 }
 

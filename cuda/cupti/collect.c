@@ -83,7 +83,10 @@ static void collect(bool is_asked)
     /* Until the first launch, cuInit may still be running. */
     else if (is_exiting || (gs_cupti_launches_added() && (is_asked || is_flush_due())))
         flush_cupti(false);
+    bool has_all_records = is_asked && !is_cupti_gone && !gs_cupti_records_are_pending();
     outstanding = gs_cupti_launches_update(trace);
+    if (has_all_records)
+        gs_cupti_launches_take_back_empty(trace, flushed_entries);
     gs_cupti_record_devices(trace);
 }
 

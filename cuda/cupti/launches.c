@@ -52,6 +52,10 @@ static _Atomic uint64_t last_given;
 static _Atomic uint64_t last_released;
 static _Atomic uint64_t last_launched;
 static uint64_t last_taken_in;
+static uint64_t last_checked_for_work;
+/* Launches that count as submitted and have no entry, less the dropped records, whose entries we
+ * can't tell. With the entries that are counted, it makes up all that is not accounted for. */
+static _Atomic int64_t unlisted_count;
 
 static gs_cupti_records records;
 static int64_t open_calls;
@@ -83,8 +87,10 @@ void gs_cupti_launches_add(const struct gs_cupti_launch *launch)
 {
     uint64_t last = atomic_load_explicit(&last_given, memory_order_relaxed);
     do {
-        if (last >= atomic_load_explicit(&last_released, memory_order_acquire) + RING_SIZE)
+        if (last >= atomic_load_explicit(&last_released, memory_order_acquire) + RING_SIZE) {
+            unlisted_count += launch->is_counted;
             return;
+        }
     } while (!atomic_compare_exchange_weak(&last_given, &last, last + 1));
     struct slot *slot = slot_of(last + 1);
     slot->launch = *launch;
@@ -116,7 +122,10 @@ static bool update_ring(void)
     /* Old ones go first, so that a burst of new ones lasts until its records are read. */
     uint64_t released = last_released;
     while (released + RING_SIZE / 2 < last_taken_in) {
-        bool was_awaited = is_awaited_kernel(&slot_of(++released)->launch);
+        const struct gs_cupti_launch *launch = &slot_of(++released)->launch;
+        if (launch->is_counted)
+            unlisted_count++;
+        bool was_awaited = is_awaited_kernel(launch);
         awaited_kernels -= was_awaited;
         forgotten_kernels += was_awaited;
     }
@@ -233,6 +242,25 @@ static void count_record(struct gs_cupti_launch *launch)
     launch->record_count++;
 }
 
+/* Has the record count as submitted, before it is written or counted as lost. */
+static void count_as_submitted(struct gs_trace *trace, struct gs_cupti_launch *launch,
+                               const struct gs_cupti_record *record)
+{
+    if (launch && launch->is_counted)
+        launch->is_counted = false;
+    else if (!launch && !record->graph_id && unlisted_count > 0)
+        unlisted_count--;
+    else
+        gs_writer->count_submitted(trace, 1);
+}
+
+static void take_back(struct gs_trace *trace, struct gs_cupti_launch *launch)
+{
+    if (launch->is_counted)
+        gs_writer->count_submitted(trace, -1);
+    launch->is_counted = false;
+}
+
 static void add_in_flight(struct pass *pass, const struct gs_track *track,
                           const struct gs_cupti_launch *launch,
                           const struct gs_named_shader *kernel)
@@ -257,6 +285,7 @@ static bool match_record(struct pass *pass, const struct gs_cupti_record *record
     /* A launch that loads its code may copy it too. */
     if (launch && launch->work == GS_CUPTI_KERNEL && record->work != GS_CUPTI_KERNEL)
         launch = NULL;
+    count_as_submitted(pass->group.trace, launch, record);
     if (record->end_ns) {
         add_span(&pass->group, record, launch);
     } else {
@@ -291,7 +320,11 @@ static void match_records(struct pass *pass, struct gs_trace *trace, enum gs_los
 {
     uint64_t dropped = gs_cupti_records_take(&records);
     gs_count_loss(trace, GS_LOSS_BACKLOG, dropped);
-    unmatched_drops += dropped;
+    if (dropped) {
+        gs_writer->count_submitted(trace, -(int64_t)dropped);
+        unlisted_count -= (int64_t)dropped;
+        unmatched_drops += dropped;
+    }
     /* The ring is updated after the records are taken, so that it has the launch of each. */
     *pass = (struct pass){loss, is_last, update_ring(), {.trace = trace}, {.trace = trace}};
     GS_ARRAY_SORT(&records, compare_starts);
@@ -309,10 +342,24 @@ struct gs_cupti_outstanding gs_cupti_launches_update(struct gs_trace *trace)
     };
 }
 
+void gs_cupti_launches_take_back_empty(struct gs_trace *trace, uint64_t count)
+{
+    /* A record that is held back, or was dropped, may be of any of them. */
+    if (records.count || unmatched_drops)
+        return;
+    last_checked_for_work = gs_max(last_checked_for_work, (uint64_t)last_released);
+    while (last_checked_for_work < gs_min(count, last_taken_in)) {
+        struct gs_cupti_launch *launch = &slot_of(++last_checked_for_work)->launch;
+        if (launch->work != GS_CUPTI_KERNEL)
+            take_back(trace, launch);
+    }
+}
+
 static void count_missing(const struct pass *pass, uint64_t count)
 {
     uint64_t explained = gs_min(count, unmatched_drops);
     unmatched_drops -= explained;
+    gs_writer->count_submitted(pass->group.trace, (int64_t)(count - explained));
     gs_count_loss(pass->group.trace, pass->loss, count - explained);
     if (count > explained && pass->loss == GS_LOSS_UNAVAILABLE)
         GS_ONCE(gs_notice(pass->group.trace,
@@ -324,6 +371,7 @@ static void count_missing(const struct pass *pass, uint64_t count)
  * have been running. */
 static void settle_launch(struct pass *pass, struct gs_cupti_launch *launch)
 {
+    take_back(pass->group.trace, launch);
     bool may_be_running =
         pass->loss != GS_LOSS_UNAVAILABLE && launch->info.called_ns > last_answered_ns;
     if (launch->stage != GS_CUPTI_LAUNCHED || launch->record_count ||
@@ -339,6 +387,7 @@ void gs_cupti_launches_settle(struct gs_trace *trace, enum gs_loss loss)
 {
     struct pass pass;
     match_records(&pass, trace, loss, true);
+    gs_writer->count_submitted(trace, -atomic_exchange(&unlisted_count, 0));
     count_missing(&pass, forgotten_kernels);
     forgotten_kernels = 0;
     for (uint64_t ticket = last_released + 1; ticket <= last_taken_in; ticket++)

@@ -1,5 +1,8 @@
 /* The pending launches. Each waits here for CUPTI's records of its work, and each record and each
- * launch becomes a span or a counted loss. Entries are copied, and nothing needs freeing. */
+ * launch becomes a span or a counted loss. Entries are copied, and nothing needs freeing.
+ *
+ * A call counts as one piece of submitted work, for only its records tell how many it gave. Its
+ * first record takes over that count, and any other record is counted as it comes. */
 #ifndef GPUSPAN_CUDA_CUPTI_LAUNCHES_H
 #define GPUSPAN_CUDA_CUPTI_LAUNCHES_H
 
@@ -18,6 +21,7 @@ struct gs_cupti_launch {
     uint32_t correlation;
     enum gs_cupti_work work : 8;
     enum gs_cupti_stage stage : 8;
+    bool is_counted; /* as submitted, and no record or loss has taken that over */
     CUcontext context;
     struct gs_launch_info info;
     uint64_t record_count; /* the collector's */
@@ -46,6 +50,9 @@ struct gs_cupti_outstanding gs_cupti_launches_update(struct gs_trace *trace);
 /* Does the same after a forced flush. What has no record by now never gets one, and counts as
  * `loss`. GS_LOSS_UNAVAILABLE says that all work has finished. */
 void gs_cupti_launches_settle(struct gs_trace *trace, enum gs_loss loss);
+/* Call it when all work of the first `count` entries has finished, and its records are written. It
+ * takes back the copies and graphs among them that gave the GPU nothing to do. */
+void gs_cupti_launches_take_back_empty(struct gs_trace *trace, uint64_t count);
 /* Records each device that is new, or whose clock error has grown. It calls the driver. */
 void gs_cupti_record_devices(struct gs_trace *trace);
 

@@ -92,6 +92,8 @@ static void before_work(const struct gpuspan_cuda_call *call, struct state *stat
     }
     state->trace = trace;
     state->pair = NULL;
+    /* It is counted first, since the process may well end inside a call that blocks. */
+    gs_writer->count_submitted(trace, 1);
     state->loss = call->function->kind == GPUSPAN_CUDA_UNTIMED ? GS_LOSS_UNSUPPORTED
                   : target.status == GS_CUDA_LOCATED ? start_pair(state, &target, is_blocking(call))
                                                      : GS_LOSS_UNAVAILABLE;
@@ -162,6 +164,8 @@ static void after_work(const struct gpuspan_cuda_call *call, const struct state 
     if (status == 0)
         gs_write_launch_call(state->trace, static_name(call->function), is_blocking(call),
                              state->called_ns, returned_ns, flow);
+    else
+        gs_writer->count_submitted(state->trace, -1);
 }
 
 static void mark_range(const struct gpuspan_cuda_call *call)
@@ -192,8 +196,13 @@ static void after_wait(const struct gpuspan_cuda_call *call, const struct state 
     gs_cuda_end_submits();
     if (call->function->kind == GPUSPAN_CUDA_DEVICE_WAIT)
         gs_cuda_flush_pairs(state->trace);
-    else
-        gs_cuda_collect_if_exiting();
+}
+
+/* A copy that is outside the window, and so has no state, still waits for work that was inside. */
+static bool has_seen_work_finish(const struct gpuspan_cuda_call *call, int status)
+{
+    return call->function->kind == GPUSPAN_CUDA_WAIT || is_blocking(call) ||
+           (call->function->kind == GPUSPAN_CUDA_QUERY && status == 0);
 }
 
 void gpuspan_cuda_before(struct gpuspan_cuda_call *call)
@@ -257,10 +266,8 @@ static void end_call(const struct gpuspan_cuda_call *call, const struct state *s
         break;
     default:
         after_work(call, state, status);
-        if (is_blocking(call)) {
+        if (is_blocking(call))
             gs_cuda_end_submits();
-            gs_cuda_collect_if_exiting();
-        }
         break;
     }
 }
@@ -270,6 +277,8 @@ void gpuspan_cuda_after(struct gpuspan_cuda_call *call, int status)
     const struct state *state = (const struct state *)call->state;
     if (state->trace)
         end_call(call, state, status);
+    if (has_seen_work_finish(call, status))
+        gs_cuda_collect_after_wait();
     if (status != 0 && gs_cuda_is_fatal(status) && trace_if_started())
         gs_cuda_on_fatal_error(gs_session_trace(), status);
 }

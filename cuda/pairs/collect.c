@@ -88,6 +88,8 @@ static CUresult read_work(struct gs_cuda_stream *stream, const struct gs_cuda_pa
     span->work.self_ns = (uint64_t)duration_ns;
     if (gs_category_is_action(pair->category))
         span->work.ordinal = pair->ordinal;
+    else /* A graph counts as one launch until it is timed, but its span is not an action's. */
+        gs_writer->count_submitted(group->trace, -1);
     if (pair->category == GS_CATEGORY_GPU_DISPATCH)
         gs_cuda_add_shape_args(group, &pair->shape);
     if (pair->category == GS_CATEGORY_GPU_COPY && pair->bytes != GS_NONE)
@@ -425,9 +427,13 @@ void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error)
     gs_writer->flush_blocking(trace);
 }
 
-void gs_cuda_collect_if_exiting(void)
+void gs_cuda_collect_after_wait(void)
 {
-    if (is_exiting)
+    GS_KEEP_ERRNO;
+    struct gs_trace *trace = gs_cuda_is_collected ? gs_session_trace() : NULL;
+    if (trace && gs_writer->has_launcher(trace))
+        gs_cuda_flush_pairs(trace);
+    else if (trace && is_exiting)
         collect_all(true);
 }
 

@@ -13,8 +13,9 @@ extern atomic_bool gs_cuda_is_collected;
 
 /* Call it when the program has waited for a device. All finished work is in the file on return. */
 void gs_cuda_flush_pairs(struct gs_trace *trace);
-/* Call it after any other wait. Exit handlers may run when nothing polls any more. */
-void gs_cuda_collect_if_exiting(void);
+/* Call it after any other wait, or a query that found its work finished. Under the launcher it
+ * flushes. Otherwise it collects only for exit handlers, which may run when nothing polls. */
+void gs_cuda_collect_after_wait(void);
 /* Writes which work was pending when a call met a sticky error, as the program may abort next. */
 void gs_cuda_on_fatal_error(struct gs_trace *trace, CUresult error);
 

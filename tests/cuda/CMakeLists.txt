@@ -13,6 +13,10 @@ gpuspan_add_test(cuda_options SOURCES options_test.c LIBRARIES gpuspan_cuda_chec
                          zoned_cuda_unlinked)
 target_compile_definitions(test_cuda_options PRIVATE
                            GS_CUDA_DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}")
+gpuspan_cuda_program(cuda_sudden_end LINKED SOURCES sudden_end.c LIBRARIES sim_cudart_static)
+gpuspan_cuda_program(cuda_sudden_end_unlinked SOURCES sudden_end.c LIBRARIES sim_cudart_static)
+gpuspan_add_test(cuda_sudden_ends SOURCES sudden_ends_test.c LIBRARIES gpuspan_cuda_checks
+                 DEPENDS cuda_sudden_end cuda_sudden_end_unlinked sim_cupti gpuspan_cli)
 gpuspan_add_test(cuda_threads SOURCES threads_test.c LIBRARIES gpuspan_cuda_checks
                  DEPENDS ${needed} LABELS threads)
 
