@@ -278,6 +278,19 @@ struct gs_cuda_stream *gs_cuda_stream_lock_at(struct gs_trace *trace,
     }
 }
 
+/* The collector's core had the spare pairs and their events last, and fetching from there takes
+ * longer than a launch. So we fetch the next pair's events, and the pair after it. */
+static void prefetch_ahead(struct gs_cuda_context *context, struct gs_cuda_pair *next)
+{
+    /* A prefetch never faults. */
+    __builtin_prefetch(next->start, 1);
+    __builtin_prefetch(next->end, 1);
+    if (!next->next)
+        next->next = take_batch(context);
+    /* It fetches one line more, since a pair need not start on one. */
+    gs_prefetch(next->next, sizeof *next + GS_CACHE_LINE);
+}
+
 struct gs_cuda_pair *gs_cuda_stream_take_pair(struct gs_cuda_stream *stream)
 {
     struct gs_cuda_context *context = stream->context;
@@ -288,8 +301,8 @@ struct gs_cuda_pair *gs_cuda_stream_take_pair(struct gs_cuda_stream *stream)
                   !create_events(context, pair)))
         return NULL;
     stream->spare = pair->next;
-    /* It fetches one line more, since a pair need not start on one. */
-    gs_prefetch(stream->spare, sizeof *pair + GS_CACHE_LINE);
+    if (stream->spare)
+        prefetch_ahead(context, stream->spare);
     pair->start_ns = 0;
     pair->lacks_end = false;
     return pair;
@@ -320,11 +333,6 @@ void gs_cuda_stream_push(struct gs_cuda_stream *stream, struct gs_cuda_pair *pai
 {
     if (pair->role == GS_CUDA_WORK)
         assign_submit(stream, pair);
-    /* The next launch records these, and the collector has read them. A prefetch never faults. */
-    if (stream->spare) {
-        __builtin_prefetch(stream->spare->start, 1);
-        __builtin_prefetch(stream->spare->end, 1);
-    }
     pair->flow = ++stream->flow;
     pair->next = atomic_load_explicit(&stream->incoming, memory_order_relaxed);
     while (!atomic_compare_exchange_weak(&stream->incoming, &pair->next, pair))

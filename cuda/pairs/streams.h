@@ -66,6 +66,8 @@ struct gs_cuda_context {
     _Atomic(struct gs_cuda_stream *) streams; /* only grows, at its front */
     atomic_size_t live_streams;
 
+    char before_pool[GS_CACHE_LINE]; /* each launch reads the above, and the collector writes below
+                                      */
     struct gs_mutex pool_lock;
     struct gs_cuda_pair *pool; /* in batches, so that a launch need not walk a list */
     size_t pair_count;
@@ -96,11 +98,13 @@ struct gs_cuda_stream {
     uint64_t submit_wait_count; /* how often the program had waited when that submit began */
     uint32_t ordinal;
 
-    /* The context's collect lock guards these. */
+    /* The context's collect lock guards these, which the collector writes for each pair. */
+    char between[GS_CACHE_LINE];
     struct gs_cuda_pair *pending; /* oldest first */
     struct gs_cuda_pair *last_pending;
     struct gs_queue_clock clock;
     uint64_t drain_flow; /* exit waits for the work up to it */
+    char after[GS_CACHE_LINE];
 };
 
 static inline uint64_t gs_cuda_stream_key(const struct gs_cuda_target *target)

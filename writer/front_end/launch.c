@@ -1,7 +1,7 @@
 #include "writer/front_end/launch.h"
 
-static const struct gs_event blank = {.has_static_names = true,
-                                      .work = {GS_WORK_MEMBERS(GS_WORK_NONE, GS_WORK_SKIP)}};
+const struct gs_event gs_blank_span = {.has_static_names = true,
+                                       .work = {GS_WORK_MEMBERS(GS_WORK_NONE, GS_WORK_SKIP)}};
 
 struct gs_event *gs_span_group_add(struct gs_span_group *group, const struct gs_track *queue,
                                    enum gs_category category, const struct gs_launch_info *launch)
@@ -9,7 +9,7 @@ struct gs_event *gs_span_group_add(struct gs_span_group *group, const struct gs_
     if (group->count == GS_WRITE_GROUP_SIZE)
         gs_span_group_write(group);
     struct gs_event *span = &group->spans[group->count];
-    *span = blank;
+    *span = gs_blank_span;
     span->category = category;
     span->track = queue;
     span->name = gs_shader_name_or(launch->shader, launch->call);

@@ -22,16 +22,20 @@ struct gs_launch_info {
     uint64_t called_ns;
 };
 
+/* Copying it is quicker than the loop with which the compiler would clear a new span. */
+extern const struct gs_event gs_blank_span;
+
 /* Writes the call itself, and never blocks. It ends now if `returned_ns` is 0. `flow` is the id of
  * the arrow to its work, or 0. */
 static inline void gs_write_launch_call(struct gs_trace *trace, const char *call, bool is_blocking,
                                         uint64_t called_ns, uint64_t returned_ns, uint64_t flow)
 {
-    struct gs_event span = {.category = is_blocking ? GS_CATEGORY_CPU_WAIT : GS_CATEGORY_CPU_SUBMIT,
-                            .name = call,
-                            .start_ns = called_ns,
-                            .end_ns = returned_ns,
-                            .flow_out = flow};
+    struct gs_event span = gs_blank_span;
+    span.category = is_blocking ? GS_CATEGORY_CPU_WAIT : GS_CATEGORY_CPU_SUBMIT;
+    span.name = call;
+    span.start_ns = called_ns;
+    span.end_ns = returned_ns;
+    span.flow_out = flow;
     gs_write_call_nonblocking(trace, &span);
 }
 
