@@ -51,9 +51,7 @@ static enum gs_loss start_pair(struct state *state, const struct gs_cuda_target 
                                bool blocks)
 {
     state->handle = target->stream;
-    state->stream = gs_cuda_is_collected || gs_cuda_collect_start(state->trace)
-                        ? gs_cuda_stream_lock_at(state->trace, target)
-                        : NULL;
+    state->stream = gs_cuda_is_collected ? gs_cuda_stream_lock_at(state->trace, target) : NULL;
     if (!state->stream)
         return GS_LOSS_RESOURCES;
     /* The lock is held for the whole call, and no other thread may wait for the GPU behind it. */
@@ -92,6 +90,9 @@ static void before_work(const struct gpuspan_cuda_call *call, struct state *stat
     }
     state->trace = trace;
     state->pair = NULL;
+    /* Even work that is only counted needs the source, or the trace would seem to have ended. */
+    if (!gs_cuda_is_collected)
+        gs_cuda_collect_start(trace);
     /* It is counted first, since the process may well end inside a call that blocks. */
     gs_writer->count_submitted(trace, 1);
     state->loss = call->function->kind == GPUSPAN_CUDA_UNTIMED ? GS_LOSS_UNSUPPORTED

@@ -6,7 +6,7 @@
 
 #include "cuda/pairs/streams.h"
 
-/* Call it before timing any work. Returns false, which is already logged, if nothing can poll. */
+/* Call it before timing or counting work. Returns false, already logged, if nothing can poll. */
 bool gs_cuda_collect_start(struct gs_trace *trace);
 /* It is set once that has succeeded, which spares each launch the call. */
 extern atomic_bool gs_cuda_is_collected;

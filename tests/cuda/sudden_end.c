@@ -1,5 +1,6 @@
 /* cuda_sudden_end WORK WAIT END: gives the GPU some work, waits for it in one of several ways,
  * launches two kernels that can't finish, and ends with no exit handler. */
+#include <cuda_profiler_api.h>
 #include <err.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -35,7 +36,13 @@ static void give_work(const char *work, cudaStream_t stream)
         gs_launch_shaped(GS_SLOW, stream, (unsigned[]){1, 1, 1}, (unsigned[]){4096, 1, 1}, 0);
         GS_CHECK(cudaGetLastError() == cudaSuccess);
     }
+    if (is(work, "range")) {
+        gs_launch(GS_SLOW, stream, 1);
+        GS_CHECK(cudaProfilerStart());
+    }
     gs_launch(GS_BRIEF, stream, 10);
+    if (is(work, "range"))
+        GS_CHECK(cudaProfilerStop());
 }
 
 static void wait_by(const char *wait, cudaStream_t stream)

@@ -29,9 +29,10 @@ static struct gs_trace run(enum timing timing, const char *work, const char *wai
                                      ? GS_LIST("env", "-u", "CUDA_INJECTION64_PATH", PROGRAM)
                                      : GS_LIST(PROGRAM "_unlinked");
     const char *const *command = gs_list_join(program, GS_LIST(work, wait, end.name));
+    remove(GS_TRACE_FILE);
     struct gs_result result = gs_process_wait(
         GS_START(.argv = gs_list_join(
-                     GS_LIST(GS_GPUSPAN, "run", "--force", "-o", GS_TRACE_FILE, "--"), command),
+                     GS_LIST(GS_GPUSPAN, "run", "-o", GS_TRACE_FILE, "--"), command),
                  .env = GS_LIST(GS_SIM_LIBRARY_PATH, "CUDA_SIM_CLOCK=virtual", setting)));
     gs_assert_lacks(result.err, GS_SIM_MISUSE);
     assert_int_equal(result.signal, end.signal);
@@ -73,6 +74,14 @@ static void activity_records_time_or_count_it(void **state)
     }
 }
 
+static void work_that_nothing_has_waited_for_is_counted(void **state)
+{
+    for (enum timing timing = EVENT_PAIRS; timing <= ACTIVITY_RECORDS; timing++) {
+        struct gs_trace trace = run(timing, "kernels", "none", ends[0], NULL);
+        assert_int_equal(GS_TRACE_COUNT(trace, GPU_DISPATCH) + gs_trace_total(trace, "untimed"), 12);
+    }
+}
+
 static void a_graph_counts_once_until_it_is_timed(void **state)
 {
     assert_string_equal(tally(EVENT_PAIRS, "graphs", "stream", NULL),
@@ -101,8 +110,9 @@ static void work_that_is_lost_counts_once(void **state)
 static void work_outside_the_window_does_not_count(void **state)
 {
     for (enum timing timing = EVENT_PAIRS; timing <= ACTIVITY_RECORDS; timing++)
-        assert_string_equal(tally(timing, "kernels", "device", "GPUSPAN_PROFILER_RANGE=1"),
-                            "copies 0");
+        assert_string_equal(tally(timing, "range", "device", "GPUSPAN_PROFILER_RANGE=1"),
+                            "brief 10, copies 0");
+    assert_string_equal(tally(EVENT_PAIRS, "range", "copy", "GPUSPAN_PROFILER_RANGE=1"), "brief 10, copies 0");
 }
 
 int main(void)
@@ -110,6 +120,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(event_pairs_time_all_work_that_was_waited_for),
         GS_TEST(activity_records_time_or_count_it),
+        GS_TEST(work_that_nothing_has_waited_for_is_counted),
         GS_TEST(a_graph_counts_once_until_it_is_timed),
         GS_TEST(a_refused_launch_does_not_count),
         GS_TEST(work_that_is_lost_counts_once),
