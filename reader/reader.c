@@ -147,3 +147,8 @@ enum gs_read_status gs_reader_read(struct gs_reader *reader, const char *path)
     reader->total_bytes = info.size;
     return info.is_folder ? read_folder(reader, path) : read_file(reader, path);
 }
+
+uint32_t gs_reader_index_in_file(const struct gs_track *track)
+{
+    return ((const struct gs_input_track *)track)->index_in_file;
+}

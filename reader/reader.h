@@ -23,6 +23,9 @@ enum gs_read_status gs_reader_read(struct gs_reader *reader, const char *path);
  * quote the file, so it is not safe for a terminal as it is. */
 const char *gs_reader_error(const struct gs_reader *reader);
 
+/* Returns the index that a track from a reader had in the process that wrote it. */
+uint32_t gs_reader_index_in_file(const struct gs_track *track);
+
 /* Reads one input with a reader of its own, for a caller that needs no text for a failure. */
 static inline enum gs_read_status gs_read_once(const char *path, gs_event_callback *callback,
                                                void *context)

@@ -233,7 +233,7 @@ struct gs_input_track *gs_input_declare_track(struct gs_input *input,
     struct gs_input_track *entry = gs_map_get(&input->tracks, key);
     if (!entry) {
         entry = allocate(input, sizeof *entry);
-        *entry = (struct gs_input_track){.track = *declared, .owner = owner};
+        *entry = (struct gs_input_track){.track = *declared, .owner = owner, .index_in_file = declared->index};
         entry->track.index = input->reader->track_count++;
         entry->track.process = &owner->process;
         entry->track.name = copy_text(input, name);

@@ -41,6 +41,7 @@ struct gs_reader {
 struct gs_input_track {
     struct gs_track track;
     struct gs_input_process *owner;
+    uint32_t index_in_file;
     uint64_t name_hash; /* of its latest name */
     struct gs_work_context work_context;
 };

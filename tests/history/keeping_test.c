@@ -4,7 +4,7 @@
 #include "tests/history/rig.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
-#include "writer/history/packing.h"
+#include "writer/history/blocks.h"
 
 static struct gs_contents *end(struct gs_rig *rig)
 {
@@ -266,7 +266,8 @@ static void assert_same_event(const struct gs_event *got, const struct gs_event 
 
 static void any_event_unpacks_as_it_was_packed(void **state)
 {
-    static struct gs_packed_queue queue;
+    static struct gs_block_pool pool;
+static struct gs_packed_queue queue = {.pool = &pool};
     static struct gs_unpacker unpacker;
     struct gs_random first = {6};
     struct gs_random again = first;
@@ -276,7 +277,7 @@ static void any_event_unpacks_as_it_was_packed(void **state)
         assert_non_null(gs_packed_push(&queue, &made.event));
     }
     for (; queue.first; gs_packed_pop(&queue)) {
-        gs_unpacker_start(&unpacker, &queue);
+        gs_packed_unpack_first(&queue, &unpacker);
         for (uint64_t i = 0; i < queue.first->event_count; i++) {
             make_random_event(&again, &made);
             assert_same_event(gs_unpacker_next(&unpacker), &made.event);
@@ -284,7 +285,7 @@ static void any_event_unpacks_as_it_was_packed(void **state)
         assert_null(gs_unpacker_next(&unpacker));
     }
     assert_int_equal(again.state, first.state);
-    assert_int_equal(queue.size, 0);
+    assert_int_equal(queue.block_count, 0);
 }
 
 /* The write is left undone: a notice would come first. */

@@ -2,52 +2,27 @@
  * A write adds a requested range and moves them all to `due`, which polls work through. Either way
  * an event leaves through write_or_discard, which writes it only if it lies in such a range.
  *
- * The horizon is how far back the history reaches, and only ever moves forward. A range is a part
- * of the run that was requested for the file, whose events are written whenever they arrive. */
+ * The horizon is how far back the history reaches, and only ever moves forward.
+ *
+ * The stream may commit in any gs_stream_write, before it takes the event. So at each such call,
+ * the state must say that this event is yet to be written, and that all before it are done. */
 #include "writer/history/history.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/order.h"
-#include "model/event_args.h"
-#include "model/format/lanes.h"
-#include "writer/history/packing.h"
+#include "writer/history/blocks.h"
 
 /* A poll's share of a write: less than the output can queue, so that it need not be waited for. */
 #define SLICE_BYTES (512 << 10)
 #define SLICE_EVENTS 16384
 
-/* gpuspan.history has `let_go` first, to be filled in once the write is done. */
-#define LET_GO_ARG 0
+/* The launcher needs this much for the records with which it ends a history. */
+#define ENDING_BYTES (UINT64_C(2) * GS_ENCODER_TAIL_BYTES)
 
 /* A program may give its own span any frame. One so far ahead must not hold its block for good. */
 #define MAX_FRAMES_AHEAD 65536
-/* Ranges start at least two frames apart, and no event is more than 1,024 frames late. */
-#define MAX_RANGES 512
-
-/* Where an event stands in the run. */
-struct moment {
-    uint64_t frame; /* or GS_NONE */
-    uint64_t start_ns;
-    uint64_t end_ns;
-    bool is_frame_span;
-};
-
-/* Both ends are included. The times decide only where the range or the event has no frames. */
-struct range {
-    bool has_frames;
-    uint64_t first_frame;
-    uint64_t last_frame;
-    uint64_t first_ns;
-    uint64_t last_ns;
-};
-
-struct ranges {
-    size_t count;
-    struct range items[MAX_RANGES];
-};
 
 struct ended_frame {
     uint64_t frame;
@@ -71,77 +46,6 @@ struct horizon {
 static bool horizon_has_frames(const struct horizon *horizon)
 {
     return horizon->frame_under_way > 0;
-}
-
-static uint64_t frame_of(const struct gs_event *event)
-{
-    if (gs_event_has_work(event))
-        return event->work.frame;
-    /* On any other kind, an argument of that name is the program's own. */
-    if (event->kind != GS_EVENT_SPAN && event->kind != GS_EVENT_BEGIN &&
-        event->kind != GS_EVENT_ASYNC_BEGIN)
-        return GS_NONE;
-    return gs_arg_number(event, "frame");
-}
-
-static struct moment moment_of(const struct gs_event *event)
-{
-    uint64_t frame = frame_of(event);
-    return (struct moment){
-        .frame = frame,
-        .start_ns = event->start_ns,
-        .end_ns = event->kind == GS_EVENT_SPAN ? event->end_ns : event->start_ns,
-        .is_frame_span = gs_is_frame_span(event) && frame != GS_NONE,
-    };
-}
-
-static bool touch(const struct range *earlier, const struct range *later)
-{
-    if (earlier->has_frames != later->has_frames)
-        return false;
-    return later->has_frames ? later->first_frame <= earlier->last_frame + 1
-                             : later->first_ns <= earlier->last_ns;
-}
-
-/* It must start no earlier than those before it. If there is no room, the oldest is forgotten. */
-static void ranges_add(struct ranges *ranges, struct range range)
-{
-    struct range *items = ranges->items;
-    if (ranges->count && touch(&items[ranges->count - 1], &range)) {
-        ranges->count--;
-        range.first_frame = items[ranges->count].first_frame;
-        range.first_ns = items[ranges->count].first_ns;
-    }
-    if (ranges->count == MAX_RANGES)
-        memmove(items, items + 1, --ranges->count * sizeof *items);
-    items[ranges->count++] = range;
-}
-
-/* Gives the latest range its end in time, if this frame is its last. */
-static void ranges_end_frame(struct ranges *ranges, uint64_t frame, uint64_t end_ns)
-{
-    if (!ranges->count)
-        return;
-    struct range *latest = &ranges->items[ranges->count - 1];
-    if (latest->has_frames && (frame == latest->last_frame ||
-                               (frame > latest->last_frame && latest->last_ns == UINT64_MAX)))
-        latest->last_ns = end_ns;
-}
-
-static bool ranges_contain(const struct ranges *ranges, const struct moment *moment)
-{
-    for (size_t i = ranges->count; i-- > 0;) {
-        const struct range *range = &ranges->items[i];
-        if (range->has_frames && moment->frame != GS_NONE) {
-            if (moment->frame >= range->first_frame)
-                return moment->frame <= range->last_frame;
-        } else if (moment->start_ns > range->last_ns || moment->is_frame_span) {
-            return false;
-        } else if (moment->end_ns >= range->first_ns) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static void cut_in_frame_0(struct horizon *horizon, uint64_t first_ns)
@@ -187,7 +91,7 @@ static void end_frame(struct horizon *horizon, struct ended_frame ended)
 
 /* Call it for each event. */
 static void horizon_see(struct horizon *horizon, const struct gs_event *event,
-                        const struct moment *moment)
+                        const struct gs_moment *moment)
 {
     if (!horizon->latest_ns || moment->start_ns < horizon->earliest_ns)
         horizon->earliest_ns = moment->start_ns;
@@ -239,9 +143,9 @@ static bool horizon_has_passed(const struct horizon *horizon, const struct gs_bl
 }
 
 /* Returns the range from the horizon to the frame under way, and to the latest event. */
-static struct range horizon_range(const struct horizon *horizon)
+static struct gs_range horizon_range(const struct horizon *horizon)
 {
-    return (struct range){
+    return (struct gs_range){
         .has_frames = horizon_has_frames(horizon),
         .first_frame = first_frame(horizon),
         .last_frame = horizon->newest_frame,
@@ -250,32 +154,28 @@ static struct range horizon_range(const struct horizon *horizon)
     };
 }
 
-/* An end must go where its begin went, so each track remembers which of its begins were written. */
 struct track_state {
-    uint64_t depth;
-    bool is_written[GS_MAX_NESTING];
-    GS_ARRAY(uint64_t) written_async_ids;
+    struct gs_pairing pairing;
     uint64_t held_in_block; /* the serial of the last block that had an event of this track */
-};
-
-enum fate {
-    DISCARDED,
-    WRITTEN,
-    INVALID, /* wanted, but its end could not be told from others */
 };
 
 struct gs_history {
     const struct gs_options *options;
     struct gs_stream *stream;
     struct horizon horizon;
-    struct ranges requested;
+    struct gs_ranges requested;
     GS_ARRAY(struct track_state) tracks;
     struct gs_path_info trigger; /* as last seen; zeros if it was not there */
 
     struct gs_packed_queue held;
     struct gs_packed_queue due;
     struct gs_unpacker unpacker;
-    bool is_in_due_block;
+    uint32_t done_count; /* of the events in the block that is being unpacked */
+
+    struct gs_block_pool pool;
+    struct gs_shared_history *shared; /* NULL without a launcher */
+    uint8_t shared_selection;
+    bool has_selection_changed;
 
     uint64_t arrived_since_poll;
     uint64_t discarded;
@@ -284,6 +184,7 @@ struct gs_history {
     bool has_logged_shortfall;
     bool has_logged_skipped_hitch;
     bool has_ended;
+    bool has_queued_end;
 };
 
 bool gs_history_check_trigger(struct gs_history *history)
@@ -303,15 +204,77 @@ static void write_record(struct gs_history *history, const char *name, const str
     gs_stream_write(history->stream, &record);
 }
 
-__attribute__((format(printf, 2, 3))) static void write_notice(struct gs_history *history,
-                                                               const char *format, ...)
+/* Returns false, and does nothing, for NULL. */
+static bool write_notice(struct gs_history *history, const char *text)
 {
-    char text[256];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    write_record(history, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
+    if (text)
+        write_record(history, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
+    return text != NULL;
+}
+
+static bool is_shortened(const struct gs_history *history)
+{
+    const struct horizon *horizon = &history->horizon;
+    if (history->capped_at_ns == GS_NONE)
+        return false;
+    return horizon_has_frames(horizon) ? history->capped_at_frame == horizon->first_whole_frame
+                                       : history->capped_at_ns == horizon->first_ns;
+}
+
+static struct gs_history_extent extent_of(const struct gs_history *history)
+{
+    const struct horizon *horizon = &history->horizon;
+    bool holds_frames = horizon->oldest < horizon->ended.count;
+    return (struct gs_history_extent){
+        .first_frame = first_frame(horizon),
+        .first_ns = horizon->first_ns,
+        .earliest_ns = horizon->earliest_ns,
+        .latest_ns = horizon->latest_ns,
+        .first_ended_frame = holds_frames ? horizon->ended.items[horizon->oldest].frame : GS_NONE,
+        .frame_under_way = horizon->frame_under_way,
+        .is_shortened = is_shortened(history),
+        .counts_frames = horizon->length.frames != 0,
+        .awaits_hitches = history->options->hitch_ns != 0,
+    };
+}
+
+static void share_selection(struct gs_history *history)
+{
+    history->has_selection_changed = false;
+    history->shared_selection = !history->shared_selection;
+    struct gs_shared_selection *selection = &history->shared->selections[history->shared_selection];
+    const struct gs_ranges *requested = &history->requested;
+    selection->requested.count = requested->count;
+    memcpy(selection->requested.items, requested->items, requested->count * sizeof *requested->items);
+    size_t count = 0;
+    for (size_t i = 0; i < history->tracks.count && count < GS_SHARED_NESTING_COUNT; i++) {
+        const struct gs_nesting *zones = &history->tracks.items[i].pairing.zones;
+        if (gs_nesting_has_written(zones))
+            selection->nestings[count++] = (struct gs_shared_nesting){i, *zones};
+    }
+    selection->nesting_count = count;
+}
+
+/* The stream calls this just before each commit. */
+static void prepare_commit(void *context, void *state)
+{
+    struct gs_history *history = context;
+    if (history->has_selection_changed)
+        share_selection(history);
+    gs_block_pool_release(&history->pool);
+    const struct gs_history_commit commit = {
+        .extent = extent_of(history),
+        .discarded = history->discarded,
+        .max_event_bytes = gs_saturating_sub(history->options->max_size, ENDING_BYTES),
+        .due = gs_packed_describe(&history->due),
+        .held = gs_packed_describe(&history->held),
+        .done_count = history->done_count,
+        .selection = history->shared_selection,
+        .is_recording = true,
+        .has_queued_end = history->has_queued_end,
+        .has_logged_shortfall = history->has_logged_shortfall,
+    };
+    memcpy(state, &commit, sizeof commit);
 }
 
 struct gs_history *gs_history_create(const struct gs_options *options, struct gs_stream *stream)
@@ -321,6 +284,7 @@ struct gs_history *gs_history_create(const struct gs_options *options, struct gs
         return NULL;
     history->options = options;
     history->stream = stream;
+    history->held.pool = history->due.pool = &history->pool;
     history->capped_at_ns = GS_NONE;
     struct gs_history_length length = options->history;
     if (!length.frames && !length.duration_ns)
@@ -340,97 +304,77 @@ void gs_history_destroy(struct gs_history *history)
 {
     if (!history)
         return;
-    gs_packed_move(&history->due, &history->held);
+    while (history->held.first)
+        gs_packed_pop(&history->held);
     while (history->due.first)
         gs_packed_pop(&history->due);
     GS_ARRAY_FOR_EACH (track, &history->tracks)
-        GS_ARRAY_FINISH(&track->written_async_ids);
+        GS_ARRAY_FINISH(&track->pairing.written_async_ids);
     GS_ARRAY_FINISH(&history->tracks);
     GS_ARRAY_FINISH(&history->horizon.ended);
     free(history);
 }
 
-/* Returns whether it is a begin, a step or an end. */
-static bool is_paired(const struct gs_event *event)
+static void follow_fate(struct gs_history *history, const struct gs_event *event, enum gs_fate fate)
 {
-    return event->kind >= GS_EVENT_BEGIN && event->kind <= GS_EVENT_ASYNC_END;
-}
-
-static enum fate decide_zone(struct track_state *track, bool is_begin, bool is_wanted)
-{
-    bool has_begin = is_begin || track->depth > 0;
-    uint64_t level = is_begin ? track->depth++ : has_begin ? --track->depth : 0;
-    if (!has_begin || level >= GS_MAX_NESTING)
-        return is_wanted ? INVALID : DISCARDED;
-    if (is_begin)
-        track->is_written[level] = is_wanted;
-    return track->is_written[level] ? WRITTEN : DISCARDED;
-}
-
-static enum fate decide_async(struct track_state *track, const struct gs_event *event,
-                              bool is_wanted)
-{
-    __typeof__(track->written_async_ids) *ids = &track->written_async_ids;
-    size_t found = 0;
-    while (found < ids->count && ids->items[found] != event->async_id)
-        found++;
-    bool is_open = found < ids->count;
-
-    if (event->kind != GS_EVENT_ASYNC_BEGIN) {
-        if (is_open && event->kind == GS_EVENT_ASYNC_END)
-            ids->items[found] = ids->items[--ids->count];
-        return is_open ? WRITTEN : DISCARDED;
-    }
-    if (!is_wanted)
-        return DISCARDED;
-    bool fits = !is_open && ids->count < GS_MAX_LANES && GS_ARRAY_APPEND(ids, event->async_id);
-    return fits ? WRITTEN : INVALID;
-}
-
-static void write_or_discard(struct gs_history *history, const struct gs_event *event)
-{
-    struct moment moment = moment_of(event);
-    bool is_wanted = ranges_contain(&history->requested, &moment);
-    enum fate fate = is_wanted ? WRITTEN : DISCARDED;
-    struct track_state *track = &history->tracks.items[event->track->index];
-    if (gs_event_is_async(event))
-        fate = decide_async(track, event, is_wanted);
-    else if (is_paired(event))
-        fate = decide_zone(track, event->kind == GS_EVENT_BEGIN, is_wanted);
-    if (fate == WRITTEN)
+    if (fate == GS_FATE_WRITTEN)
         gs_stream_write(history->stream, event);
-    else if (fate == INVALID)
+    else if (fate == GS_FATE_INVALID)
         history->stream->losses[GS_LOSS_INVALID]++;
     else
         history->discarded++;
 }
 
+static void write_or_discard(struct gs_history *history, const struct gs_event *event)
+{
+    struct gs_pairing *pairing = &history->tracks.items[event->track->index].pairing;
+    if (!gs_is_paired(event)) {
+        follow_fate(history, event, gs_decide_fate(&history->requested, pairing, event));
+        return;
+    }
+    /* A commit during the write must see the zones as they were. */
+    struct gs_nesting before = pairing->zones;
+    enum gs_fate fate = gs_decide_fate(&history->requested, pairing, event);
+    struct gs_nesting after = pairing->zones;
+    pairing->zones = before;
+    follow_fate(history, event, fate);
+    pairing->zones = after;
+    history->has_selection_changed = true;
+}
+
 static void conclude_write(struct gs_history *history, const struct gs_event *record,
                            struct gs_arg *args)
 {
-    args[LET_GO_ARG].as_uint = history->discarded;
-    history->discarded = 0;
+    args[GS_HISTORY_LET_GO_ARG].as_uint = history->discarded;
     gs_stream_write(history->stream, record);
+    history->discarded = 0;
+}
+
+/* Returns false, once it has popped the queue's first block, if that has no more events. */
+static bool process_next(struct gs_history *history, struct gs_packed_queue *queue)
+{
+    if (!history->done_count)
+        gs_packed_unpack_first(queue, &history->unpacker);
+    const struct gs_event *event = gs_unpacker_next(&history->unpacker);
+    if (!event) {
+        gs_packed_pop(queue);
+        history->done_count = 0;
+        return false;
+    }
+    if (event->kind == GS_EVENT_RECORD)
+        conclude_write(history, event, history->unpacker.args);
+    else
+        write_or_discard(history, event);
+    history->done_count++;
+    return true;
 }
 
 /* Returns false if nothing is due. */
 static bool process_next_due(struct gs_history *history)
 {
-    while (history->due.first) {
-        if (!history->is_in_due_block)
-            gs_unpacker_start(&history->unpacker, &history->due);
-        const struct gs_event *event = gs_unpacker_next(&history->unpacker);
-        history->is_in_due_block = event != NULL;
-        if (!event) {
-            gs_packed_pop(&history->due);
-            continue;
-        }
-        if (event->kind == GS_EVENT_RECORD)
-            conclude_write(history, event, history->unpacker.args);
-        else
-            write_or_discard(history, event);
-        return true;
-    }
+    while (history->due.first)
+        if (process_next(history, &history->due))
+            return true;
     return false;
 }
 
@@ -444,12 +388,11 @@ static void process_all_due(struct gs_history *history)
 static void discard_block(struct gs_history *history)
 {
     if (history->held.first->has_pairs) {
-        gs_unpacker_start(&history->unpacker, &history->held);
-        for (const struct gs_event *event; (event = gs_unpacker_next(&history->unpacker));)
-            write_or_discard(history, event);
-    } else {
-        history->discarded += history->held.first->event_count;
+        while (process_next(history, &history->held))
+            continue;
+        return;
     }
+    history->discarded += history->held.first->event_count;
     gs_packed_pop(&history->held);
 }
 
@@ -465,7 +408,8 @@ static size_t size_of(const struct gs_history *history)
 {
     /* Half of the ended frames may be stale, and their array grows by doubling. */
     size_t frames = history->horizon.ended.count - history->horizon.oldest;
-    return history->held.size + history->due.size + 4 * frames * sizeof(struct ended_frame);
+    size_t blocks = history->held.block_count + history->due.block_count;
+return blocks * sizeof(struct gs_stored_block) + 4 * frames * sizeof(struct ended_frame);
 }
 
 static void shrink_to(struct gs_history *history, size_t size)
@@ -482,85 +426,51 @@ static void shrink_to(struct gs_history *history, size_t size)
     }
 }
 
-static bool is_shortened(const struct gs_history *history)
-{
-    const struct horizon *horizon = &history->horizon;
-    if (history->capped_at_ns == GS_NONE)
-        return false;
-    return horizon_has_frames(horizon) ? history->capped_at_frame == horizon->first_whole_frame
-                                       : history->capped_at_ns == horizon->first_ns;
-}
-
 static bool lacks_frames(const struct gs_history *history)
 {
     return history->horizon.length.frames && !horizon_has_frames(&history->horizon);
 }
 
-/* Writes a notice, and returns true, if the user gets something other than was asked for. */
-static bool explain_shortfall(struct gs_history *history)
+static struct gs_block *push(struct gs_history *history, struct gs_packed_queue *queue,
+                             const struct gs_event *event)
 {
-    if (lacks_frames(history) && (is_shortened(history) || history->has_ended))
-        write_notice(history,
-                     "the flight recorder counts frames and the program had none, so it kept the "
-                     "latest %d MiB of events; give a time, such as --history 10s, or "
-                     "--frame-zone",
-                     GS_HISTORY_FRAMELESS_BYTES >> 20);
-    else if (is_shortened(history))
-        write_notice(history,
-                     "the history is shorter than was asked for: the flight recorder holds %d "
-                     "MiB at most; a coarser --detail or a --min-duration makes room",
-                     GS_HISTORY_MAX_BYTES >> 20);
-    else
-        return false;
-    return true;
+    if (gs_block_pool_is_exhausted(&history->pool))
+        gs_stream_commit(history->stream);
+    return gs_packed_push(queue, event);
 }
 
-/* docs/trace-format.md lists its arguments. `slow_frame` is NULL unless the cause is a hitch. */
+/* `slow_frame` is NULL unless the cause is a hitch. */
 static void queue_history_record(struct gs_history *history, enum gs_history_cause cause,
-                                 const struct moment *slow_frame)
+                                 const struct gs_moment *slow_frame)
 {
-    static const char *const cause_names[] = {
-        [GS_HISTORY_END] = "end",     [GS_HISTORY_DEVICE_LOSS] = "device_loss",
-        [GS_HISTORY_CALL] = "call",   [GS_HISTORY_TRIGGER] = "trigger",
-        [GS_HISTORY_HITCH] = "hitch",
-    };
-    const struct horizon *horizon = &history->horizon;
-    struct range range = horizon_range(horizon);
-    uint64_t start_ns = range.first_ns ? range.first_ns : horizon->earliest_ns;
+    const struct gs_history_extent extent = extent_of(history);
+    if (history->has_ended)
+        write_notice(history, gs_history_untimed_hitches(&extent));
+    if (!history->has_logged_shortfall)
+        history->has_logged_shortfall =
+            write_notice(history, gs_history_shortfall(&extent, history->has_ended));
     struct gs_arg args[GS_EVENT_MAX_ARGS];
-    struct gs_arg *arg = &args[LET_GO_ARG];
-    *arg++ = GS_UINT_ARG("let_go", 0);
-    *arg++ = GS_TEXT_ARG("cause", cause_names[cause]);
-    *arg++ = GS_BOOL_ARG("shortened", is_shortened(history));
-    *arg++ = GS_UINT_ARG("start_ns", start_ns);
-    *arg++ = GS_UINT_ARG("end_ns", gs_max(range.last_ns, start_ns));
-    if (horizon->oldest < horizon->ended.count) {
-        *arg++ = GS_UINT_ARG("first_frame", horizon->ended.items[horizon->oldest].frame);
-        *arg++ = GS_UINT_ARG("last_frame", horizon->frame_under_way - 1);
-    }
-    if (slow_frame) {
-        *arg++ = GS_UINT_ARG("slow_frame", slow_frame->frame);
-        *arg++ = GS_UINT_ARG("slow_ns", slow_frame->end_ns - slow_frame->start_ns);
-    }
-    struct gs_event record = gs_record_event(history->stream->process_track, GS_RECORD_HISTORY,
-                                             args, (size_t)(arg - args));
-    if (!gs_packed_push(&history->due, &record)) {
+    size_t arg_count = gs_history_args(&extent, cause, slow_frame, gs_now_ns(), args);
+    struct gs_event record =
+        gs_record_event(history->stream->process_track, GS_RECORD_HISTORY, args, arg_count);
+    if (!push(history, &history->due, &record)) {
         process_all_due(history);
         conclude_write(history, &record, args);
     }
+    history->has_queued_end = history->has_ended;
 }
 
 static void start_write(struct gs_history *history, enum gs_history_cause cause,
-                        const struct moment *slow_frame)
+                        const struct gs_moment *slow_frame)
 {
     if (history->has_ended)
         return;
     history->has_ended = cause == GS_HISTORY_END;
     discard_old_blocks(history);
-    if (history->requested.count == MAX_RANGES)
+    if (history->requested.count == GS_MAX_RANGES)
         process_all_due(history);
 
-    struct range range = horizon_range(&history->horizon);
+    struct gs_range range = horizon_range(&history->horizon);
     /* The frame under way is written to its end. Under --frame-zone there may be none, and
      * --every may skip it. */
     if (history->has_ended || (range.has_frames && !history->options->frame_zone[0] &&
@@ -568,33 +478,27 @@ static void start_write(struct gs_history *history, enum gs_history_cause cause,
         range.last_ns = UINT64_MAX;
     if (history->has_ended)
         range.last_frame = UINT64_MAX;
-    ranges_add(&history->requested, range);
+    gs_ranges_add(&history->requested, range);
+    history->has_selection_changed = true;
     gs_packed_move(&history->due, &history->held);
-
-    if (history->has_ended && history->options->hitch_ns && !horizon_has_frames(&history->horizon))
-        write_notice(history,
-                     "--hitch had nothing to time, since the program had no frames; give it "
-                     "frame marks or --frame-zone");
-    if (!history->has_logged_shortfall)
-        history->has_logged_shortfall = explain_shortfall(history);
     queue_history_record(history, cause, slow_frame);
 }
 
 /* A begin, step or end must not overtake what its track has in `held`. */
 static bool is_due(const struct gs_history *history, const struct track_state *track,
-                   const struct gs_event *event, const struct moment *moment)
+                   const struct gs_event *event, const struct gs_moment *moment)
 {
     const struct gs_block *oldest = history->held.first;
-    if (is_paired(event) && oldest && track->held_in_block >= oldest->serial)
+    if (gs_is_paired(event) && oldest && track->held_in_block >= oldest->serial)
         return false;
     bool is_begin = event->kind == GS_EVENT_BEGIN || event->kind == GS_EVENT_ASYNC_BEGIN;
-    return (is_paired(event) && !is_begin) || ranges_contain(&history->requested, moment);
+    return (gs_is_paired(event) && !is_begin) || gs_ranges_contain(&history->requested, moment);
 }
 
 static bool hold(struct gs_history *history, struct track_state *track,
-                 const struct gs_event *event, const struct moment *moment)
+                 const struct gs_event *event, const struct gs_moment *moment)
 {
-    struct gs_block *block = gs_packed_push(&history->held, event);
+    struct gs_block *block = push(history, &history->held, event);
     if (!block)
         return false;
     block->last_ns = gs_max(block->last_ns, moment->end_ns);
@@ -602,17 +506,17 @@ static bool hold(struct gs_history *history, struct track_state *track,
         block->frames_end = gs_max(block->frames_end, moment->frame + 1);
     else
         block->last_frameless_ns = gs_max(block->last_frameless_ns, moment->end_ns);
-    block->has_pairs |= is_paired(event);
+    block->has_pairs |= gs_is_paired(event);
     track->held_in_block = block->serial;
     return true;
 }
 
 static void store(struct gs_history *history, struct track_state *track,
-                  const struct gs_event *event, const struct moment *moment)
+                  const struct gs_event *event, const struct gs_moment *moment)
 {
     size_t size_before = size_of(history);
     if (is_due(history, track, event, moment)) {
-        if (!history->due.first || !gs_packed_push(&history->due, event)) {
+        if (!history->due.first || !push(history, &history->due, event)) {
             process_all_due(history);
             write_or_discard(history, event);
         }
@@ -626,7 +530,7 @@ static void store(struct gs_history *history, struct track_state *track,
 }
 
 /* Frame 0 holds the program's start-up. */
-static bool is_hitch(const struct gs_history *history, const struct moment *frame)
+static bool is_hitch(const struct gs_history *history, const struct gs_moment *frame)
 {
     return history->options->hitch_ns && frame->frame > 0 &&
            frame->end_ns - frame->start_ns > history->options->hitch_ns;
@@ -644,27 +548,29 @@ void gs_history_take(struct gs_history *history, const struct gs_event *event)
             return;
         }
     }
-    struct moment moment = moment_of(event);
+    struct gs_moment moment = gs_moment_of(event);
     history->arrived_since_poll++;
     horizon_see(&history->horizon, event, &moment);
     store(history, &history->tracks.items[event->track->index], event, &moment);
     if (!moment.is_frame_span)
         return;
-    ranges_end_frame(&history->requested, moment.frame, moment.end_ns);
+    history->has_selection_changed |= gs_ranges_end_frame(&history->requested, moment.frame, moment.end_ns);
     if (is_hitch(history, &moment))
         start_write(history, GS_HISTORY_HITCH, &moment);
 }
 
 void gs_history_take_skipped_frame(struct gs_history *history, const struct gs_event *span)
 {
-    struct moment moment = moment_of(span);
+    struct gs_moment moment = gs_moment_of(span);
     if (history->has_ended || !is_hitch(history, &moment))
         return;
-    if (!history->has_logged_skipped_hitch)
-        write_notice(history,
+    char text[256];
+    (void)snprintf(text, sizeof text,
                      "frame %" PRIu64 " was a hitch, but --every skipped it, so only the frames "
                      "before it were written; leave out --every to see inside a hitch",
                      moment.frame);
+    if (!history->has_logged_skipped_hitch)
+        write_notice(history, text);
     history->has_logged_skipped_hitch = true;
     start_write(history, GS_HISTORY_HITCH, &moment);
 }

@@ -1,23 +1,13 @@
 /* The flight recorder. It stands between a trace and its stream, holds the latest frames in memory,
  * and discards older ones, until something causes it to write what it holds.
+ * Under a launcher it holds them in shared memory, so that they outlive the process.
  * It is not thread-safe, and any call may block as the stream does. */
 #ifndef GPUSPAN_WRITER_HISTORY_HISTORY_H
 #define GPUSPAN_WRITER_HISTORY_HISTORY_H
 
+#include "model/history/extent.h"
 #include "model/options.h"
 #include "writer/output/stream.h"
-
-#define GS_HISTORY_MAX_BYTES (128 << 20)
-/* This limit applies while it counts frames and the program has had none. */
-#define GS_HISTORY_FRAMELESS_BYTES (32 << 20)
-
-enum gs_history_cause {
-    GS_HISTORY_END, /* the program exits, or stops the trace: nothing is held back from then on */
-    GS_HISTORY_DEVICE_LOSS,
-    GS_HISTORY_CALL,
-    GS_HISTORY_TRIGGER,
-    GS_HISTORY_HITCH,
-};
 
 struct gs_history;
 

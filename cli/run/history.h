@@ -1,0 +1,13 @@
+/* Puts the history of a flight recorder whose process is gone into its part.
+ * Any thread may call this, each for a part of its own. It blocks on the disk. */
+#ifndef GPUSPAN_CLI_RUN_HISTORY_H
+#define GPUSPAN_CLI_RUN_HISTORY_H
+
+#include "model/history/shared.h"
+
+/* The part must hold just the events of that commit, and its end record. `shared` and `commit` may
+ * be damaged. It returns false, and leaves the part as it was, if it can't be written again. */
+bool gs_history_recover(const char *path, const struct gs_shared_history *shared,
+                        const struct gs_history_commit *commit);
+
+#endif
