@@ -155,18 +155,14 @@ static bool claim_output(struct run_output *output, const struct gs_launch_optio
     return claim_given_name(output);
 }
 
-/* We install no signal handler, so Ctrl-C loses a history. The way to save one must be there, and
- * be known, before that. */
+/* A history can be written on demand even if the user has named no trigger. */
 static bool offer_trigger(const char *folder)
 {
     const char *path = gs_intern_format("%s/" GS_PARTS_TRIGGER, folder);
     if (!gs_variable(GS_TRIGGER_VARIABLE) &&
         !gs_emit_path(gs_set_variable, GS_TRIGGER_VARIABLE, path, false))
         return false;
-    gs_say("the history is in the program's memory: Ctrl-C or a crash loses it, unless the program "
-           "handles that and exits");
-    gs_say("this writes it and then stops the program: kill %d", (int)gs_process_id());
-    gs_say("this trigger writes it at any time: touch %s",
+    gs_say("to write the history at any time: touch %s",
            gs_shell_quote(gs_variable(GS_TRIGGER_VARIABLE)));
     return true;
 }
@@ -191,10 +187,7 @@ static struct gs_conversion_input input_of(const struct gs_part *part)
             ? "the run was interrupted and the program ran on: its later work is missing"
             : "the program was interrupted: work of its last 100 ms may be missing";
     input.recorder_end_notice =
-        part->has_saved_history ? "the program was interrupted once its history was written: its "
-                                  "last moments are missing"
-                                : "the program was interrupted: the flight recorder's frames since "
-                                  "its last write are lost; touch the trigger before you stop it";
+        "the run was interrupted: the flight recorder's frames since its last write are missing";
     return input;
 }
 

@@ -105,8 +105,9 @@ static bool explain_history(const struct gs_options *options, const struct gs_pa
 {
     bool is_lost = gs_options_keep_history(options) && is_incomplete(parts);
     if (is_lost)
-        gs_say(NOTHING "the program ended abruptly, and the frames that --history kept were only "
-                       "in its memory; touch the trigger to write them while it runs");
+        gs_say(NOTHING
+               "the frames that --history kept were never written: the program is still running, "
+               "or could not reach the launcher; touch the trigger to write them while it runs");
     return is_lost;
 }
 

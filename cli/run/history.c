@@ -145,9 +145,10 @@ static void write_history_record(struct recovery *recovery, struct gs_arg *args,
 static void write_event(struct recovery *recovery, const struct gs_event *event)
 {
     /* Once an event has not fitted, only records may follow. */
-    enum gs_loss loss = recovery->losses[GS_LOSS_MAX_SIZE]
-                            ? GS_LOSS_MAX_SIZE
-                            : gs_output_sink_take(recovery->sink, event, recovery->commit->max_event_bytes);
+    enum gs_loss loss =
+        recovery->losses[GS_LOSS_MAX_SIZE]
+            ? GS_LOSS_MAX_SIZE
+            : gs_output_sink_take(recovery->sink, event, recovery->commit->max_event_bytes);
     recovery->losses[loss]++;
 }
 
@@ -248,10 +249,12 @@ static bool rewrite(struct recovery *recovery, const char *path, FILE *stream)
 }
 
 bool gs_history_recover(const char *path, const struct gs_shared_history *shared,
-                        const struct gs_history_commit *commit)
+                        const struct gs_commit *last)
 {
-    if (!commit->is_recording ||
-        (commit->has_queued_end && !commit->due.block_count && !commit->held.block_count))
+    struct gs_history_commit commit;
+    memcpy(&commit, last->history, sizeof commit);
+    if (!commit.is_recording ||
+        (commit.has_queued_end && !commit.due.block_count && !commit.held.block_count))
         return true;
     /* No command takes a file with this ending for a part. */
     char draft[GS_PATH_SIZE + 16];
@@ -261,9 +264,9 @@ bool gs_history_recover(const char *path, const struct gs_shared_history *shared
     bool succeeded = false;
     if (stream) {
         recovery->shared = shared;
-        recovery->commit = commit;
-        recovery->discarded = commit->discarded;
-        recovery->done_count = commit->done_count;
+        recovery->commit = &commit;
+        recovery->discarded = commit.discarded;
+        recovery->done_count = commit.done_count;
         succeeded = rewrite(recovery, path, stream);
         succeeded = fclose(stream) == 0 && succeeded && rename(draft, path) == 0;
         if (!succeeded)

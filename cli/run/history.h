@@ -5,9 +5,10 @@
 
 #include "model/history/shared.h"
 
-/* The part must hold just the events of that commit, and its end record. `shared` and `commit` may
- * be damaged. It returns false, and leaves the part as it was, if it can't be written again. */
+/* The part must hold just the events of the last commit, and its end record. The process may have
+ * damaged `shared` and `last`. It returns false, and leaves the part as it was, if it can't be
+ * written again. */
 bool gs_history_recover(const char *path, const struct gs_shared_history *shared,
-                        const struct gs_history_commit *commit);
+                        const struct gs_commit *last);
 
 #endif

@@ -4,19 +4,10 @@
 
 #include "base/os/child.h"
 #include "cli/common/paths.h"
-#include "model/format/encoder.h"
 #include "model/output_path.h"
 
 /* A signal to the whole group can end a process a moment before we have taken note of it. */
 #define SIGNAL_LATENCY_MS 20
-
-enum {
-    POLL_MS = 20,
-    /* In this time a process sees the trigger, and the frame under way ends. */
-    QUIET_MS = 200,
-    /* A process with no device and no zones does not look at the trigger. */
-    UNANSWERED_MS = 2000,
-};
 
 static int compare_parts(const void *a, const void *b)
 {
@@ -105,63 +96,4 @@ uint64_t gs_parts_size(const struct gs_parts *parts)
     for (size_t i = 0; i < parts->list.count; i++)
         size += parts->list.items[i].size;
     return size;
-}
-
-/* A flight recorder's part ends with a record of counts, or its end record, except during a write.
- * A pause in its growth proves nothing: the disk may be slow. */
-static bool is_at_rest(const struct gs_part *part)
-{
-    char tail[GS_ENCODER_TAIL_BYTES + 1];
-    FILE *file = fopen(part->path, "re");
-    if (!file)
-        return false;
-    size_t length = gs_read_tail(file, tail, sizeof tail);
-    fclose(file);
-    return memmem(tail, length, GS_RECORD_COUNTS, strlen(GS_RECORD_COUNTS)) ||
-           memmem(tail, length, GS_RECORD_END, strlen(GS_RECORD_END));
-}
-
-static bool are_all_done(const struct gs_parts *parts, uint64_t quiet_ms)
-{
-    for (size_t i = 0; i < parts->list.count; i++) {
-        const struct gs_part *part = &parts->list.items[i];
-        if (part->state != GS_PART_OPEN)
-            continue;
-        bool has_answered = part->size != part->size_at_trigger;
-        if (quiet_ms < (has_answered ? QUIET_MS : UNANSWERED_MS) || !is_at_rest(part))
-            return false;
-    }
-    return true;
-}
-
-static void await_writes(struct gs_parts *parts)
-{
-    const uint64_t start_ms = gs_now_ms();
-    for (uint64_t now_ms = start_ms, grown_ms = start_ms;
-         now_ms < start_ms + GS_STOP_PATIENCE_MS && !gs_stop_signal_has_come() &&
-         !are_all_done(parts, now_ms - grown_ms);) {
-        uint64_t size = gs_parts_size(parts);
-        gs_sleep(POLL_MS * GS_NS_PER_MS);
-        now_ms = gs_now_ms();
-        gs_parts_refresh(parts, now_ms);
-        if (gs_parts_size(parts) != size)
-            grown_ms = now_ms;
-    }
-}
-
-void gs_parts_save_history(struct gs_parts *parts)
-{
-    const char *trigger = gs_variable(GS_TRIGGER_VARIABLE);
-    bool keeps_history = gs_variable("GPUSPAN_HISTORY") || gs_variable("GPUSPAN_HITCH");
-    if (!keeps_history || !trigger || gs_parts_count(parts, GS_PART_OPEN) == 0)
-        return;
-    GS_ARRAY_FOR_EACH (part, &parts->list)
-        part->size_at_trigger = part->size;
-    bool was_there = gs_path_is_taken(trigger);
-    if (gs_file_touch(trigger))
-        await_writes(parts);
-    GS_ARRAY_FOR_EACH (part, &parts->list)
-        part->has_saved_history = part->size > part->size_at_trigger && is_at_rest(part);
-    if (!was_there)
-        remove(trigger);
 }

@@ -19,9 +19,6 @@ struct gs_part {
     uint64_t size;
     uint64_t changed_ms;     /* This is when we first saw it in this state. */
     uint64_t interrupted_ms; /* This is the last interruption that its process saw, or 0. */
-    /* These are about the launcher's own touch of the trigger, before it passes a signal on. */
-    uint64_t size_at_trigger;
-    bool has_saved_history;
 };
 
 struct gs_parts {
@@ -43,10 +40,6 @@ uint64_t gs_parts_size(const struct gs_parts *parts);
 void gs_parts_interrupt(struct gs_parts *parts, uint64_t now_ms);
 /* Returns whether an interruption, and not a crash at another time, is why it may lack its end. */
 bool gs_part_was_interrupted(const struct gs_part *part);
-/* Saves the frames of any flight recorders, which a signal would take with it. It touches the
- * trigger, and blocks until the parts are written, for some seconds or until another stop signal.
- */
-void gs_parts_save_history(struct gs_parts *parts);
 
 /* Deletes the parts and their folder. */
 void gs_parts_remove(const struct gs_parts *parts);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/intern.h"
 #include "base/order.h"
+#include "cli/run/history.h"
 #include "model/format/encoder.h"
 
 /* A record is encoded the same wherever it stands, so a new encoder can continue a part. */
@@ -125,6 +126,21 @@ static void write_end(const struct gs_file *file, uint64_t offset,
     finish_records(&writer);
 }
 
+/* It takes the place of the end record, so that the part is incomplete. */
+static void admit_lost_history(const struct gs_file *file, uint64_t offset,
+                               const struct gs_served_part *part, const struct gs_journal *journal,
+                               const struct gs_commit *commit)
+{
+    struct record_writer writer;
+    start_records(&writer, part, journal->process_id);
+    gs_bytes_rewind(&writer.bytes, 0);
+    add_notice(&writer, "left a history that could not be written; the disk may be full");
+    struct gs_arg args[GS_LOSS_MAX_ARGS];
+    add_record(&writer, GS_RECORD_COUNTS, args, gs_loss_args(commit->losses, args));
+    replace_from(file, offset, &writer.bytes);
+    finish_records(&writer);
+}
+
 static void recover(const struct gs_served_part *part, struct gs_journal *journal)
 {
     struct gs_commit commit = journal->commits[journal->commit_count % 2];
@@ -139,8 +155,10 @@ static void recover(const struct gs_served_part *part, struct gs_journal *journa
     uint64_t offset = write_missing_events(&file, journal, &commit);
     if (offset > 0)
         write_end(&file, offset, part, journal, &commit);
+    if (offset > 0 && part->has_history &&
+        !gs_history_recover(part->path, gs_journal_history(journal), &commit))
+        admit_lost_history(&file, offset, part, journal, &commit);
     gs_file_close(&file);
-    /* A flight recorder's history is recovered here. */
 }
 
 void gs_recover_part(const struct gs_served_part *part)

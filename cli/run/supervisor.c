@@ -29,12 +29,6 @@ static struct gs_signal watch(struct supervisor *supervisor)
     struct gs_signal received = gs_signal_take();
     if (received.is_stop) {
         gs_parts_interrupt(supervisor->parts, received.time_ms);
-        /* The program has yet to get this one. Whoever sends a second does not want to wait. */
-        if (!received.reached_group && !was_just_interrupted(supervisor)) {
-            gs_parts_save_history(supervisor->parts);
-            received.time_ms = gs_now_ms();
-            gs_parts_interrupt(supervisor->parts, received.time_ms);
-        }
         supervisor->interruption = received;
     } else {
         gs_parts_refresh(supervisor->parts, received.time_ms);

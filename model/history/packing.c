@@ -19,10 +19,21 @@ enum {
 };
 
 /* These are the words that define a track. Its name, API and timing follow. */
-enum { TRACK_ADDRESS, TRACK_INDEX, TRACK_KIND, TRACK_TID, TRACK_TEXT_MASK, TRACK_WORD_COUNT };
+enum {
+    TRACK_ADDRESS,
+    TRACK_INDEX,
+    TRACK_KIND,
+    TRACK_TID,
+    TRACK_TEXT_MASK,
+    TRACK_WORD_COUNT
+};
 #define TRACK_TEXT_COUNT 3
 
-enum direction { PACKING, UNPACKING, UNPACKING_FOREIGN };
+enum direction {
+    PACKING,
+    UNPACKING,
+    UNPACKING_FOREIGN
+};
 
 static inline void put_number(struct gs_packer *to, uint64_t number)
 {
@@ -135,8 +146,7 @@ static void put_changing_text(struct gs_packer *to, const char *text)
     }
 }
 
-static inline void put_text(struct gs_packer *to, const char *text, bool is_static,
-                            enum direction direction)
+static inline void put_text(struct gs_packer *to, const char *text, bool is_static)
 {
     if (!text)
         put_number(to, 0);
@@ -172,8 +182,7 @@ static void define_track(struct gs_packer *to, const struct gs_track *track)
         put_terminated(to, texts[i], copied_length(texts[i]));
 }
 
-static inline void put_track(struct gs_packer *to, const struct gs_track *track,
-                             enum direction direction)
+static inline void put_track(struct gs_packer *to, const struct gs_track *track)
 {
     if (put_slot(to, (uintptr_t)track))
         define_track(to, track);
@@ -249,16 +258,19 @@ static const struct gs_shader *get_shader(struct gs_unpacker *from)
 #define TRANSFER(type, member, ...)                     \
     (is_packing ? put_##type(to, member, ##__VA_ARGS__) \
                 : (void)((member) = get_##type(from, ##__VA_ARGS__)))
+#define TRANSFER_POINTER(type, member, ...)             \
+    (is_packing ? put_##type(to, member, ##__VA_ARGS__) \
+                : (void)((member) = get_##type(from, ##__VA_ARGS__, direction)))
 
-GS_ALWAYS_INLINE void transfer_event(enum direction direction, struct gs_packer *to, struct gs_unpacker *from,
-                                     struct gs_packing_base *base, unsigned head,
-                                     struct gs_event *event)
+GS_ALWAYS_INLINE void transfer_event(enum direction direction, struct gs_packer *to,
+                                     struct gs_unpacker *from, struct gs_packing_base *base,
+                                     unsigned head, struct gs_event *event)
 {
     const bool is_packing = direction == PACKING;
     const bool has_static_names = head & STATIC_NAMES;
     TRANSFER(number, event->category);
-    TRANSFER(track, event->track, direction);
-    TRANSFER(text, event->name, has_static_names, direction);
+    TRANSFER_POINTER(track, event->track);
+    TRANSFER_POINTER(text, event->name, has_static_names);
     TRANSFER(step, event->start_ns, &base->time_ns);
     if (event->kind == GS_EVENT_SPAN)
         TRANSFER(step, event->end_ns, &base->time_ns);
@@ -267,7 +279,7 @@ GS_ALWAYS_INLINE void transfer_event(enum direction direction, struct gs_packer 
     else if (event->kind == GS_EVENT_COUNTER)
         memcpy(&event->value, &(uint64_t){take_word(&from->at)}, sizeof event->value);
     if (head & HAS_RARE_MEMBERS) {
-        TRANSFER(text, event->category_name, false, direction);
+        TRANSFER_POINTER(text, event->category_name, false);
         TRANSFER(number, event->more_flows_out);
         TRANSFER(number, event->async_id);
         TRANSFER(number, event->flow_out);
@@ -280,7 +292,7 @@ GS_ALWAYS_INLINE void transfer_event(enum direction direction, struct gs_packer 
 #define TRANSFER_NUMBER(member, counts_up) \
     TRANSFER(step, event->work.member, (counts_up) ? &base->work.member : &(uint64_t){0});
 #define TRANSFER_TEXT(member, is_name) \
-    TRANSFER(text, event->work.member, (is_name) && has_static_names, direction);
+    TRANSFER_POINTER(text, event->work.member, (is_name) && has_static_names);
         GS_WORK_MEMBERS(TRANSFER_NUMBER, TRANSFER_TEXT)
     }
     size_t arg_count = gs_stored_arg_count(event);
@@ -293,10 +305,10 @@ GS_ALWAYS_INLINE void transfer_event(enum direction direction, struct gs_packer 
         event->arg_count = arg_count;
     for (size_t i = 0; i < arg_count; i++) {
         struct gs_arg *arg = (struct gs_arg *)&event->args[i];
-        TRANSFER(text, arg->name, has_static_names, direction);
+        TRANSFER_POINTER(text, arg->name, has_static_names);
         TRANSFER(number, arg->type);
         if (arg->type == GS_ARG_TEXT)
-            TRANSFER(text, arg->as_text, false, direction);
+            TRANSFER_POINTER(text, arg->as_text, false);
         else if (arg->type == GS_ARG_BOOL)
             TRANSFER(number, arg->as_bool);
         else
@@ -338,11 +350,12 @@ GS_ALWAYS_INLINE struct gs_event *unpack(struct gs_unpacker *unpacker, enum dire
     if (unpacker->at >= unpacker->end)
         return NULL;
     unsigned head = (unsigned)get_number(unpacker);
-    unpacker->event = (struct gs_event){.kind = head & KIND_MASK,
-                                        .has_static_names = direction == UNPACKING && head & STATIC_NAMES,
-                                        .is_global = head & IS_GLOBAL,
-                                        .work = GS_NO_WORK,
-                                        .args = unpacker->args};
+    unpacker->event =
+        (struct gs_event){.kind = head & KIND_MASK,
+                          .has_static_names = direction == UNPACKING && head & STATIC_NAMES,
+                          .is_global = head & IS_GLOBAL,
+                          .work = GS_NO_WORK,
+                          .args = unpacker->args};
     transfer_event(direction, NULL, unpacker, &unpacker->base, head, &unpacker->event);
     return &unpacker->event;
 }

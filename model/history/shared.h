@@ -6,6 +6,7 @@
 
 #include "model/history/extent.h"
 #include "model/history/packing.h"
+#include "model/journal.h"
 
 /* This is more than a full history takes, so that blocks which await a commit have room too. */
 #define GS_SHARED_BLOCK_COUNT 480
@@ -54,5 +55,9 @@ struct gs_history_commit {
     uint8_t has_queued_end; /* the record of the last write is in `due`, or in the file */
     uint8_t has_logged_shortfall;
 };
+
+_Static_assert(sizeof(struct gs_shared_history) <= GS_JOURNAL_HISTORY_BYTES, "it must fit");
+_Static_assert(sizeof(struct gs_history_commit) <= sizeof((struct gs_commit *)0)->history,
+               "it must fit");
 
 #endif

@@ -192,9 +192,7 @@ static void a_signal_to_the_launcher_saves_the_history(void **state)
                                 .on_stand_in = !gs_is_thorough(),
                                 .env = GS_LIST("GPUSPAN_HISTORY=3600s",
                                                has_own_trigger ? "GPUSPAN_TRIGGER=now" : NULL)});
-        const char *said = end_with(process, SIGTERM).err;
-        gs_assert_contains(said, gs_test_format("kill %d\n", (int)gs_process_pid(process)));
-        gs_assert_contains(said, "once its history was written");
+        end_with(process, SIGTERM);
         struct gs_census census = gs_census_of(path);
         assert_int_equal(census.status, GS_READ_COMPLETE);
         assert_int_equal(census.work, 3 * GS_ROUND);

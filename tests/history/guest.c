@@ -3,6 +3,7 @@
  *   frames=N   N frames with a zone "update"         zones=N  N such zones, with no frames
  *   jump=S     move the clock forward                keep=N   gpuspan_keep_frames
  *   leave      _exit, once the device is destroyed
+ *   wait       wait for the GPU                      flush    gpuspan_flush
  *   write      gpuspan_write_history                 clear    gpuspan_clear_frames
  *   idle       wait for the GPU, and flush           stop     gpuspan_stop
  *   begin      begin a zone "outer"                  end      end it
@@ -92,6 +93,10 @@ static void do_step(const char *step, unsigned number)
         check(gpuspan_clear_frames(GPUSPAN_MAIN));
     } else if (strcmp(step, "idle") == 0) {
         GS_VK_CHECK(vkQueueWaitIdle(gpu.queue));
+        check(gpuspan_flush(GPUSPAN_MAIN));
+    } else if (strcmp(step, "wait") == 0) {
+        GS_VK_CHECK(vkQueueWaitIdle(gpu.queue));
+    } else if (strcmp(step, "flush") == 0) {
         check(gpuspan_flush(GPUSPAN_MAIN));
     } else if (strcmp(step, "stop") == 0) {
         check(gpuspan_stop(GPUSPAN_MAIN));

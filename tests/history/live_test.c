@@ -192,14 +192,50 @@ static void a_history_that_was_never_written_leaves_an_incomplete_trace(void **s
     assert_int_equal(gs_contents_of("a.pftrace")->status, GS_READ_UNFINISHED);
 }
 
-static void ctrl_c_under_the_launcher_costs_them_too(void **state)
+static void the_history_survives_ctrl_c_under_the_launcher(void **state)
 {
-    struct gs_process *process = GS_START(.argv = GS_LIST(RUN, "--history", "10", "--", GUEST,
-                                                          "frames=50", "write", "await"));
+    struct gs_process *process =
+        GS_START(.argv = GS_LIST(RUN, "--history", "10", "--", GUEST, "frames=50", "write",
+                                 "frames=50", "flush", "await"));
     gs_process_await_output(process, "ready");
     kill(-gs_process_pid(process), SIGINT);
     assert_int_equal(gs_process_wait(process).signal, SIGINT);
-    assert_string_equal(gs_writes_of(gs_contents_of("a.pftrace")), "call 40-49");
+    assert_string_equal(gs_writes_of(gs_whole_contents_of("a.pftrace")), "call 40-49, end 90-99");
+}
+
+static void gpu_work_that_was_waited_for_survives_kill_9_under_the_launcher(void **state)
+{
+    GS_RUN(.argv = GS_LIST(RUN, "--history", "10", "--", GUEST, "gpu", "frames=50", "write",
+                           "frames=50", "wait", "kill"));
+    struct gs_contents *contents = gs_whole_contents_of("a.pftrace");
+    assert_string_equal(gs_writes_of(contents), "call 40-49, end 90-99");
+    assert_string_equal(gs_frames_with(contents, "update"), "40-50:1 90-99:1");
+    assert_string_equal(gs_frames_with(contents, "gpu.dispatch"), "40-50:2 90-99:2");
+    yajl_val report = GS_REPORT("a.pftrace");
+    assert_int_equal(gs_report_calls(report, "dispatch"), 42);
+}
+
+static void a_recovered_history_has_the_notices_of_an_exit(void **state)
+{
+    GS_RUN(.argv = GS_LIST(RUN, "--hitch", "9s", "--", GUEST, "zones=5", "flush", "kill"));
+    struct gs_contents *contents = gs_whole_contents_of("a.pftrace");
+    assert_int_equal(gs_count_named(contents, "update"), 5);
+    gs_assert_contains(contents->notices, "--history 10s");
+    gs_assert_contains(contents->notices, "--hitch had nothing to time");
+}
+
+static void a_recovered_history_obeys_max_size(void **state)
+{
+    GS_RUN(.argv = GS_LIST(RUN, "--history", "9000s", "--max-size", "100K", "--", GUEST,
+                           "zones=20000", "flush", "kill"));
+    struct gs_contents *contents = gs_contents_of("a.pftrace");
+    assert_int_equal(contents->status, GS_READ_COMPLETE);
+    assert_int_equal(gs_count_of_kind(contents, GS_EVENT_BEGIN) +
+                         gs_count_of_kind(contents, GS_EVENT_END) + contents->dropped,
+                     40000);
+    size_t size;
+    gs_file_read("a.pftrace", &size);
+    assert_in_range(size, 50000, 100 << 10);
 }
 
 static void the_launcher_offers_a_trigger_from_the_start(void **state)
@@ -211,9 +247,9 @@ static void the_launcher_offers_a_trigger_from_the_start(void **state)
     await_text(gs_file_glob("a.pftrace.parts/*.pftrace")[0], "let_go");
     kill(-gs_process_pid(process), SIGINT);
     struct gs_result result = gs_process_wait(process);
-    gs_assert_contains(result.err, "Ctrl-C or a crash loses it");
+    gs_assert_lacks(result.err, "loses");
     gs_assert_contains(result.err, "/a.pftrace.parts/write-history'\n");
-    assert_string_equal(gs_writes_of(gs_contents_of("a.pftrace")), "trigger 40-49");
+    assert_string_equal(gs_writes_of(gs_contents_of("a.pftrace")), "trigger 40-49, end 40-49");
     assert_false(gs_file_exists("a.pftrace.parts"));
 }
 
@@ -247,7 +283,10 @@ int main(void)
         GS_TEST(a_lost_device_is_written_before_the_program_hears_of_it),
         GS_TEST(kill_9_costs_the_frames_since_the_last_write),
         GS_TEST(a_history_that_was_never_written_leaves_an_incomplete_trace),
-        GS_TEST(ctrl_c_under_the_launcher_costs_them_too),
+        GS_TEST(the_history_survives_ctrl_c_under_the_launcher),
+        GS_TEST(gpu_work_that_was_waited_for_survives_kill_9_under_the_launcher),
+        GS_TEST(a_recovered_history_has_the_notices_of_an_exit),
+        GS_TEST(a_recovered_history_obeys_max_size),
         GS_TEST(the_launcher_offers_a_trigger_from_the_start),
         GS_TEST(the_launcher_keeps_the_user_s_trigger_and_sets_none_without_a_history),
     };

@@ -23,7 +23,8 @@ static void release(void *object)
     close(rig->stream.output.file.handle.descriptor);
 }
 
-struct gs_rig *gs_rig_create(const char *path, const char *const *settings)
+struct gs_rig *gs_rig_create(const char *path, struct gs_journal *journal,
+                             const char *const *settings)
 {
     assert_true(rig_count < GS_COUNT_OF(rigs));
     struct gs_rig *rig = &rigs[rig_count++];
@@ -45,6 +46,12 @@ struct gs_rig *gs_rig_create(const char *path, const char *const *settings)
         .arg_count = 1,
     };
     assert_true(gs_stream_init(&rig->stream, path, rig->options.max_size, &header, NULL));
+    if (journal) {
+        gs_output_wait(&rig->stream.output);
+        journal->process_id = process.id;
+        journal->written_offset = rig->stream.staged_offset;
+        rig->stream.journal = rig->stream.output.file.launcher.journal = journal;
+    }
     rig->history = gs_history_create(&rig->options, &rig->stream);
     assert_non_null(rig->history);
     gs_test_defer(release, rig);

@@ -28,8 +28,9 @@ extern const struct gs_track gs_rig_process, gs_rig_thread, gs_rig_queue, gs_rig
     gs_rig_counter;
 
 /* `settings` are flags and their values in turn: GS_RIG("a.json", "history", "10"). */
-#define GS_RIG(path, ...) gs_rig_create(path, GS_LIST(__VA_ARGS__))
-struct gs_rig *gs_rig_create(const char *path, const char *const *settings);
+#define GS_RIG(path, ...) gs_rig_create(path, NULL, GS_LIST(__VA_ARGS__))
+struct gs_rig *gs_rig_create(const char *path, struct gs_journal *journal,
+                             const char *const *settings);
 
 void gs_rig_take(struct gs_rig *rig, const struct gs_event *event);
 /* An event of the thread, or for an async span of gs_rig_jobs, which moves the clock by 1 us. */

@@ -245,7 +245,8 @@ static void share_selection(struct gs_history *history)
     struct gs_shared_selection *selection = &history->shared->selections[history->shared_selection];
     const struct gs_ranges *requested = &history->requested;
     selection->requested.count = requested->count;
-    memcpy(selection->requested.items, requested->items, requested->count * sizeof *requested->items);
+    memcpy(selection->requested.items, requested->items,
+           requested->count * sizeof *requested->items);
     size_t count = 0;
     for (size_t i = 0; i < history->tracks.count && count < GS_SHARED_NESTING_COUNT; i++) {
         const struct gs_nesting *zones = &history->tracks.items[i].pairing.zones;
@@ -290,6 +291,12 @@ struct gs_history *gs_history_create(const struct gs_options *options, struct gs
     if (!length.frames && !length.duration_ns)
         length.frames = GS_DEFAULT_KEPT_FRAMES;
     history->horizon.length = length;
+    if (stream->journal) {
+        history->shared = gs_journal_history(stream->journal);
+        history->pool.shared = history->shared->blocks;
+        stream->prepare_history = prepare_commit;
+        stream->history = history;
+    }
     gs_history_check_trigger(history);
     const struct gs_arg args[] = {
         length.frames ? GS_UINT_ARG("frames", length.frames)
@@ -409,7 +416,7 @@ static size_t size_of(const struct gs_history *history)
     /* Half of the ended frames may be stale, and their array grows by doubling. */
     size_t frames = history->horizon.ended.count - history->horizon.oldest;
     size_t blocks = history->held.block_count + history->due.block_count;
-return blocks * sizeof(struct gs_stored_block) + 4 * frames * sizeof(struct ended_frame);
+    return blocks * sizeof(struct gs_stored_block) + 4 * frames * sizeof(struct ended_frame);
 }
 
 static void shrink_to(struct gs_history *history, size_t size)
@@ -554,7 +561,8 @@ void gs_history_take(struct gs_history *history, const struct gs_event *event)
     store(history, &history->tracks.items[event->track->index], event, &moment);
     if (!moment.is_frame_span)
         return;
-    history->has_selection_changed |= gs_ranges_end_frame(&history->requested, moment.frame, moment.end_ns);
+    history->has_selection_changed |=
+        gs_ranges_end_frame(&history->requested, moment.frame, moment.end_ns);
     if (is_hitch(history, &moment))
         start_write(history, GS_HISTORY_HITCH, &moment);
 }
@@ -566,9 +574,9 @@ void gs_history_take_skipped_frame(struct gs_history *history, const struct gs_e
         return;
     char text[256];
     (void)snprintf(text, sizeof text,
-                     "frame %" PRIu64 " was a hitch, but --every skipped it, so only the frames "
-                     "before it were written; leave out --every to see inside a hitch",
-                     moment.frame);
+                   "frame %" PRIu64 " was a hitch, but --every skipped it, so only the frames "
+                   "before it were written; leave out --every to see inside a hitch",
+                   moment.frame);
     if (!history->has_logged_skipped_hitch)
         write_notice(history, text);
     history->has_logged_skipped_hitch = true;

@@ -427,7 +427,8 @@ void gs_stream_commit(struct gs_stream *stream)
     memcpy(commit->losses, stream->losses, sizeof commit->losses);
     /* The launcher may yet write what the file gave back. */
     commit->losses[GS_LOSS_WRITE_FAILED] -= stream->failed_events;
-    memcpy(commit->history, stream->history_state, sizeof commit->history);
+    if (stream->prepare_history)
+        stream->prepare_history(stream->history, commit->history);
     atomic_store_explicit(&journal->commit_count, number, memory_order_release);
 }
 

@@ -94,7 +94,9 @@ struct gs_stream {
     /* The stream's user keeps these current, and each commit copies them. */
     uint64_t timed_calls;
     uint64_t commit_flags;
-    uint64_t history_state[16];
+    /* A flight recorder sets these, to add its state to each commit. */
+    void (*prepare_history)(void *history, void *state);
+    void *history;
 };
 
 /* Creates the file with `header` as its first record. It returns false, with errno set, if not.
