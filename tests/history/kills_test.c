@@ -148,8 +148,8 @@ static void the_history_survives_200_kills_at_random_moments(void **state)
             GS_RUN(.argv = GS_LIST(GS_GPUSPAN, "run", "-o", path, "--history", number_text(kept),
                                    "--hitch", i % 7 < 5 ? "5ms" : "900s", "--trigger", "now", "--",
                                    GS_TEST_BIN_DIR "/history_victim", number_text(i),
-                                   number_text(i % GS_ENDING_COUNT), number_text(safe_frames),
-                                   number_text(countdown_us)));
+                                   number_text(i % GS_VICTIM_ENDING_COUNT),
+                                   number_text(safe_frames), number_text(countdown_us)));
         judge(path, kept);
         if (seen.fault)
             gs_test_fail("kill %u: %s\n%s", i, seen.fault, result.err);

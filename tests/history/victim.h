@@ -14,7 +14,7 @@ enum gs_victim_ending {
     GS_BY_CRASH,
     GS_BY_EXIT,
     GS_BY_EXEC,
-    GS_ENDING_COUNT,
+    GS_VICTIM_ENDING_COUNT,
 };
 
 #endif
