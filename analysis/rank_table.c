@@ -57,14 +57,16 @@ static void join_rank(struct gs_rank_process *process, struct gs_rank *rank)
 
 bool gs_rank_table_add(struct gs_rank_table *table, const struct gs_event *event)
 {
-    bool is_end = gs_is_record(event, GS_RECORD_END);
+    /* A rank that was killed has done less than the others, though its trace has an end. */
+    bool is_abrupt = gs_tells_of_abrupt_end(event);
+    bool is_end = is_abrupt || gs_is_record(event, GS_RECORD_END);
     if (!is_end && !gs_is_record(event, GS_RECORD_PROCESS))
         return true;
     struct gs_rank_process *process =
         GS_STORE_GET(&table->processes, (uintptr_t)event->track->process);
     if (process && is_end && process->rank && !process->has_ended) {
         process->has_ended = true;
-        process->rank->unfinished--;
+        process->rank->unfinished -= !is_abrupt;
     }
     if (!process || is_end)
         return process != NULL;

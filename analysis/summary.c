@@ -165,6 +165,7 @@ static bool add_record(struct gs_summary *summary, const struct gs_event *record
     } else if (gs_is_record(record, GS_RECORD_DEVICE)) {
         succeeded = add_device(summary, record);
     } else if (gs_is_record(record, GS_RECORD_NOTICE)) {
+        summary->has_abrupt_end |= gs_tells_of_abrupt_end(record);
         succeeded = append_record(&lists[GS_RECORD_KIND_NOTICE], record);
     } else if (gs_is_record(record, GS_RECORD_IN_FLIGHT)) {
         succeeded = append_record(&lists[GS_RECORD_KIND_IN_FLIGHT], record);

@@ -54,6 +54,7 @@ struct gs_recorder_summary {
 /* All zeros is an empty one. */
 struct gs_summary {
     uint64_t frames;
+    bool has_abrupt_end; /* A process did not reach its exit, so it may have done less. */
     struct gs_recorder_summary recorder;
     struct gs_loss_counts losses;
     struct gs_record_list records[GS_RECORD_KIND_COUNT];

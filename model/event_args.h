@@ -19,6 +19,14 @@ static inline bool gs_is_record(const struct gs_event *event, const char *name)
     return event->kind == GS_EVENT_RECORD && strcmp(event->name, name) == 0;
 }
 
+/* The launcher gives this argument to its notice of a process that did not reach its exit. */
+#define GS_ARG_ABRUPT "abrupt"
+
+static inline bool gs_tells_of_abrupt_end(const struct gs_event *event)
+{
+    return gs_is_record(event, GS_RECORD_NOTICE) && gs_event_find_arg(event, GS_ARG_ABRUPT);
+}
+
 static inline bool gs_is_frame_span(const struct gs_event *event)
 {
     return event->kind == GS_EVENT_SPAN && event->category == GS_CATEGORY_FRAME;

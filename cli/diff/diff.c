@@ -76,7 +76,7 @@ static bool add_run(struct gs_diff *diff, enum gs_side which, const struct gs_re
 {
     struct gs_diff_side *side = &diff->sides[which];
     gs_recorded_add(&side->recorded, &report->summary);
-    side->incomplete_runs += !report->complete;
+    side->incomplete_runs += !report->complete || report->summary.has_abrupt_end;
     side->dropped += report->summary.losses.by_kind[GS_LOSS_KIND_DROPPED];
     side->untimed += report->summary.losses.by_kind[GS_LOSS_KIND_UNTIMED];
     note_process(side, &report->summary.records[GS_RECORD_KIND_PROCESS]);

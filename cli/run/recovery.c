@@ -7,6 +7,7 @@
 #include "base/intern.h"
 #include "base/order.h"
 #include "cli/run/history.h"
+#include "model/event_args.h"
 #include "model/format/encoder.h"
 
 /* A record is encoded the same wherever it stands, so a new encoder can continue a part. */
@@ -44,11 +45,12 @@ static void start_records(struct record_writer *writer, const struct gs_served_p
     add_record(writer, GS_RECORD_PROCESS, args, GS_COUNT_OF(args));
 }
 
-static void add_notice(struct record_writer *writer, const char *what_happened)
+static void add_notice(struct record_writer *writer, const char *what_happened, bool is_abrupt)
 {
     const char *text = gs_intern_format("%s (pid %" PRIu32 ") %s", writer->process.name,
                                         writer->process.pid, what_happened);
-    add_record(writer, GS_RECORD_NOTICE, &GS_TEXT_ARG("text", text), 1);
+    const struct gs_arg args[] = {GS_TEXT_ARG("text", text), GS_BOOL_ARG(GS_ARG_ABRUPT, true)};
+    add_record(writer, GS_RECORD_NOTICE, args, is_abrupt ? 2 : 1);
 }
 
 static void finish_records(struct record_writer *writer)
@@ -102,6 +104,14 @@ static uint64_t count_unfinished(const struct gs_journal *journal, const struct 
                : 0;
 }
 
+static const char *describe_abrupt_end(uint64_t unfinished, uint64_t flags)
+{
+    return gs_intern_format(
+        "ended by a signal, _exit or exec; %s%s",
+        unfinished ? "its last GPU work is counted as untimed" : "that cost none of its GPU work",
+        flags & GS_COMMIT_HAS_ZONES ? ", and zones of its last 10 ms may be missing" : "");
+}
+
 static void write_end(const struct gs_file *file, uint64_t offset,
                       const struct gs_served_part *part, const struct gs_journal *journal,
                       struct gs_commit *commit)
@@ -112,12 +122,8 @@ static void write_end(const struct gs_file *file, uint64_t offset,
     bool is_abrupt = !(commit->flags & (GS_COMMIT_WHOLE | GS_COMMIT_OVER));
     uint64_t unfinished = is_abrupt ? count_unfinished(journal, commit) : 0;
     commit->losses[GS_LOSS_UNFINISHED] += unfinished;
-    if (unfinished)
-        add_notice(&writer,
-                   "ended by a signal, _exit or exec before all of its GPU work was timed");
-    if (is_abrupt && commit->flags & GS_COMMIT_HAS_ZONES)
-        add_notice(&writer,
-                   "ended by a signal, _exit or exec; zones of its last 10 ms may be missing");
+    if (is_abrupt)
+        add_notice(&writer, describe_abrupt_end(unfinished, commit->flags), true);
     struct gs_arg args[GS_LOSS_MAX_ARGS];
     add_record(&writer, GS_RECORD_END, args, gs_loss_args(commit->losses, args));
     if (writer.encoder)
@@ -175,7 +181,7 @@ void gs_explain_untraced_part(const struct gs_served_part *part, const char *rea
 {
     struct record_writer writer;
     start_records(&writer, part, gs_random() >> 2);
-    add_notice(&writer, gs_intern_format("was not traced: %s", reason));
+    add_notice(&writer, gs_intern_format("was not traced: %s", reason), false);
     struct gs_file file;
     if (gs_file_open(&file, part->path) == 0) {
         replace_from(&file, 0, &writer.bytes);

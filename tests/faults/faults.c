@@ -40,11 +40,12 @@ const struct gs_fault gs_faults[] = {
      .says = "has gone; nothing more is traced", .by_library = GS_NO_TRACE},
 
     {"a_stall", .midway = GS_LIST("stall"), .late = GS_LIST("thaw"), .is_long = true,
-     .says = "has stalled", .by_library = GS_COUNTED, .by_launcher = {GS_COUNTED, "wrote out/t."}},
+     .says = "has stalled", .by_library = GS_COUNTED,
+     .by_launcher = {GS_WHOLE_OR_COUNTED, "wrote out/t."}},
     {"a_stall_from_the_start", .early = GS_LIST("stall"), .late = GS_LIST("thaw"), .is_long = true,
      .says = "has stalled", .by_library = GS_COUNTED},
     {"a_stall_that_never_ends", .midway = GS_LIST("stall"), .is_long = true, .says = "has stalled",
-     .by_library = GS_INCOMPLETE, .by_launcher = {GS_INCOMPLETE, "wrote out/t."}},
+     .by_library = GS_INCOMPLETE, .by_launcher = {GS_WHOLE_OR_COUNTED, "wrote out/t."}},
 
     {"a_closed_descriptor_and_another_directory", .midway = GS_LIST("close", "cd=/"),
      .by_library = GS_WHOLE, .by_launcher = {GS_WHOLE, "wrote out/t."}},

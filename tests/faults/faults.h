@@ -10,7 +10,8 @@
 enum gs_fault_outcome {
     GS_NOT_TRIED,
     GS_WHOLE,
-    GS_COUNTED,    /* complete, and the events in it and those it lost are all that there were */
+    GS_COUNTED, /* complete, and the events in it and those it lost are all that there were */
+    GS_WHOLE_OR_COUNTED,
     GS_INCOMPLETE, /* and says so */
     GS_IN_PARTS,   /* whole, in the launcher's folder */
     GS_NO_TRACE,

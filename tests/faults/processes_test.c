@@ -51,7 +51,11 @@ static void check_each_way(struct gs_job_run run, struct gs_census expected)
             struct outcome outcome = run_in_new_folder(run);
             gs_assert_status(outcome.result, STATUS);
             assert_string_equal(outcome.result.out, untraced);
-            assert_holds(&run, outcome, expected);
+            /* The launcher finishes the part of a process that can't. */
+            struct gs_census wanted = expected;
+            if (run.tracing == GS_BY_LAUNCHER)
+                wanted.status = GS_READ_COMPLETE;
+            assert_holds(&run, outcome, wanted);
         }
     }
 }
@@ -71,7 +75,7 @@ static void a_flight_recorder_keeps_its_history_across_forks(void **state)
 }
 
 /* The second program has the first one's pid, and so would have its file's name. */
-static void an_exec_keeps_what_was_waited_for_and_says_that_more_may_be_missing(void **state)
+static void an_exec_keeps_what_was_waited_for(void **state)
 {
     check_each_way((struct gs_job_run){.arguments = GS_LIST("start", "rounds=2", "exec", "start",
                                                             "rounds=3", "finish")},
@@ -126,7 +130,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(forks_with_work_in_flight_cost_nothing),
         GS_TEST(a_flight_recorder_keeps_its_history_across_forks),
-        GS_TEST(an_exec_keeps_what_was_waited_for_and_says_that_more_may_be_missing),
+        GS_TEST(an_exec_keeps_what_was_waited_for),
         GS_TEST(a_crowd_that_wants_one_name_loses_nothing),
     };
     return GS_RUN_TESTS(tests);

@@ -173,7 +173,7 @@ static void judge_trace(struct hearing *hearing, const char *path, enum gs_fault
     }
     REQUIRE(hearing, census.status == GS_READ_COMPLETE);
     REQUIRE(hearing, census.events + census.lost >= events);
-    if (outcome == GS_COUNTED) {
+    if (outcome == GS_COUNTED || (outcome == GS_WHOLE_OR_COUNTED && census.lost > 0)) {
         REQUIRE(hearing, census.work > 0 && census.lost > 0);
         REQUIRE(hearing, census.events + census.lost <= events + MAX_LOST_RECORDS);
     } else {

@@ -1,8 +1,11 @@
 /* A traced program with no GPU, for the launcher's tests. Its arguments are steps: see main(). */
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "writer/front_end/api.h"
@@ -57,6 +60,7 @@ static void draw(const char *name, unsigned long count)
                    .kind = GS_TRACK_QUEUE, .name = "queue", .api = "vulkan", .timing = "made-up"});
     struct gs_shader shader = {.hash = (unsigned char)name[0], .hash_of = "spirv"};
     uint64_t submit = writer->number_submits(trace, 1);
+    writer->count_submitted(trace, (int64_t)count);
     for (unsigned long i = 0; i < count; i++, clock_ns += 2 * DRAW_NS) {
         struct gs_event event = {.category = GS_CATEGORY_GPU_DRAW,
                                  .track = queue,
@@ -84,8 +88,36 @@ static void submit(void)
 
 static void count_untimed(unsigned long count)
 {
+    writer->count_submitted(open_trace(), (int64_t)count);
     writer->count_loss(open_trace(), GS_LOSS_PROTECTED, count);
     writer->flush_blocking(open_trace());
+}
+
+/* Removing a source, even one that was never added, waits for the file. */
+static void wait_for_disk(void)
+{
+    writer->remove_source(open_trace(), &(struct gs_work_source){0});
+}
+
+/* Leaves the network, and makes the working directory read-only. */
+static void enter_sandbox(void)
+{
+    char *folder = getcwd(NULL, 0);
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET) != 0 ||
+        mount(folder, folder, NULL, MS_BIND, NULL) != 0 ||
+        mount_setattr(-1, folder, 0, &(struct mount_attr){.attr_set = MOUNT_ATTR_RDONLY},
+                      sizeof(struct mount_attr)) != 0)
+        abort();
+    free(folder);
+}
+
+/* Leaves one descriptor free. */
+static void use_up_descriptors(void)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32});
+    while (dup(0) >= 0)
+        continue;
+    close(31);
 }
 
 static void count_signal(int number)
@@ -133,6 +165,25 @@ int main(int argc, char **argv)
             submit();
         else if (IS("untimed="))
             count_untimed(number);
+        else if (IS("pending="))
+            writer->count_submitted(open_trace(), (int64_t)number);
+        else if (IS("forever="))
+            while (putchar('\n') != EOF)
+                draw(name, number);
+        else if (IS("to-disk"))
+            wait_for_disk();
+        else if (IS("close"))
+            closefrom(3);
+        else if (IS("sandbox"))
+            enter_sandbox();
+        else if (IS("user="))
+            (void)!setuid((uid_t)number);
+        else if (IS("no-descriptors"))
+            use_up_descriptors();
+        else if (IS("_exit"))
+            _exit(0);
+        else if (IS("exec"))
+            return execv("/proc/self/exe", argv);
         else if (IS("await="))
             await_file(value);
         else if (IS("count-signals="))

@@ -35,7 +35,8 @@ static void a_part_that_was_killed_or_cut_makes_the_whole_incomplete(void **stat
 {
     for (const char *const *trace = both_formats; *trace; trace++) {
         GS_RUN_OK(.argv = RUN_ARGV("-o", *trace,
-                                   SCRIPT("$0 untimed=4 draw=3 raise=9; truncate -s -9 *.parts/*;"
+                                   SCRIPT("unset GPUSPAN_LAUNCHER;"
+                                          "$0 untimed=4 draw=3 raise=9; truncate -s -9 *.parts/*;"
                                           "$0 untimed=1 draw=10")));
         assert_incomplete_with_draws(*trace, 12);
         assert_int_equal(gs_json_integer(GS_REPORT(*trace), "untimed"), 5);

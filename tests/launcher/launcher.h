@@ -36,6 +36,13 @@ static inline void assert_incomplete_with_draws(const char *trace, int64_t draws
     assert_int_equal(gs_report_calls(report, "draw"), draws);
 }
 
+static inline void assert_ended_abruptly_with_draws(const char *trace, int64_t draws)
+{
+    assert_whole_with_draws(trace, draws);
+    gs_assert_contains(GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "report", trace)).out,
+                       "ended by a signal");
+}
+
 /* Runs a command line that would create the file "started", and expects a refusal instead. */
 static inline void assert_refused(const char *const *flags, const char *const *env,
                                   const char *message)

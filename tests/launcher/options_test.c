@@ -167,7 +167,7 @@ static void a_submit_that_never_finished_is_still_a_trace(void **state)
 {
     struct gs_result result = GS_RUN(.argv = RUN_ARGV(ACTOR, "submit", "raise=9"));
     gs_assert_contains(result.err, "no timed draw, dispatch or copy");
-    assert_incomplete_with_draws(DEFAULT_TRACE, 0);
+    assert_ended_abruptly_with_draws(DEFAULT_TRACE, 0);
 }
 
 int main(void)

@@ -105,7 +105,8 @@ static void a_name_that_is_taken_during_the_run_is_left_alone(void **state)
 static void a_killed_launcher_leaves_a_folder_that_is_a_trace(void **state)
 {
     struct gs_process *run =
-        GS_START(.argv = RUN_ARGV("-o", "a.json", SCRIPT("$0 draw=2; $0 draw=3 await=never")));
+        GS_START(.argv =
+                     RUN_ARGV("-o", "a.json", SCRIPT("$0 draw=2; $0 draw=3 to-disk await=never")));
     gs_process_await_output(run, "ready");
     kill(-gs_process_pid(run), SIGKILL);
     gs_process_wait(run);

@@ -15,7 +15,6 @@ static struct gs_process *start_until_ready(const char *const *argv)
 
 static void assert_interrupted_whole(struct gs_result result, const char *trace, int64_t draws)
 {
-    gs_assert_contains(result.err, "interrupted");
     gs_assert_contains(result.err, "shader");
     assert_files(gs_test_format("%s ", trace));
     assert_whole_with_draws(trace, draws);
@@ -37,12 +36,12 @@ static void a_command_that_cannot_run_gives_126_or_127(void **state)
     assert_files("data ");
 }
 
-static void a_killed_command_kills_the_launcher_and_is_incomplete(void **state)
+static void a_killed_command_kills_the_launcher_and_is_named(void **state)
 {
     struct gs_result result = GS_RUN(.argv = RUN_ARGV(ACTOR, "draw=3", "raise=9"));
     assert_int_equal(result.signal, SIGKILL);
-    gs_assert_contains(result.err, "incomplete");
-    assert_incomplete_with_draws(DEFAULT_TRACE, 3);
+    gs_assert_contains(result.err, "actor (pid ");
+    assert_ended_abruptly_with_draws(DEFAULT_TRACE, 3);
 }
 
 static void the_command_inherits_signals_and_files_as_without_us(void **state)
@@ -104,6 +103,7 @@ static void ctrl_c_at_a_terminal_leaves_a_whole_trace(void **state)
 {
     struct gs_result result = type_ctrl_c("await=never");
     gs_assert_contains(result.out, "status 130");
+    gs_assert_contains(result.err, "ended by a signal");
     assert_interrupted_whole(result, DEFAULT_TRACE, 4);
 }
 
@@ -125,7 +125,9 @@ static void an_interruption_does_not_hide_an_earlier_crash(void **state)
         start_until_ready(RUN_ARGV(SCRIPT("$0 draw=1 raise=9; sleep 1; $0 draw=2 await=never")));
     kill(-gs_process_pid(run), SIGINT);
     assert_int_equal(gs_process_wait(run).signal, SIGINT);
-    assert_incomplete_with_draws(DEFAULT_TRACE, 3);
+    assert_whole_with_draws(DEFAULT_TRACE, 3);
+    const char *report = GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "report")).out;
+    assert_int_equal(gs_count_occurrences(report, "ended by a signal"), 2);
 }
 
 static void an_interruption_does_not_hide_a_crash_on_the_way_out(void **state)
@@ -134,7 +136,7 @@ static void an_interruption_does_not_hide_a_crash_on_the_way_out(void **state)
         start_until_ready(RUN_ARGV(ACTOR, "draw=2", "count-signals=2", "raise=9"));
     kill(-gs_process_pid(run), SIGINT);
     assert_int_equal(gs_process_wait(run).signal, SIGKILL);
-    assert_incomplete_with_draws(DEFAULT_TRACE, 2);
+    assert_ended_abruptly_with_draws(DEFAULT_TRACE, 2);
 }
 
 /* A shell starts a background job with SIGINT ignored. */
@@ -145,6 +147,7 @@ static void the_wait_for_a_descendant_that_will_not_end_can_be_interrupted(void 
     kill(-gs_process_pid(run), SIGINT);
     struct gs_result result = gs_process_wait_ok(run);
     gs_assert_contains(result.err, "leaving actor");
+    gs_assert_contains(result.err, "interrupted");
     assert_interrupted_whole(result, DEFAULT_TRACE, 2);
 }
 
@@ -162,7 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GS_TEST(the_exit_status_is_the_command_s),
         GS_TEST(a_command_that_cannot_run_gives_126_or_127),
-        GS_TEST(a_killed_command_kills_the_launcher_and_is_incomplete),
+        GS_TEST(a_killed_command_kills_the_launcher_and_is_named),
         GS_TEST(the_command_inherits_signals_and_files_as_without_us),
         GS_TEST(a_signal_arrives_once_whoever_it_was_sent_to),
         GS_TEST(ctrl_c_at_a_terminal_arrives_once),
