@@ -173,7 +173,7 @@ static void a_lost_device_is_written_before_the_program_hears_of_it(void **state
     assert_true(gs_count_named(contents, "gpuspan.in_flight") > 0);
 }
 
-static void kill_9_costs_the_frames_since_the_last_write(void **state)
+static void without_the_launcher_kill_9_costs_the_frames_since_the_last_write(void **state)
 {
     struct gs_result result =
         GS_RUN(.argv = GS_LIST(GUEST, "gpu", "frames=50", "write", "frames=50", "idle", "kill"),
@@ -281,7 +281,7 @@ int main(void)
         GS_TEST(a_hitch_in_a_skipped_frame_is_named_and_writes_the_frames_before),
         GS_TEST(a_trigger_saves_what_ctrl_c_would_lose),
         GS_TEST(a_lost_device_is_written_before_the_program_hears_of_it),
-        GS_TEST(kill_9_costs_the_frames_since_the_last_write),
+        GS_TEST(without_the_launcher_kill_9_costs_the_frames_since_the_last_write),
         GS_TEST(a_history_that_was_never_written_leaves_an_incomplete_trace),
         GS_TEST(the_history_survives_ctrl_c_under_the_launcher),
         GS_TEST(gpu_work_that_was_waited_for_survives_kill_9_under_the_launcher),

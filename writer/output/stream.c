@@ -505,8 +505,7 @@ void gs_stream_publish(struct gs_stream *stream, enum gs_ending ending)
         stream->losses_in_events = sum;
 
     /* Once no more events fit, the counts go on in the room that was kept for the end record. */
-    bool has_counts = ending == GS_ENDING_COUNTS || has_stopped(stream);
-    const char *tail_name = is_final ? GS_RECORD_END : has_counts ? record.name : NULL;
+    const char *tail_name = is_final ? GS_RECORD_END : has_stopped(stream) ? record.name : NULL;
     bool is_tail_current =
         tail_name == stream->tail_name && (!tail_name || sum == stream->losses_in_tail);
     if (stream->staged.bytes.count == 0 && is_tail_current) {

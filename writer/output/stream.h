@@ -114,7 +114,6 @@ void gs_stream_commit(struct gs_stream *stream);
 /* What the file ends with, until more is written. */
 enum gs_ending {
     GS_ENDING_NONE,
-    GS_ENDING_COUNTS,
     GS_ENDING_END, /* the trace is complete */
 };
 

@@ -224,14 +224,10 @@ static bool is_whole(const struct gs_trace *trace)
             (trace->is_settled && trace->open_spans == 0 && !trace->holds_zones));
 }
 
-/* The launcher tells that a history is fully written by the counts at the file's end. */
 static enum gs_ending ending_of(const struct gs_trace *trace, enum progress progress)
 {
-    if (progress == WRITING_HISTORY)
-        return GS_ENDING_NONE;
-    if (trace->recording.is_over || is_whole(trace))
-        return GS_ENDING_END;
-    return trace->recording.history ? GS_ENDING_COUNTS : GS_ENDING_NONE;
+    bool is_complete = progress != WRITING_HISTORY && (trace->recording.is_over || is_whole(trace));
+    return is_complete ? GS_ENDING_END : GS_ENDING_NONE;
 }
 
 static void update_commit_flags(struct gs_trace *trace)
