@@ -140,7 +140,7 @@ static void admit_lost_history(const struct gs_file *file, uint64_t offset,
     struct record_writer writer;
     start_records(&writer, part, journal->process_id);
     gs_bytes_rewind(&writer.bytes, 0);
-    add_notice(&writer, "left a history that could not be written; the disk may be full");
+    add_notice(&writer, "left a history that could not be written; the disk may be full", true);
     struct gs_arg args[GS_LOSS_MAX_ARGS];
     add_record(&writer, GS_RECORD_COUNTS, args, gs_loss_args(commit->losses, args));
     replace_from(file, offset, &writer.bytes);
