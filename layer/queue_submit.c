@@ -83,6 +83,9 @@ static VkResult submit_locked(struct gs_queue *queue, const struct gs_submit_cal
     *start_ns = gs_now_ns();
     if (!*loss) {
         submission->submitted_ns = *start_ns;
+        /* The process may die inside the driver, with the work already running. */
+        int64_t actions = (int64_t)gs_submission_unwritten_actions(submission);
+        gs_writer->count_submitted(device->trace, actions);
         VkResult result = submit_spliced(queue, call, submission);
         if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST) {
             gs_queue_enqueue(queue, submission);
@@ -90,6 +93,7 @@ static VkResult submit_locked(struct gs_queue *queue, const struct gs_submit_cal
         }
         /* Such a failure leaves all as it was, and what we added may be its cause. */
         *loss = GS_LOSS_RESOURCES;
+        gs_writer->count_submitted(device->trace, -actions);
     }
     if (submission)
         gs_queue_discard(queue, submission);
@@ -143,9 +147,9 @@ static VkResult submit(struct gs_device *device, struct gs_submit_call *call)
     if (survey.is_recorded)
         write_submit_span(queue, call, start_ns, survey.batch_count, !loss);
     if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST) {
-        gs_count_loss(device->trace, loss, loss ? survey.listed : 0);
-        gs_count_loss(device->trace, GS_LOSS_PROTECTED, survey.protected_count);
-        gs_count_loss(device->trace, GS_LOSS_RESOURCES, survey.unlisted);
+        gs_device_count_untimed(device, loss, loss ? survey.listed : 0);
+        gs_device_count_untimed(device, GS_LOSS_PROTECTED, survey.protected_count);
+        gs_device_count_untimed(device, GS_LOSS_RESOURCES, survey.unlisted);
     }
     for (uint32_t i = 0; result == VK_SUCCESS && i < survey.frame_ends; i++)
         gs_writer->end_frame(device->trace, GS_FRAME_MARK_BOUNDARY);

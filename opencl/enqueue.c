@@ -42,8 +42,10 @@ static cl_event *begin_enqueue(struct enqueue *enqueue, cl_command_queue handle,
         .category = (uint8_t)category,
         .is_blocking = is_blocking,
     };
-    if (queue)
-        queue->calls_under_way++;
+    if (queue && queue->calls_under_way++ > 0)
+        queue->is_shared = true;
+    /* The process may die inside a call that blocks. */
+    gs_writer->count_submitted(trace, 1);
     enqueue->command.launch.called_ns = gs_now_ns();
     return enqueue->loss ? program_event : &enqueue->command.event;
 }
@@ -60,6 +62,7 @@ static bool is_recorded(struct enqueue *enqueue, cl_int status)
     if (status == CL_SUCCESS ||
         (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && enqueue->command.event))
         return true;
+    gs_writer->count_submitted(enqueue->trace, -1);
     leave_queue(enqueue);
     return false;
 }
@@ -85,8 +88,6 @@ static void end_enqueue(struct enqueue *enqueue)
                          command->launch.called_ns, command->returned_ns,
                          loss ? 0 : gs_cl_flow_id(enqueue->queue->timeline.track, command->serial));
     leave_queue(enqueue);
-    if (command->is_blocking)
-        gs_cl_collect_if_exiting();
 }
 
 /* Returns whether this is the kernel's first call. `queue` may be NULL. */
@@ -144,6 +145,8 @@ static uint64_t image_bytes(cl_mem image, const size_t region[3])
         event = begin_enqueue(&enqueue, queue, "cl" #name, category, is_blocking, event);     \
         cl_int status = (below)(queue, GS_CL_UNWRAP arguments, wait_count, wait_list, event); \
         end(&enqueue, status, __VA_ARGS__);                                                   \
+        if (is_blocking)                                                                      \
+            gs_cl_collect_after_wait();                                                       \
         return status;                                                                        \
     }
 /* It is a macro so that `size` is evaluated only for a command that the driver has accepted. */
@@ -184,6 +187,8 @@ GS_CL_DISPATCHED_TRANSFERS(DISPATCHED)
         if (status_out)                                                                          \
             *status_out = status;                                                                \
         END_TRANSFER(&enqueue, status, size);                                                    \
+        if (blocks)                                                                              \
+            gs_cl_collect_after_wait();                                                          \
         return mapped;                                                                           \
     }
 
@@ -399,6 +404,8 @@ cl_int CL_API_CALL gs_cl_hook_EnqueueCommandBufferKHR(cl_uint queue_count, cl_co
     if (is_recorded(&enqueue, status)) {
         enqueue.command.launch.shader = buffer ? buffer->summary : NULL;
         enqueue.command.kernel_count = buffer ? buffer->kernel_count : 0;
+        /* It was counted as one call, and stands for its kernels. */
+        gs_writer->count_submitted(enqueue.trace, (int64_t)enqueue.command.kernel_count - 1);
         end_enqueue(&enqueue);
     }
     return status;

@@ -27,7 +27,7 @@
     X(EnqueueSVMMigrateMem) \
     X(EnqueueAcquireGLObjects) X(EnqueueReleaseGLObjects) \
     X(EnqueueAcquireEGLObjectsKHR) X(EnqueueReleaseEGLObjectsKHR) \
-    X(Flush) X(Finish) X(WaitForEvents) \
+    X(Flush) X(Finish) X(WaitForEvents) X(GetEventInfo) X(SetEventCallback) \
     X(GetExtensionFunctionAddress) X(GetExtensionFunctionAddressForPlatform)
 
 /* The hooked functions that the program gets by address, and so calls past the loader. Types that

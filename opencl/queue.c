@@ -10,6 +10,8 @@
 /* Threads that share an in-order queue may give us its commands a little out of order. Only a flush
  * looks that far, since AMD's driver enqueues a marker for each unfinished event asked about. */
 #define FLUSH_LOOKAHEAD 16
+/* A program may wait for each command of a long backlog, so a wait can't look at all of them. */
+#define OUT_OF_ORDER_LOOKAHEAD 64
 /* An out-of-order queue is scanned whole, and with so long a backlog only at every third poll. */
 #define LONG_BACKLOG 4096
 #define LONG_BACKLOG_PAUSE_NS (25 * GS_NS_PER_MS)
@@ -22,6 +24,7 @@
 
 enum occasion {
     POLL, /* may hold spans back */
+    WAIT, /* for anything but the whole queue */
     FLUSH,
     DRAIN,
 };
@@ -46,6 +49,10 @@ static struct {
     unsigned count;
     atomic_bool is_collected;
     atomic_bool is_exiting;
+    atomic_bool has_callbacks;
+    /* These count the scans that found finished work, and those of them that were flushed. */
+    _Atomic uint64_t write_count;
+    _Atomic uint64_t flushed_count;
 } queues = {.lock = GS_MUTEX_INIT};
 static atomic_bool is_shut_down;
 
@@ -131,14 +138,22 @@ static bool read_if_finished(struct scan *scan, const struct gs_cl_command *comm
     return true;
 }
 
+/* Returns how many unfinished commands end the scan. */
+static size_t lookahead_of(const struct scan *scan)
+{
+    const struct gs_cl_queue *queue = scan->queue;
+    if (queue->is_out_of_order)
+        return scan->occasion == WAIT ? OUT_OF_ORDER_LOOKAHEAD : SIZE_MAX;
+    bool looks_far = scan->occasion == FLUSH || (scan->occasion == WAIT && queue->is_shared);
+    return looks_far ? FLUSH_LOOKAHEAD : 1;
+}
+
 static void scan_pending(struct scan *scan)
 {
     struct gs_cl_queue *queue = scan->queue;
     struct gs_cl_command *items = queue->pending.items + queue->first_pending;
     size_t count = queue->pending.count - queue->first_pending;
-    size_t most_unfinished = queue->is_out_of_order    ? count
-                             : scan->occasion == FLUSH ? FLUSH_LOOKAHEAD
-                                                       : 1;
+    size_t most_unfinished = lookahead_of(scan);
     size_t unfinished = 0;
     size_t scanned = 0;
     for (; scanned < count && unfinished < most_unfinished; scanned++)
@@ -173,6 +188,8 @@ static struct scan collect(struct gs_cl_queue *queue, enum occasion occasion)
         if (queue->first_pending < queue->pending.count)
             scan_pending(&scan);
         gs_cl_timeline_write(&queue->timeline, scan.unfinished_since_ns);
+        if (scan.spent.count)
+            queues.write_count++;
     }
     /* OpenCL has no word for a lost device, but a failed command may leave its context unusable. */
     if (scan.has_failure && !queue->has_failed) {
@@ -196,12 +213,28 @@ static void collect_all(enum occasion occasion)
             collect(queue, occasion);
 }
 
-void gs_cl_collect_if_exiting(void)
+static bool has_launcher(void)
 {
-    if (!atomic_load_explicit(&queues.is_exiting, memory_order_relaxed))
+    return queues.first && gs_writer->has_launcher(queues.trace);
+}
+
+static void flush(void)
+{
+    uint64_t write_count = queues.write_count;
+    gs_writer->flush_blocking(queues.trace);
+    atomic_store_explicit(&queues.flushed_count, write_count, memory_order_release);
+}
+
+void gs_cl_collect_after_wait(void)
+{
+    bool is_exiting = atomic_load_explicit(&queues.is_exiting, memory_order_relaxed);
+    bool flushes = has_launcher();
+    if (!is_exiting && !flushes)
         return;
     GS_KEEP_ERRNO;
-    collect_all(FLUSH);
+    collect_all(is_exiting ? FLUSH : WAIT);
+    if (flushes)
+        flush();
 }
 
 /* Returns the serial number of the next command. */
@@ -371,6 +404,7 @@ static struct gs_cl_queue *add(struct gs_trace *trace, cl_command_queue handle)
     gs_cl_queue_refresh(queue, handle);
     end_submit(queue);
     queue->references = 1;
+    queue->is_shared = false;
     if (gs_map_put(&by_handle, (uintptr_t)handle, queue))
         return queue;
     queue->references = 0;
@@ -473,7 +507,7 @@ cl_int CL_API_CALL gs_cl_hook_Flush(cl_command_queue handle)
     return gs_cl_next.clFlush(handle);
 }
 
-/* This is a flush: the work that the program has waited for is in the file on return. */
+/* This is a flush: the work that the program has waited for will outlive the process. */
 cl_int CL_API_CALL gs_cl_hook_Finish(cl_command_queue handle)
 {
     struct gs_cl_queue *queue = gs_cl_queue_find(handle);
@@ -485,7 +519,10 @@ cl_int CL_API_CALL gs_cl_hook_Finish(cl_command_queue handle)
         GS_KEEP_ERRNO;
         end_submit(queue);
         collect(queue, FLUSH);
-        gs_writer->flush_blocking(queues.trace);
+        /* Its commands may have waited for those of other queues. */
+        if (has_launcher())
+            collect_all(WAIT);
+        flush();
     }
     return status;
 }
@@ -496,6 +533,33 @@ cl_int CL_API_CALL gs_cl_hook_WaitForEvents(cl_uint count, const cl_event *event
     uint64_t start_ns = gs_call_start_ns(trace);
     cl_int status = gs_cl_next.clWaitForEvents(count, events);
     gs_write_wait_nonblocking(trace, "clWaitForEvents", start_ns);
-    gs_cl_collect_if_exiting();
+    gs_cl_collect_after_wait();
     return status;
+}
+
+cl_int CL_API_CALL gs_cl_hook_SetEventCallback(cl_event event, cl_int on_status,
+                                               void(CL_CALLBACK *callback)(cl_event, cl_int,
+                                                                           void *),
+                                               void *data)
+{
+    queues.has_callbacks = true;
+    return gs_cl_next.clSetEventCallback(event, on_status, callback, data);
+}
+
+/* A program may wait by polling. It may also ask from an event's callback, where some drivers can't
+ * be asked about that event and others are inside a query of ours, so callbacks rule this out. */
+cl_int CL_API_CALL gs_cl_hook_GetEventInfo(cl_event event, cl_event_info query, size_t size,
+                                           void *value, size_t *size_out)
+{
+    cl_int error = gs_cl_next.clGetEventInfo(event, query, size, value, size_out);
+    cl_int status = CL_QUEUED;
+    if (error == CL_SUCCESS && query == CL_EVENT_COMMAND_EXECUTION_STATUS && value)
+        memcpy(&status, value, sizeof status);
+    if (status > CL_COMPLETE || queues.has_callbacks || !has_launcher())
+        return error;
+    GS_KEEP_ERRNO;
+    collect_all(WAIT);
+    if (queues.flushed_count != queues.write_count)
+        flush();
+    return error;
 }

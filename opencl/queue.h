@@ -17,6 +17,7 @@ struct gs_cl_queue {
     atomic_uint references; /* the program's */
     atomic_bool is_profiled;
     atomic_bool is_out_of_order;
+    atomic_bool is_shared; /* two threads have enqueued at once */
 
     /* Enqueuing threads use these. The lock is held briefly, and never across a driver call. */
     struct gs_mutex lock;
@@ -27,7 +28,7 @@ struct gs_cl_queue {
     atomic_size_t event_count;   /* that we hold */
     atomic_uint calls_under_way; /* whose commands the collector does not know of yet */
 
-    /* Whoever collects uses these: the writer's thread, or the program's in clFinish. */
+    /* Whoever collects uses these: the writer's thread, or the program's after a wait. */
     struct gs_mutex collect_lock;
     atomic_size_t progress;        /* changes while the lock's holder gets on */
     _Atomic uint64_t drain_serial; /* exit waits for the commands before it */
@@ -52,8 +53,9 @@ bool gs_cl_queue_push(struct gs_cl_queue *queue, struct gs_cl_command *command);
 
 /* Returns whether the writer's thread is running for us. */
 bool gs_cl_queues_are_collected(void);
-/* Call this after a wait, since the program's exit handlers may run when nothing polls any more. */
-void gs_cl_collect_if_exiting(void);
+/* Call this after a wait. Under a launcher, the work that has finished then outlives the process.
+ * It also collects for the program's exit handlers, which may run when nothing polls any more. */
+void gs_cl_collect_after_wait(void);
 /* Collects or counts all that is left. The driver is never called again. */
 void gs_cl_queues_shut_down(void);
 

@@ -13,6 +13,10 @@
 #define DRAIN_STEP_NS (2 * GS_NS_PER_MS)
 /* Submissions go back in groups, so that a backlog does not make the submitting thread allocate. */
 #define RETURN_EVERY 64
+/* Writing this many actions takes about 100 us, which is all that we add to a wait for a fence. */
+#define MOST_ACTIONS_AT_A_WAIT 1000
+#define ACTIONS_PER_BATCH 4 /* that cost as much as the batch itself */
+#define LOCK_STEP_NS (20 * GS_NS_PER_US)
 
 struct gs_device_collector {
     struct gs_work_source source; /* first, so that a source can be cast to its collector */
@@ -20,6 +24,10 @@ struct gs_device_collector {
     struct gs_mutex lock;
     struct gs_calibration calibration;
     bool is_loss_logged;
+    atomic_bool is_writing_much; /* so that a wait of the program had better not take the lock */
+    /* These count the small writes, and those of them that a wait has flushed. */
+    uint64_t write_count;
+    _Atomic uint64_t flushed_count;
     struct gs_timeline timelines[]; /* one for each queue */
 };
 
@@ -102,25 +110,56 @@ static struct gs_submission *find_last_done(struct gs_queue *queue, struct patie
     return done;
 }
 
+static uint64_t cost_of(const struct gs_submitted_batch *batch)
+{
+    return batch->action_count + ACTIONS_PER_BATCH;
+}
+
+/* Returns whether the batches that are unwritten up to `last` are too many for a wait. */
+static bool is_much(const struct gs_queue *queue, const struct gs_submission *last)
+{
+    uint64_t cost = 0;
+    for (const struct gs_submission *next = TAILQ_FIRST(&queue->pending);
+         next != TAILQ_NEXT(last, link) && cost <= MOST_ACTIONS_AT_A_WAIT;
+         next = TAILQ_NEXT(next, link))
+        for (size_t i = next->written_batches; i < next->batches.count; i++)
+            cost += cost_of(&next->batches.items[i]);
+    return cost > MOST_ACTIONS_AT_A_WAIT;
+}
+
+/* Writes the rest of the oldest pending submission, and takes it off the list. */
+static struct gs_submission *write_oldest(struct gs_queue *queue, uint64_t seen_ns,
+                                          enum gs_loss loss)
+{
+    struct gs_submission *oldest = TAILQ_FIRST(&queue->pending);
+    TAILQ_REMOVE(&queue->pending, oldest, link);
+    if (queue->last_written == oldest)
+        queue->last_written = NULL;
+    gs_timeline_write(queue->timeline, oldest, oldest->batches.count, seen_ns, loss);
+    return oldest;
+}
+
 /* Writes the pending submissions up to and including `last`, which may be NULL. */
 static void write_pending(struct gs_queue *queue, const struct gs_submission *last,
                           enum gs_loss loss)
 {
     if (!last)
         return;
+    struct gs_device_collector *collector = queue->device->collector;
+    collector->is_writing_much = is_much(queue, last);
+    collector->write_count += !collector->is_writing_much;
     uint64_t seen_ns = gs_now_ns();
     calibrate(queue->device, seen_ns);
     struct gs_submission_list done = TAILQ_HEAD_INITIALIZER(done);
     struct gs_submission *submission = NULL;
     for (size_t count = 1; submission != last; count++) {
-        submission = TAILQ_FIRST(&queue->pending);
-        TAILQ_REMOVE(&queue->pending, submission, link);
-        gs_timeline_write(queue->timeline, submission, seen_ns, loss);
+        submission = write_oldest(queue, seen_ns, loss);
         gs_submission_empty(submission, queue);
         TAILQ_INSERT_TAIL(&done, submission, link);
         if (count % RETURN_EVERY == 0 || submission == last)
             gs_queue_return(queue, &done);
     }
+    collector->is_writing_much = false;
 }
 
 /* Records the shaders of a batch that a lost device was running. Returns whether all fit. */
@@ -253,9 +292,8 @@ static void drain_source(struct gs_work_source *source, uint64_t deadline_ns)
         /* The copies of one epilogue land in any order. */
         if (late != TAILQ_FIRST(&queue->pending))
             gs_sleep(DRAIN_STEP_NS);
-        for (struct gs_submission *next; (next = TAILQ_FIRST(&queue->pending)) != late;) {
-            gs_timeline_write(queue->timeline, next, gs_now_ns(), GS_LOSS_UNAVAILABLE);
-            TAILQ_REMOVE(&queue->pending, next, link);
+        while (TAILQ_FIRST(&queue->pending) != late) {
+            struct gs_submission *next = write_oldest(queue, gs_now_ns(), GS_LOSS_UNAVAILABLE);
             TAILQ_INSERT_TAIL(&queue->abandoned, next, link);
         }
     }
@@ -270,10 +308,10 @@ static void abandon_source(struct gs_work_source *source)
         gs_queue_receive(queue);
         const struct gs_submission *next;
         TAILQ_FOREACH (next, &queue->pending, link)
-            GS_ARRAY_FOR_EACH (batch, &next->batches)
-                if (batch->is_timed)
-                    gs_count_loss(queue->device->trace, GS_LOSS_UNFINISHED, batch->action_count);
+            gs_count_loss(queue->device->trace, GS_LOSS_UNFINISHED,
+                          gs_submission_unwritten_actions(next));
         TAILQ_CONCAT(&queue->abandoned, &queue->pending, link);
+        queue->last_written = NULL;
         gs_timeline_close_labels(queue->timeline);
     }
 }
@@ -323,4 +361,113 @@ void gs_collect_flush(struct gs_device *device)
         gs_writer->flush_blocking(device->trace);
     else
         gs_writer->remove_source(device->trace, &device->collector->source);
+}
+
+/* Our fence follows the program's in a submit of its own, and may not have signalled when the
+ * program's wait returns. So a wait goes by the results, and leaves the reuse of submissions to the
+ * collector. */
+
+static struct gs_submission *first_unwritten(const struct gs_queue *queue)
+{
+    return queue->last_written ? TAILQ_NEXT(queue->last_written, link)
+                               : TAILQ_FIRST(&queue->pending);
+}
+
+static bool has_ended(const struct gs_submission *submission,
+                      const struct gs_submitted_batch *batch)
+{
+    return !batch->is_timed || gs_batch_end(submission, batch)->is_available;
+}
+
+/* It stops counting once the cost is too high. */
+static uint64_t cost_of_ended(const struct gs_queue *queue)
+{
+    uint64_t cost = 0;
+    for (const struct gs_submission *next = first_unwritten(queue);
+         next && cost <= MOST_ACTIONS_AT_A_WAIT; next = TAILQ_NEXT(next, link)) {
+        for (size_t i = next->written_batches; i < next->batches.count; i++) {
+            if (!has_ended(next, &next->batches.items[i]))
+                return cost;
+            cost += cost_of(&next->batches.items[i]);
+        }
+    }
+    return cost;
+}
+
+/* The copies of one epilogue land in any order, so the batch's end does not speak for the rest. */
+static bool have_all_landed(const struct gs_submission *submission,
+                            const struct gs_submitted_batch *batch)
+{
+    for (uint32_t i = batch->first_execution; i < batch->end_execution; i++) {
+        const struct gs_execution *execution = &submission->executions.items[i];
+        for (const struct gs_query_chunk *chunk = execution->list->queries.first; chunk;
+             chunk = chunk->next) {
+            const struct gs_query_result *items = gs_chunk_results(
+                submission, &submission->segments.items[execution->segment], chunk);
+            for (uint32_t query = 0; query < chunk->used; query++)
+                if (!items[query].is_available)
+                    return false;
+        }
+    }
+    return submission->results.items[batch->start_result].is_available;
+}
+
+static bool is_readable(const struct gs_device *device, const struct gs_submission *submission,
+                        const struct gs_submitted_batch *batch)
+{
+    if (!batch->is_timed)
+        return true;
+    return has_ended(submission, batch) &&
+           (have_all_landed(submission, batch) ||
+            (submission->is_fenced &&
+             device->next.GetFenceStatus(device->handle, submission->fence) == VK_SUCCESS));
+}
+
+static void write_ended(struct gs_queue *queue)
+{
+    for (struct gs_submission *next; (next = first_unwritten(queue)); queue->last_written = next) {
+        size_t end = next->written_batches;
+        while (end < next->batches.count &&
+               is_readable(queue->device, next, &next->batches.items[end]))
+            end++;
+        atomic_thread_fence(memory_order_acquire);
+        uint64_t seen_ns = gs_now_ns();
+        calibrate(queue->device, seen_ns);
+        gs_timeline_write(queue->timeline, next, end, seen_ns, GS_LOSS_UNAVAILABLE);
+        if (end < next->batches.count)
+            return;
+    }
+}
+
+static bool lock_unless_busy(struct gs_device_collector *collector)
+{
+    bool is_locked = gs_mutex_try_lock(&collector->lock);
+    while (!is_locked && !collector->is_writing_much)
+        is_locked = gs_mutex_lock_within(&collector->lock, LOCK_STEP_NS);
+    return is_locked;
+}
+
+void gs_collect_after_wait(struct gs_device *device)
+{
+    if (device->is_inherited || device->is_lost || !gs_writer->has_launcher(device->trace))
+        return;
+    GS_KEEP_ERRNO;
+    struct gs_device_collector *collector = device->collector;
+    if (!lock_unless_busy(collector))
+        return;
+    GS_ARRAY_FOR_EACH (queue, &device->queues) {
+        gs_queue_receive_early(queue);
+        uint64_t cost = cost_of_ended(queue);
+        if (cost > 0 && cost <= MOST_ACTIONS_AT_A_WAIT) {
+            write_ended(queue);
+            collector->write_count++;
+        }
+    }
+    uint64_t write_count = collector->write_count;
+    gs_mutex_unlock(&collector->lock);
+
+    if (collector->flushed_count != write_count) {
+        gs_writer->flush_blocking(device->trace);
+        collector->flushed_count = write_count;
+    }
 }

@@ -15,6 +15,9 @@ void gs_collect_finish(struct gs_device *device);
 /* Returns when the work that has finished is in the file. For a lost device, so is its in-flight
  * work. */
 void gs_collect_flush(struct gs_device *device);
+/* Does the same under a launcher, for any other call that shows the program that work has finished.
+ * It leaves a queue to the collector if that would take long, and is cheap if nothing is new. */
+void gs_collect_after_wait(struct gs_device *device);
 
 /* Check each call that can report a lost device with this, since the program may abort next. */
 static inline VkResult gs_collect_check(struct gs_device *device, VkResult result)

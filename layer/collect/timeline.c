@@ -61,6 +61,7 @@ struct walk {
     bool has_first_call;
     enum gs_loss untimed_loss;
     uint64_t untimed_count;
+    uint64_t spanless_count; /* actions that are neither untimed nor in a span of their own */
     struct pass pass;
 };
 
@@ -207,12 +208,8 @@ static void count_untimed(struct walk *walk, enum gs_loss loss, uint64_t count)
 
 __attribute__((noinline)) static void turn_to_next_chunk(struct results *results)
 {
-    const struct gs_submission *submission = results->submission;
-    const struct gs_segment *segment = results->segment;
     const struct gs_query_chunk *chunk = results->next_chunk;
-    results->items = submission->results.items +
-                     gs_query_ranges_find(submission->ranges.items + segment->first_range,
-                                          segment->end_range - segment->first_range, chunk);
+    results->items = gs_chunk_results(results->submission, results->segment, chunk);
     results->first = results->end;
     results->end += chunk->used;
     results->next_chunk = chunk->next;
@@ -305,10 +302,12 @@ static void walk_action(struct walk *walk, const struct gs_op *op, struct result
     }
     uint32_t labels = gs_labels_path(&timeline->labels);
     if (GS_ARRAY_APPEND(&timeline->timed, (struct gs_timed_op){extent, op, ordinal, labels,
-                                                               .has_first_call = is_first_call}))
+                                                               .has_first_call = is_first_call})) {
         note_work(walk, extent, true);
-    else
+    } else {
         gs_count_loss(timeline->trace, GS_LOSS_NO_MEMORY, 1);
+        walk->spanless_count += gs_op_calls(op);
+    }
 }
 
 /* Under --detail pass, actions are untimed when their pass is. */
@@ -318,6 +317,8 @@ static void leave_pass(struct walk *walk, enum gs_loss loss)
     struct pass *pass = &walk->pass;
     if (loss && timeline->detail == GS_DETAIL_PASS)
         count_untimed(walk, loss, pass->untimed_actions);
+    else
+        walk->spanless_count += pass->untimed_actions;
     if (loss && pass->timed.op && !pass->loss) {
         struct gs_timed_op *place = &timeline->timed.items[pass->timed.ordinal];
         memmove(place, place + 1, (--timeline->timed.count - pass->timed.ordinal) * sizeof *place);
@@ -482,9 +483,11 @@ static void write_batch(struct gs_timeline *timeline, const struct gs_submission
     }
     write_closed_labels(timeline);
     gs_count_loss(timeline->trace, walk.untimed_loss, walk.untimed_count);
+    if (walk.spanless_count)
+        gs_writer->count_submitted(timeline->trace, -(int64_t)walk.spanless_count);
 }
 
-void gs_timeline_write(struct gs_timeline *timeline, const struct gs_submission *submission,
+void gs_timeline_write(struct gs_timeline *timeline, struct gs_submission *submission, size_t end,
                        uint64_t seen_ns, enum gs_loss loss)
 {
     struct gs_labels *labels = &timeline->labels;
@@ -495,9 +498,11 @@ void gs_timeline_write(struct gs_timeline *timeline, const struct gs_submission 
         gs_labels_apply(labels, &labels->on_queue, submission->label_op,
                         submission->label.count ? (const char *)submission->label.items : "");
         write_closed_labels(timeline);
+        submission->is_label = false;
     }
-    GS_ARRAY_FOR_EACH (batch, &submission->batches)
-        write_batch(timeline, submission, batch, seen_ns, loss);
+    while (submission->written_batches < end)
+        write_batch(timeline, submission, &submission->batches.items[submission->written_batches++],
+                    seen_ns, loss);
 }
 
 void gs_timeline_close_labels(struct gs_timeline *timeline)

@@ -23,8 +23,9 @@ void gs_timeline_init(struct gs_timeline *timeline, const struct gs_queue *queue
                       const struct gs_calibration *calibration);
 /* Frees what the timeline holds. */
 void gs_timeline_finish(struct gs_timeline *timeline);
-/* The actions of a batch that has no results are counted under `loss`. */
-void gs_timeline_write(struct gs_timeline *timeline, const struct gs_submission *submission,
+/* Writes what is left of the submission before batch number `end`. The actions of a batch that has
+ * no results are counted under `loss`. */
+void gs_timeline_write(struct gs_timeline *timeline, struct gs_submission *submission, size_t end,
                        uint64_t seen_ns, enum gs_loss loss);
 /* Writes the labels that the program never ended. */
 void gs_timeline_close_labels(struct gs_timeline *timeline);

@@ -67,7 +67,7 @@ begin_any_action(struct action *action, VkCommandBuffer handle, enum gs_vulkan_c
     struct gs_command_buffer *buffer = gs_command_buffer_of(handle);
     *action = (struct action){.device = gs_command_device(buffer, handle)};
     if (!buffer) {
-        gs_count_loss(action->device->trace, GS_LOSS_RESOURCES, 1);
+        gs_device_count_untimed(action->device, GS_LOSS_RESOURCES, 1);
         return;
     }
     struct gs_record_state *state = &buffer->state;

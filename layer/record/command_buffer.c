@@ -470,7 +470,7 @@ static void execute_secondary(struct gs_command_buffer *buffer, VkCommandBuffer 
         unlisted += secondary->list->action_count;
 
     if (!buffer) {
-        gs_count_loss(secondary->device->trace, GS_LOSS_RESOURCES, unlisted);
+        gs_device_count_untimed(secondary->device, GS_LOSS_RESOURCES, unlisted);
         return;
     }
     buffer->state.unlisted_actions += unlisted;

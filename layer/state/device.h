@@ -118,6 +118,15 @@ static inline void *gs_device_get(const struct gs_device *device, enum gs_object
     return gs_map_get(&device->objects[kind], key);
 }
 
+/* Counts actions that the collector will never see, as submitted and as untimed. */
+static inline void gs_device_count_untimed(const struct gs_device *device, enum gs_loss loss,
+                                           uint64_t count)
+{
+    if (count)
+        gs_writer->count_submitted(device->trace, (int64_t)count);
+    gs_count_loss(device->trace, loss, count);
+}
+
 /* Begins a command buffer of our own, after creating the pool and the buffer if they are NULL.
  * The caller keeps other threads off that pool. */
 bool gs_begin_own_commands(const struct gs_queue_family *family, VkCommandPool *pool,

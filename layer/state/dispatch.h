@@ -108,7 +108,7 @@ typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer commands, uint3
     X(CreateSwapchainKHR) X(DestroySwapchainKHR) \
     X(QueueWaitIdle) X(DeviceWaitIdle) X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR) \
     X(WaitForPresentKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) X(GetQueryPoolResults) \
-    X(GetFenceStatus) X(GetSemaphoreCounterValue) X(GetSemaphoreCounterValueKHR)
+    X(GetFenceStatus) X(GetEventStatus) X(GetSemaphoreCounterValue) X(GetSemaphoreCounterValueKHR)
 
 #define GS_OPAQUE_HOOKS(X) \
     X(CmdEndRendering2KHR, gs_opaque_command) X(CmdEndRendering2EXT, gs_opaque_command) \

@@ -43,7 +43,7 @@ void gs_submission_empty(struct gs_submission *submission, struct gs_queue *queu
     GS_ARRAY_FOR_EACH (execution, &submission->executions)
         gs_command_list_release(execution->list);
     submission->executions.count = 0;
-    submission->batches.count = 0;
+    submission->batches.count = submission->written_batches = 0;
     submission->segments.count = 0;
     submission->ranges.count = 0;
     gs_query_list_release(&submission->queries, queue->family);
@@ -193,6 +193,12 @@ void gs_queue_receive(struct gs_queue *queue)
     GS_LOCK_GUARD(&queue->exchange_lock);
     TAILQ_CONCAT(&queue->pending, &queue->submitted, link);
     queue->submitted_weight = 0;
+}
+
+void gs_queue_receive_early(struct gs_queue *queue)
+{
+    GS_LOCK_GUARD(&queue->exchange_lock);
+    TAILQ_CONCAT(&queue->pending, &queue->submitted, link);
 }
 
 void gs_queue_return(struct gs_queue *queue, struct gs_submission_list *done)

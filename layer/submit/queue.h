@@ -55,6 +55,7 @@ struct gs_submission {
     bool uses_gpu;           /* holds command buffers of ours */
     bool is_fenced;          /* if not, only a later one's fence shows that it is done */
     GS_ARRAY(struct gs_submitted_batch) batches;
+    size_t written_batches; /* A wait of the program may write some before our fence signals. */
     GS_ARRAY(struct gs_execution) executions;
     GS_ARRAY(struct gs_segment) segments;
     GS_ARRAY(struct gs_query_range) ranges;
@@ -76,6 +77,25 @@ static inline const struct gs_query_result *gs_batch_end(const struct gs_submiss
                                                          const struct gs_submitted_batch *batch)
 {
     return &submission->results.items[batch->end_result];
+}
+
+static inline const struct gs_query_result *gs_chunk_results(const struct gs_submission *submission,
+                                                             const struct gs_segment *segment,
+                                                             const struct gs_query_chunk *chunk)
+{
+    return submission->results.items +
+           gs_query_ranges_find(submission->ranges.items + segment->first_range,
+                                segment->end_range - segment->first_range, chunk);
+}
+
+/* Counts the actions of the timed batches that are still to be written. */
+static inline uint64_t gs_submission_unwritten_actions(const struct gs_submission *submission)
+{
+    uint64_t count = 0;
+    for (size_t i = submission->written_batches; i < submission->batches.count; i++)
+        if (submission->batches.items[i].is_timed)
+            count += submission->batches.items[i].action_count;
+    return count;
 }
 
 TAILQ_HEAD(gs_submission_list, gs_submission);
@@ -107,6 +127,7 @@ struct gs_queue {
 
     /* The collecting side, under the collector's lock. */
     struct gs_submission_list pending;
+    struct gs_submission *last_written;  /* the last pending one that is wholly written, or NULL */
     struct gs_submission_list abandoned; /* counted already, but perhaps still running */
     struct gs_timeline *timeline;
 };
@@ -124,6 +145,8 @@ void gs_queue_discard(struct gs_queue *queue, struct gs_submission *submission);
 
 /* These are for the collecting side. The first adds what was submitted to `pending`. */
 void gs_queue_receive(struct gs_queue *queue);
+/* Does the same for a caller that will return none, so the backlog still wakes the collector. */
+void gs_queue_receive_early(struct gs_queue *queue);
 /* Releases the submission's command lists, queries and results. */
 void gs_submission_empty(struct gs_submission *submission, struct gs_queue *queue);
 /* Moves emptied submissions back to the submitting side. */
