@@ -108,7 +108,7 @@ static void read_times(struct gs_cl_queue *queue, const struct gs_cl_command *co
     if (!read_time(command->event, CL_PROFILING_COMMAND_QUEUED, &times.queued) ||
         times.queued > times.start)
         times.queued = 0;
-    gs_cl_timeline_add(&queue->timeline, command, times, gs_now_ns());
+    gs_cl_timeline_add(&queue->timeline, command, times);
 }
 
 /* Returns false if the command has not finished. */

@@ -83,17 +83,29 @@ static void sample_clock(struct gs_device_clock *clock, const struct gs_cl_comma
 }
 
 void gs_cl_timeline_add(struct gs_cl_timeline *timeline, const struct gs_cl_command *command,
-                        struct gs_cl_times times, uint64_t seen_ns)
+                        struct gs_cl_times times)
 {
     struct gs_cl_finished *added = GS_ARRAY_PUSH(&timeline->finished);
     if (!added) {
         gs_cl_count_loss(timeline->trace, GS_LOSS_RESOURCES, command);
         return;
     }
-    *added = (struct gs_cl_finished){*command, times, seen_ns};
+    *added = (struct gs_cl_finished){*command, times, 0};
     timeline->is_unsorted |= timeline->finished.count > 1 && times.start < added[-1].times.start;
+}
+
+/* Gives the device's clock a sample from each command that is new, and returns that clock. */
+static struct gs_device_clock update_clock(struct gs_cl_timeline *timeline, uint64_t now_ns)
+{
+    struct gs_device_clock *clock = &timeline->device->clock;
     GS_LOCK_GUARD(&timeline->device->lock);
-    sample_clock(&timeline->device->clock, command, times, seen_ns);
+    GS_ARRAY_FOR_EACH (finished, &timeline->finished) {
+        if (finished->seen_ns)
+            continue;
+        finished->seen_ns = now_ns;
+        sample_clock(clock, &finished->command, finished->times, now_ns);
+    }
+    return *clock;
 }
 
 static struct gs_event *add_event(struct gs_span_group *group,
@@ -180,17 +192,17 @@ static int compare_starts(const void *a, const void *b)
 
 void gs_cl_timeline_write(struct gs_cl_timeline *timeline, uint64_t unfinished_since_ns)
 {
-    struct gs_cl_device *device = timeline->device;
+    if (timeline->finished.count == 0)
+        return;
+    uint64_t now_ns = gs_now_ns();
+    const struct gs_device_clock clock = update_clock(timeline, now_ns);
     if (timeline->is_unsorted)
         GS_ARRAY_SORT(&timeline->finished, compare_starts);
     timeline->is_unsorted = false;
-    gs_mutex_lock(&device->lock);
-    const struct gs_device_clock clock = device->clock;
-    gs_mutex_unlock(&device->lock);
 
     const struct gs_cl_finished *items = timeline->finished.items;
     size_t ready = timeline->finished.count;
-    for (uint64_t now_ns = gs_now_ns(); ready > 0; ready--)
+    for (; ready > 0; ready--)
         if (items[ready - 1].times.start + clock.offset <= unfinished_since_ns ||
             now_ns >= items[ready - 1].seen_ns + HOLD_NS)
             break;
@@ -204,6 +216,9 @@ void gs_cl_timeline_write(struct gs_cl_timeline *timeline, uint64_t unfinished_s
         error_ns = gs_max(error_ns, add_span(&group, timeline, &items[i], &clock));
     gs_span_group_write(&group);
     GS_ARRAY_REMOVE_FIRST(&timeline->finished, ready);
-    GS_LOCK_GUARD(&device->lock);
-    gs_note_clock_error(timeline->trace, &device->record, error_ns);
+    if (error_ns <= timeline->noted_error_ns)
+        return;
+    timeline->noted_error_ns = error_ns;
+    GS_LOCK_GUARD(&timeline->device->lock);
+    gs_note_clock_error(timeline->trace, &timeline->device->record, error_ns);
 }

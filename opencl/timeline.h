@@ -48,7 +48,7 @@ struct gs_cl_times {
 struct gs_cl_finished {
     struct gs_cl_command command;
     struct gs_cl_times times;
-    uint64_t seen_ns;
+    uint64_t seen_ns; /* 0 until the next write */
 };
 
 struct gs_cl_timeline {
@@ -57,6 +57,7 @@ struct gs_cl_timeline {
     struct gs_cl_device *device;
     GS_ARRAY(struct gs_cl_finished) finished;
     bool is_unsorted;
+    uint64_t noted_error_ns;
     struct gs_queue_clock clock;
 };
 
@@ -79,7 +80,7 @@ struct gs_cl_device *gs_cl_device_find(struct gs_cl_device **list, struct gs_tra
                                        cl_device_id handle);
 
 void gs_cl_timeline_add(struct gs_cl_timeline *timeline, const struct gs_cl_command *command,
-                        struct gs_cl_times times, uint64_t seen_ns);
+                        struct gs_cl_times times);
 void gs_cl_timeline_write_failure(struct gs_cl_timeline *timeline,
                                   const struct gs_cl_command *command, cl_int status);
 /* Writes what was added, in start order. `unfinished_since_ns` is when the oldest unfinished

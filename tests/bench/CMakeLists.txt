@@ -23,7 +23,8 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/null-opencl/null.icd
 add_executable(gpuspan_bench bench.c sample.c span_bytes.c)
 target_link_libraries(gpuspan_bench PRIVATE gpuspan_reader gpuspan_test_folders m)
 add_dependencies(gpuspan_bench VkLayer_gpuspan null_driver vulkan_load writer_load gpuspan_opencl
-                 null_opencl opencl_load report_load zone_load)
+                 gpuspan_opencl_shim gpuspan_nvtx gpuspan_cli null_opencl opencl_load
+                 report_load zone_load)
 
 if(TARGET gpuspan_cuda)
     gpuspan_cuda_program(cuda_load LINKED SOURCES cuda_load.c LIBRARIES sim_cudart_static)

@@ -31,8 +31,10 @@ enum experiment {
     LONG_RUN,
     BATCHES,
     FINISHES,
+    READS,
     NULL_BATCHES,
     NULL_FINISHES,
+    NULL_READS,
     FEW_LAUNCHES,
     MANY_LAUNCHES,
     SIMULATED_KERNELS,
@@ -75,12 +77,14 @@ static const struct {
     [RATIOS] =       {"ratios", "vulkan_load ratios", "", 9, 3, GS_DRIVER_REAL, TRACED, MAX_ROUNDS},
     [SHORT_RUN] =    {"memory", "vulkan_load draws", " 5000 1 2000", 200, 5000, GS_DRIVER_NULL, TRACED, 3},
     [LONG_RUN] =     {"memory", "vulkan_load draws", " 5000 1 2000", 2000, 5000, GS_DRIVER_NULL, UNTRACED | TRACED, 3},
-    [BATCHES] =       {"opencl", "opencl_load", " 1000", 100, 1000, GS_DRIVER_REAL_OPENCL, ALL_MODES, MAX_ROUNDS},
-    [FINISHES] =      {"opencl", "opencl_load", " 1", 100000, 1, GS_DRIVER_REAL_OPENCL, ALL_MODES, MAX_ROUNDS},
-    [NULL_BATCHES] =  {"opencl-null", "opencl_load", " 1000", 1000, 1000, GS_DRIVER_NULL_OPENCL, OWN_MODES, MAX_ROUNDS},
-    [NULL_FINISHES] = {"opencl-null", "opencl_load", " 1", 100000, 1, GS_DRIVER_NULL_OPENCL, OWN_MODES, MAX_ROUNDS},
-    [FEW_LAUNCHES] =  {"opencl-memory", "opencl_load", " 1000", 100, 1000, GS_DRIVER_NULL_OPENCL, TRACED, 3},
-    [MANY_LAUNCHES] = {"opencl-memory", "opencl_load", " 1000", 10000, 1000, GS_DRIVER_NULL_OPENCL, UNTRACED | TRACED, 3},
+    [BATCHES] =       {"opencl", "opencl_load", " 1000 finish", 100, 1000, GS_DRIVER_REAL_OPENCL, ALL_MODES, MAX_ROUNDS},
+    [FINISHES] =      {"opencl", "opencl_load", " 1 finish", 100000, 1, GS_DRIVER_REAL_OPENCL, ALL_MODES, MAX_ROUNDS},
+    [READS] =         {"opencl", "opencl_load", " 1 read", 100000, 1, GS_DRIVER_REAL_OPENCL, ALL_MODES, MAX_ROUNDS},
+    [NULL_BATCHES] =  {"opencl-null", "opencl_load", " 1000 finish", 1000, 1000, GS_DRIVER_NULL_OPENCL, OWN_MODES, MAX_ROUNDS},
+    [NULL_FINISHES] = {"opencl-null", "opencl_load", " 1 finish", 100000, 1, GS_DRIVER_NULL_OPENCL, OWN_MODES, MAX_ROUNDS},
+    [NULL_READS] =    {"opencl-null", "opencl_load", " 1 read", 100000, 1, GS_DRIVER_NULL_OPENCL, OWN_MODES, MAX_ROUNDS},
+    [FEW_LAUNCHES] =  {"opencl-memory", "opencl_load", " 1000 finish", 100, 1000, GS_DRIVER_NULL_OPENCL, TRACED, 3},
+    [MANY_LAUNCHES] = {"opencl-memory", "opencl_load", " 1000 finish", 10000, 1000, GS_DRIVER_NULL_OPENCL, UNTRACED | TRACED, 3},
     [SIMULATED_KERNELS] = {"cuda-simulated", "cuda_load", " 2000", 500, 1000, GS_DRIVER_SIMULATED_CUDA, OWN_MODES, MAX_ROUNDS},
     [UNLINKED_KERNELS] =  {"cuda-simulated", "cuda_load_unlinked", " 2000", 500, 1000, GS_DRIVER_SIMULATED_CUDA, UNTRACED, MAX_ROUNDS},
     [FEW_KERNELS] =       {"cuda-memory", "cuda_load", " 500", 100, 1000, GS_DRIVER_SIMULATED_CUDA, TRACED, 3},
@@ -153,17 +157,23 @@ static const struct measure {
     {"Null driver: memory, 10M draws / 1M", LONG_RUN, PEAK_TIMES_LESSER, AT_MOST, 1.1},
     {"Null driver: MiB added at 10M draws", LONG_RUN, PEAK_OVER_UNTRACED, AT_MOST, 64},
     {"OpenCL: CPU us per launch", BATCHES, CPU_MICROSECONDS, NO_TARGET, 0},
-    {"OpenCL: process CPU / self-timed", BATCHES, CPU_TIMES_SELF_TIMED, AT_MOST, 1.1},
+    {"OpenCL: process CPU / self-timed", BATCHES, CPU_TIMES_SELF_TIMED, AT_MOST, 1.05},
     {"OpenCL: bytes per GPU span", BATCHES, GPU_SPAN_BYTES, AT_MOST, 96},
     {"OpenCL: all bytes per launch", BATCHES, BYTES_EACH, NO_TARGET, 0},
     {"OpenCL, finish each: CPU us per launch", FINISHES, CPU_MICROSECONDS, NO_TARGET, 0},
-    {"OpenCL, finish each: CPU / self-timed", FINISHES, CPU_TIMES_SELF_TIMED, AT_MOST, 1.25},
+    {"OpenCL, finish each: CPU / self-timed", FINISHES, CPU_TIMES_SELF_TIMED, AT_MOST, 1.1},
     {"OpenCL, finish each: GPU span bytes", FINISHES, GPU_SPAN_BYTES, AT_MOST, 96},
+    {"OpenCL, read each: CPU us per launch", READS, CPU_MICROSECONDS, NO_TARGET, 0},
+    {"OpenCL, read each: CPU / self-timed", READS, CPU_TIMES_SELF_TIMED, AT_MOST, 1.1},
     {"Null OpenCL driver: ns added to an enqueue", NULL_BATCHES, REPORTED_OVER_UNTRACED, NO_TARGET,
      0},
     {"Null OpenCL driver: all CPU ns added per launch", NULL_BATCHES, CPU_OVER_UNTRACED, NO_TARGET,
      0},
     {"Null OpenCL driver: the same, finish each", NULL_FINISHES, CPU_OVER_UNTRACED, NO_TARGET, 0},
+    {"Null OpenCL driver: ns added to a clFinish", NULL_FINISHES, REPORTED_OVER_UNTRACED, AT_MOST,
+     1000},
+    {"Null OpenCL driver: ns added to a blocking read", NULL_READS, REPORTED_OVER_UNTRACED, AT_MOST,
+     1000},
     {"Null OpenCL driver: memory, 10M launches / 100k", MANY_LAUNCHES, PEAK_TIMES_LESSER, AT_MOST,
      1.1},
     {"Null OpenCL driver: MiB added at 10M launches", MANY_LAUNCHES, PEAK_OVER_UNTRACED, NO_TARGET,
@@ -355,6 +365,8 @@ static struct gs_load load_of(enum experiment experiment)
     uint64_t stored = keeps_history && repeats > HISTORY_FRAMES ? HISTORY_FRAMES : repeats;
     struct gs_load load = {.driver = experiments[experiment].driver,
                            .actions = stored * experiments[experiment].actions_per_repeat};
+    /* The launcher's peak memory, which its report sets, would hide the program's. */
+    load.uses_launcher = experiment >= BATCHES && experiment <= NULL_READS;
     snprintf(load.command, sizeof load.command, "%s %u%s", experiments[experiment].before, repeats,
              experiments[experiment].after);
     return load;
@@ -418,8 +430,9 @@ int main(int argc, char **argv)
     mode_count = getenv("GPUSPAN_BENCH_PEER") ? GS_MODE_COUNT : GS_MODE_PEER;
     /* Fills the driver's kernel cache, or the first run would pay for compiling. */
     if (is_chosen[BATCHES] && !is_quick)
-        gs_sample_take(&(struct gs_load){"opencl_load 1 1", GS_DRIVER_REAL_OPENCL, 1},
-                       GS_MODE_UNTRACED);
+        gs_sample_take(
+            &(struct gs_load){"opencl_load 1 1 finish", GS_DRIVER_REAL_OPENCL, .actions = 1},
+            GS_MODE_UNTRACED);
     for (unsigned round = 0; round < round_count; round++) {
         fprintf(stderr, "round %u of %u\n", round + 1, round_count);
         run_round(round);

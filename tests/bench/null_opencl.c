@@ -138,6 +138,13 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     return CL_SUCCESS;
 }
 
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                          size_t size, void *host, cl_uint wait_count, const cl_event *wait_list,
+                          cl_event *event_out)
+{
+    return launch(queue, NULL, 0, NULL, NULL, NULL, wait_count, wait_list, event_out);
+}
+
 static cl_int retain_event(cl_event event)
 {
     ((struct event *)event)->references++;
@@ -184,6 +191,7 @@ static const cl_icd_dispatch dispatch = {
     .clSetKernelArg = set_argument,
     .clReleaseKernel = accept_kernel,
     .clEnqueueNDRangeKernel = launch,
+    .clEnqueueReadBuffer = read_buffer,
     .clFinish = accept_queue,
     .clGetEventInfo = query_event,
     .clGetEventProfilingInfo = query_time,

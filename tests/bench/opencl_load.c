@@ -1,12 +1,15 @@
-/* opencl_load BATCHES LAUNCHES: launches a kernel of one work-item, with a clFinish after each
- * batch, and prints the nanoseconds that an enqueue took.
+/* opencl_load BATCHES LAUNCHES finish|read: launches a kernel of one work-item, with a clFinish or
+ * a blocking read after each batch. It prints the nanoseconds that an enqueue took, or for batches
+ * of one launch, that a wait took.
  *
  * With GPUSPAN_BENCH_SELF_TIMED set, it has a profiling queue, and reads the start and end of an
- * event for each launch. */
+ * event for each launch and read. */
 #include <CL/cl.h>
 #include <err.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/bench/clock.h"
 
@@ -20,6 +23,7 @@ struct load {
     cl_kernel kernel;
     cl_mem counter;
     cl_event *events; /* NULL unless self-timed */
+    bool reads;
 };
 
 static void check(cl_int status, const char *what)
@@ -72,30 +76,58 @@ static void read_and_release(cl_event event)
         errx(1, "the timestamps run backwards");
 }
 
-/* Returns the time that the enqueues took. */
-static uint64_t run_batch(const struct load *load, size_t launches)
+static void launch(const struct load *load, size_t count)
 {
     const size_t one = 1;
-    uint64_t start_ns = gs_read_clock_ns(CLOCK_MONOTONIC);
-    for (size_t i = 0; i < launches; i++) {
+    for (size_t i = 0; i < count; i++) {
         CHECK(clEnqueueNDRangeKernel(load->queue, load->kernel, 1, NULL, &one, &one, 0, NULL,
                                      load->events ? &load->events[i] : NULL));
     }
-    uint64_t inside_ns = gs_read_clock_ns(CLOCK_MONOTONIC) - start_ns;
-    CHECK(clFinish(load->queue));
-    for (size_t i = 0; load->events && i < launches; i++)
+}
+
+static void wait_for(const struct load *load, size_t launches)
+{
+    cl_uint counter;
+    if (load->reads)
+        CHECK(clEnqueueReadBuffer(load->queue, load->counter, CL_TRUE, 0, sizeof counter, &counter,
+                                  0, NULL, load->events ? &load->events[launches] : NULL));
+    else
+        CHECK(clFinish(load->queue));
+}
+
+static uint64_t time_of(void (*step)(const struct load *, size_t), const struct load *load,
+                        size_t launches)
+{
+    uint64_t start_ns = gs_read_clock_ns(CLOCK_MONOTONIC);
+    step(load, launches);
+    return gs_read_clock_ns(CLOCK_MONOTONIC) - start_ns;
+}
+
+/* Returns the time that is to be printed. */
+static uint64_t run_batch(const struct load *load, size_t launches)
+{
+    uint64_t inside_ns;
+    if (launches == 1) {
+        launch(load, launches);
+        inside_ns = time_of(wait_for, load, launches);
+    } else {
+        inside_ns = time_of(launch, load, launches);
+        wait_for(load, launches);
+    }
+    for (size_t i = 0; load->events && i < launches + load->reads; i++)
         read_and_release(load->events[i]);
     return inside_ns;
 }
 
 int main(int argc, char **argv)
 {
-    size_t batches = argc == 3 ? strtoul(argv[1], NULL, 10) : 0;
-    size_t launches = argc == 3 ? strtoul(argv[2], NULL, 10) : 0;
+    size_t batches = argc == 4 ? strtoul(argv[1], NULL, 10) : 0;
+    size_t launches = argc == 4 ? strtoul(argv[2], NULL, 10) : 0;
     if (batches == 0 || launches == 0 || launches > MAX_LAUNCHES)
-        errx(2, "usage: opencl_load BATCHES 1-%d", MAX_LAUNCHES);
-    static cl_event events[MAX_LAUNCHES];
-    struct load load = {.events = getenv("GPUSPAN_BENCH_SELF_TIMED") ? events : NULL};
+        errx(2, "usage: opencl_load BATCHES 1-%d finish|read", MAX_LAUNCHES);
+    static cl_event events[MAX_LAUNCHES + 1];
+    struct load load = {.events = getenv("GPUSPAN_BENCH_SELF_TIMED") ? events : NULL,
+                        .reads = strcmp(argv[3], "read") == 0};
     load_init(&load);
     uint64_t inside_ns = 0;
     for (size_t batch = 0; batch < batches; batch++)

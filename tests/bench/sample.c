@@ -22,6 +22,7 @@
 #define TRACE_NAME "bench.pftrace"
 #define FIGURE_NAME "figure.txt"
 #define MAX_KEPT_DISPATCHES 32 /* of each size */
+#define LAUNCHER_WORDS 5
 #define PATH_SIZE 64
 #define SIMULATED_CUDA GS_BUILD_DIR "/tests/cuda-simulated"
 
@@ -131,7 +132,7 @@ static void set_variables(const struct gs_load *load, enum gs_mode mode)
     }
     if (mode == GS_MODE_SELF_TIMED)
         setenv("GPUSPAN_BENCH_SELF_TIMED", "1", 1);
-    if (mode == GS_MODE_TRACED) {
+    if (mode == GS_MODE_TRACED && !load->uses_launcher) {
         char *folders;
         const char *others = getenv("XDG_DATA_DIRS");
         if (asprintf(&folders, GS_BUILD_DIR "/share:%s",
@@ -150,15 +151,20 @@ static void set_variables(const struct gs_load *load, enum gs_mode mode)
 
 static _Noreturn void become(struct gs_load load, enum gs_mode mode, const char *folder)
 {
-    char *argv[8] = {0};
+    const char *argv[16] = {GS_MOVED(GS_BUILD_DIR "/bin/gpuspan"), "run", "-o", TRACE_NAME, "--"};
     char *words = load.command;
-    for (size_t i = 0; words && i + 1 < GS_COUNT_OF(argv); i++)
+    for (size_t i = LAUNCHER_WORDS; words && i + 1 < GS_COUNT_OF(argv); i++)
         argv[i] = strsep(&words, " ");
     char program[sizeof GS_BUILD_DIR + 2 * sizeof load.command];
     snprintf(program, sizeof program, GS_BUILD_DIR "/tests/bin/%s", load.command);
     set_variables(&load, mode);
-    if (chdir(folder) == 0 && freopen(FIGURE_NAME, "w", stdout))
-        execv(GS_MOVED(program), argv);
+    argv[LAUNCHER_WORDS] = GS_MOVED(program);
+    bool is_launched = mode == GS_MODE_TRACED && load.uses_launcher;
+    const char **command = is_launched ? argv : argv + LAUNCHER_WORDS;
+    /* The launcher's report would bury the benchmark's own messages. */
+    if (chdir(folder) == 0 && freopen(FIGURE_NAME, "w", stdout) &&
+        (!is_launched || freopen("/dev/null", "w", stderr)))
+        execv(command[0], (char **)command);
     warn("%s", program);
     _exit(1);
 }

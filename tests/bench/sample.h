@@ -2,6 +2,7 @@
 #ifndef GPUSPAN_TESTS_BENCH_SAMPLE_H
 #define GPUSPAN_TESTS_BENCH_SAMPLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -30,7 +31,8 @@ enum gs_driver {
 struct gs_load {
     char command[96]; /* a program in tests/bin, and its arguments */
     enum gs_driver driver;
-    uint64_t actions; /* draws, dispatches and zones */
+    uint64_t actions;   /* draws, dispatches and zones */
+    bool uses_launcher; /* when it is traced; the CPU time then includes the launcher's */
 };
 
 /* Every figure is NAN where the run was not made or does not count. */

@@ -6,7 +6,7 @@ target_compile_definitions(gpuspan_fault_checks PRIVATE $<$<TARGET_EXISTS:gpuspa
 
 gpuspan_add_test(faults_output SOURCES faults.c output_test.c place.c trial.c
                  LIBRARIES gpuspan_fault_checks DEPENDS steps LABELS unsanitized)
-foreach(topic kills processes)
+foreach(topic kills processes waits)
     gpuspan_add_test(faults_${topic} SOURCES ${topic}_test.c LIBRARIES gpuspan_fault_checks
                      DEPENDS steps LABELS unsanitized)
 endforeach()

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "tests/cuda/scenarios/scene.h"
 #include "tests/cuda/simulated/control.h"
 #include "tests/faults/program/job.h"
@@ -24,6 +26,24 @@ void gs_job_hang(void)
 void gs_job_wait(void)
 {
     gs_wait();
+}
+
+bool gs_job_await(unsigned count, const char *call)
+{
+    gs_job_launch(count);
+    if (strcmp(call, "cudaDeviceSynchronize") == 0) {
+        gs_job_wait();
+    } else if (strcmp(call, "cudaStreamSynchronize") == 0) {
+        GS_CHECK(cudaStreamSynchronize(stream));
+    } else if (strcmp(call, "cudaEventSynchronize") == 0) {
+        cudaEvent_t event;
+        GS_CHECK(cudaEventCreate(&event));
+        GS_CHECK(cudaEventRecord(event, stream));
+        GS_CHECK(cudaEventSynchronize(event));
+    } else {
+        return false;
+    }
+    return true;
 }
 
 /* Simulated kernels run no code, so the total is the driver's. */

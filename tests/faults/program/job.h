@@ -3,6 +3,7 @@
 #ifndef GPUSPAN_TESTS_FAULTS_PROGRAM_JOB_H
 #define GPUSPAN_TESTS_FAULTS_PROGRAM_JOB_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Creates an instance and device, or a context, and launches nothing. Again after gs_job_finish. */
@@ -13,6 +14,8 @@ void gs_job_launch(unsigned count);
 void gs_job_hang(void);
 /* Causes a flush, by the API's idle wait or by gpuspan_flush. */
 void gs_job_wait(void);
+/* Launches, and waits in the way that `call` names. Returns false if the job has no such way. */
+bool gs_job_await(unsigned count, const char *call);
 /* Waits, destroys all that gs_job_start made, and returns the total. The stand-ins for Vulkan and
  * OpenCL drivers compute nothing. */
 uint64_t gs_job_finish(void);

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -24,6 +25,7 @@
 #define ROUNDS_PER_CYCLE 3
 
 static int status_at_exit;
+static unsigned awaited_count = GS_ROUND;
 static char *program;
 static char **next_step;
 static int own_files[DESCRIPTOR_LIMIT];
@@ -68,6 +70,16 @@ static void rounds(const char *count)
         gs_job_launch(GS_ROUND);
         gs_job_wait();
     }
+}
+
+static void await(const char *call)
+{
+    require(gs_job_await(awaited_count, call), call);
+}
+
+static void set_awaited_count(const char *count)
+{
+    awaited_count = number(count);
 }
 
 static void hang(const char *value)
@@ -197,6 +209,19 @@ static void become_itself(const char *value)
     require(false, "exec");
 }
 
+static void exit_at_once(const char *value)
+{
+    _exit(status_at_exit);
+}
+
+static void raise_signal(const char *signal_number)
+{
+    require(setrlimit(RLIMIT_CORE, &(struct rlimit){0}) == 0, "no core file");
+    /* A driver's compiler may have set a handler. */
+    (void)signal((int)number(signal_number), SIG_DFL);
+    require(raise((int)number(signal_number)) == 0, "raise");
+}
+
 static void set_status(const char *value)
 {
     status_at_exit = (int)number(value);
@@ -233,6 +258,8 @@ static void take(const char *step)
         {"wait", wait_for_job},
         {"finish", finish},
         {"rounds", rounds},
+        {"await", await},
+        {"awaited", set_awaited_count},
         {"hang", hang},
         {"frame", end_frame},
         {"cycle", cycle},
@@ -246,6 +273,8 @@ static void take(const char *step)
         {"pause-in-write", pause_in_write},
         {"forks", forks},
         {"exec", become_itself},
+        {"_exit", exit_at_once},
+        {"raise", raise_signal},
         {"status", set_status},
         {"stall", stall},
         {"thaw", thaw},

@@ -6,6 +6,8 @@
  *     hang, wait              as in job.h
  *     finish                  the same, and prints "total N"
  *     rounds=N                N times: launch=GS_ROUND, wait
+ *     await=CALL              launches, and waits by the API's function of that name
+ *     awaited=N               how many `await` launches, in place of GS_ROUND
  *     cycle                   for ever: some rounds, each between the lines "launching" and
  *                             "waited", then the job's finish and a new start
  *     frame                   ends a frame
@@ -21,6 +23,7 @@
  *     pause-in-write          the second write to a trace from now takes half a second
  *     forks=N                 N times: launch=GS_ROUND, then a child that must have no trace open
  *     exec                    becomes itself, with the steps that are left
+ *     _exit, raise=SIGNAL     end the process with no exit handlers
  *     stall, thaw             until the thaw, no file can be created, written or cut
  *     kill=N                  SIGKILL arrives in N microseconds
  */

@@ -27,6 +27,12 @@ void gs_job_wait(void)
     (void)gpuspan_flush(GPUSPAN_MAIN);
 }
 
+bool gs_job_await(unsigned count, const char *call)
+{
+    (void)count, (void)call;
+    return false;
+}
+
 uint64_t gs_job_finish(void)
 {
     gs_job_wait();
