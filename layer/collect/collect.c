@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/os/library.h"
 #include "layer/collect/timeline.h"
 
 #define CALIBRATION_INTERVAL_NS (100 * GS_NS_PER_MS)
@@ -24,6 +25,7 @@ struct gs_device_collector {
     struct gs_mutex lock;
     struct gs_calibration calibration;
     bool is_loss_logged;
+    bool may_peek;               /* at results whose fence has not signalled */
     atomic_bool is_writing_much; /* so that a wait of the program had better not take the lock */
     /* These count the small writes, and those of them that a wait has flushed. */
     uint64_t write_count;
@@ -316,6 +318,19 @@ static void abandon_source(struct gs_work_source *source)
     }
 }
 
+/* GFXReconstruct hands out a copy of mapped memory, and writes back each page that was read.
+ * Results that arrived in between would be lost. */
+static bool is_memory_copied(void)
+{
+    struct gs_library *layer =
+        gs_library_open("libVkLayer_gfxreconstruct.so", GS_LIBRARY_IF_LOADED);
+    if (layer)
+        gs_library_close(layer);
+    else
+        gs_library_take_error();
+    return layer != NULL;
+}
+
 bool gs_collect_start(struct gs_device *device)
 {
     struct gs_device_collector *collector =
@@ -326,6 +341,7 @@ bool gs_collect_start(struct gs_device *device)
     collector->source =
         (struct gs_work_source){poll_source, drain_source, abandon_source, is_settled, NULL};
     collector->device = device;
+    collector->may_peek = gs_writer->has_launcher(device->trace) && !is_memory_copied();
     gs_mutex_init(&collector->lock);
     GS_ARRAY_FOR_EACH (queue, &device->queues) {
         queue->timeline = &collector->timelines[queue - device->queues.items];
@@ -373,10 +389,18 @@ static struct gs_submission *first_unwritten(const struct gs_queue *queue)
                                : TAILQ_FIRST(&queue->pending);
 }
 
-static bool has_ended(const struct gs_submission *submission,
+static bool has_signalled(const struct gs_device *device, const struct gs_submission *submission)
+{
+    return submission->is_fenced &&
+           device->next.GetFenceStatus(device->handle, submission->fence) == VK_SUCCESS;
+}
+
+static bool has_ended(const struct gs_device *device, const struct gs_submission *submission,
                       const struct gs_submitted_batch *batch)
 {
-    return !batch->is_timed || gs_batch_end(submission, batch)->is_available;
+    return !batch->is_timed ||
+           ((device->collector->may_peek || has_signalled(device, submission)) &&
+            gs_batch_end(submission, batch)->is_available);
 }
 
 /* It stops counting once the cost is too high. */
@@ -386,7 +410,7 @@ static uint64_t cost_of_ended(const struct gs_queue *queue)
     for (const struct gs_submission *next = first_unwritten(queue);
          next && cost <= MOST_ACTIONS_AT_A_WAIT; next = TAILQ_NEXT(next, link)) {
         for (size_t i = next->written_batches; i < next->batches.count; i++) {
-            if (!has_ended(next, &next->batches.items[i]))
+            if (!has_ended(queue->device, next, &next->batches.items[i]))
                 return cost;
             cost += cost_of(&next->batches.items[i]);
         }
@@ -417,10 +441,8 @@ static bool is_readable(const struct gs_device *device, const struct gs_submissi
 {
     if (!batch->is_timed)
         return true;
-    return has_ended(submission, batch) &&
-           (have_all_landed(submission, batch) ||
-            (submission->is_fenced &&
-             device->next.GetFenceStatus(device->handle, submission->fence) == VK_SUCCESS));
+    return has_ended(device, submission, batch) &&
+           (have_all_landed(submission, batch) || has_signalled(device, submission));
 }
 
 static void write_ended(struct gs_queue *queue)

@@ -483,8 +483,11 @@ static void write_batch(struct gs_timeline *timeline, const struct gs_submission
     }
     write_closed_labels(timeline);
     gs_count_loss(timeline->trace, walk.untimed_loss, walk.untimed_count);
-    if (walk.spanless_count)
+    /* Until their pass or batch would outlive the process, the count is all that shows them. */
+    if (walk.spanless_count && gs_writer->has_launcher(timeline->trace)) {
+        gs_writer->flush_blocking(timeline->trace);
         gs_writer->count_submitted(timeline->trace, -(int64_t)walk.spanless_count);
+    }
 }
 
 void gs_timeline_write(struct gs_timeline *timeline, struct gs_submission *submission, size_t end,

@@ -31,10 +31,16 @@ static bool one_in(struct gs_random *random, uint64_t count)
     return gs_random_below(random, count) == 0;
 }
 
-static bool is_accounted_for(struct gs_census census, const char *out, bool is_capped)
+static bool is_accounted_for(struct gs_census census, const char *out, bool is_capped,
+                             enum gs_tracing tracing)
 {
     uint64_t launched = gs_count_occurrences(out, "launching") * GS_ROUND;
     uint64_t waited = gs_count_occurrences(out, "waited") * GS_ROUND;
+    /* The launcher counts what was in flight, which may be the copy that ends an OpenCL job. */
+    if (tracing == GS_BY_LAUNCHER)
+        return (census.status == GS_READ_COMPLETE || (waited == 0 && census.work == 0)) &&
+               (is_capped ? census.work <= launched && census.work + census.lost >= waited
+                          : census.work >= waited && census.work + census.lost <= launched + 1);
     /* A first zone is launched before there is a trace. */
     bool may_be_complete = launched == waited || waited == 0;
     return census.work <= launched && census.work + census.lost >= waited &&
@@ -66,7 +72,7 @@ static const char *kill_once(size_t number, struct gs_random *random)
     struct gs_census census = {.status = GS_READ_EMPTY};
     if (gs_file_exists(run.output))
         census = gs_census_of(run.output);
-    if (!is_accounted_for(census, result.out, is_capped))
+    if (!is_accounted_for(census, result.out, is_capped, run.tracing))
         gs_test_fail("%s after %s: %s\n--- stdout\n%s--- stderr\n%s", run.output, kill,
                      gs_census_describe(census), result.out, result.err);
     return census.work ? run.output : NULL;

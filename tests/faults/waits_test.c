@@ -130,6 +130,15 @@ static void a_frame_too_large_to_read_at_its_fence_is_counted(void **state)
     expect(start("vulkan", GS_LIST(awaited, "await=vkDeviceWaitIdle", "_exit"), NULL), MANY, 0);
 }
 
+/* The program polls while its work is in flight. */
+static void a_layer_that_copies_mapped_memory_costs_no_results(void **state)
+{
+    const char *await = "await=vkGetSemaphoreCounterValue";
+    expect(start("vulkan", GS_LIST(await, await, "rounds=1", "_exit"),
+                 "VK_INSTANCE_LAYERS=VK_LAYER_LUNARG_gfxreconstruct"),
+           UINT64_C(3) * GS_ROUND, 0);
+}
+
 static void check_chain(const char *way, const char *await)
 {
     const char *const *steps = GS_LIST("awaited=10", await);
@@ -153,6 +162,7 @@ int main(void)
         GS_TEST(every_detail_counts_just_the_unfinished),
         GS_TEST(work_outside_the_window_is_not_counted),
         GS_TEST(a_frame_too_large_to_read_at_its_fence_is_counted),
+        GS_TEST(a_layer_that_copies_mapped_memory_costs_no_results),
         GS_TEST(a_chain_of_execs_has_every_launch),
     };
     return GS_RUN_TESTS(tests);
