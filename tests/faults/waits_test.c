@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "tests/cuda/simulated/truth.h"
 #include "tests/faults/program/steps.h"
 #include "tests/faults/ways.h"
 #include "tests/support/census.h"
@@ -60,7 +61,8 @@ static void expect(struct run run, uint64_t timed, uint64_t untimed)
 }
 
 /* `hung` is how many launches the step `hang` makes. */
-static void check_waits(const char *way, const char *const *calls, uint64_t hung)
+static void check_waits(const char *way, const char *option, const char *const *calls,
+                        uint64_t hung)
 {
     const char *const endings[ENDING_COUNT] = {"_exit", "exec", gs_test_format("raise=%d", SIGTERM),
                                                gs_test_format("raise=%d", SIGSEGV),
@@ -69,9 +71,9 @@ static void check_waits(const char *way, const char *const *calls, uint64_t hung
         const char *await = gs_test_format("await=%s", calls[call]);
         struct run runs[ENDING_COUNT];
         for (size_t i = 0; i < ENDING_COUNT; i++)
-            runs[i] = start(way, GS_LIST(await, endings[i]), NULL);
+            runs[i] = start(way, GS_LIST(await, endings[i]), option);
         struct run stuck =
-            start(way, GS_LIST(await, "hang", LAUNCH_STUCK, endings[call % ENDING_COUNT]), NULL);
+            start(way, GS_LIST(await, "hang", LAUNCH_STUCK, endings[call % ENDING_COUNT]), option);
         for (size_t i = 0; i < ENDING_COUNT; i++)
             expect(runs[i], GS_ROUND, 0);
         expect(stuck, GS_ROUND, hung + STUCK);
@@ -80,7 +82,7 @@ static void check_waits(const char *way, const char *const *calls, uint64_t hung
 
 static void every_vulkan_wait_outlives_every_ending(void **state)
 {
-    check_waits("vulkan",
+    check_waits("vulkan", NULL,
                 GS_LIST("vkWaitForFences", "vkGetFenceStatus", "vkWaitSemaphores",
                         "vkGetSemaphoreCounterValue", "vkGetEventStatus", "vkGetQueryPoolResults",
                         "vkDeviceWaitIdle"),
@@ -89,7 +91,7 @@ static void every_vulkan_wait_outlives_every_ending(void **state)
 
 static void every_opencl_wait_outlives_every_ending(void **state)
 {
-    check_waits("opencl",
+    check_waits("opencl", NULL,
                 GS_LIST("clFinish", "clWaitForEvents", "clGetEventInfo", "clEnqueueReadBuffer",
                         "clEnqueueWriteBuffer", "clEnqueueMapBuffer"),
                 1);
@@ -97,9 +99,20 @@ static void every_opencl_wait_outlives_every_ending(void **state)
 
 static void every_wait_for_cuda_event_pairs_outlives_every_ending(void **state)
 {
-    check_waits("cuda_pairs",
+    /* Without CUPTI in reach, the launcher leaves the timing to the pairs. */
+    check_waits("cuda_pairs", "LD_LIBRARY_PATH=" GS_SIM_DIR,
                 GS_LIST("cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize"),
                 1);
+}
+
+static void cuda_activity_records_are_timed_or_counted(void **state)
+{
+    expect(start("cuda_activity",
+                 GS_LIST("await=cudaDeviceSynchronize", "hang", LAUNCH_STUCK, "_exit"), NULL),
+           GS_ROUND, 1 + STUCK);
+    struct gs_census census =
+        finish(start("cuda_activity", GS_LIST("await=cudaStreamSynchronize", "_exit"), NULL));
+    assert_int_equal(census.work + census.lost, GS_ROUND);
 }
 
 static void every_detail_counts_just_the_unfinished(void **state)
@@ -159,6 +172,7 @@ int main(void)
         GS_TEST(every_vulkan_wait_outlives_every_ending),
         GS_TEST(every_opencl_wait_outlives_every_ending),
         GS_TEST(every_wait_for_cuda_event_pairs_outlives_every_ending),
+        GS_TEST(cuda_activity_records_are_timed_or_counted),
         GS_TEST(every_detail_counts_just_the_unfinished),
         GS_TEST(work_outside_the_window_is_not_counted),
         GS_TEST(a_frame_too_large_to_read_at_its_fence_is_counted),
