@@ -6,6 +6,9 @@
 struct gs_process_summary {
     struct gs_loss_counts losses;
     bool has_unwritten_history;
+    bool has_ended;
+    uint32_t pid;
+    const char *name; /* It is in the list of process records, and NULL until it is there. */
 };
 
 static struct gs_event_copy *copy_around(struct gs_event *record)
@@ -152,10 +155,17 @@ static bool add_record(struct gs_summary *summary, const struct gs_event *record
     if (gs_is_record(record, GS_RECORD_PROCESS)) {
         /* A file that holds one process twice counts its work twice, and so its losses too. */
         process->losses = (struct gs_loss_counts){0};
-        succeeded = add_process(&lists[GS_RECORD_KIND_PROCESS], record);
+        struct gs_record_list *list = &lists[GS_RECORD_KIND_PROCESS];
+        size_t index = list->kept.count;
+        succeeded = add_process(list, record);
+        process->has_ended = false;
+        process->pid = record->track->process->pid;
+        process->name =
+            index < list->kept.count ? gs_arg_text(list->kept.items[index], "name") : NULL;
     } else if (gs_is_record(record, GS_RECORD_COUNTS) || gs_is_record(record, GS_RECORD_END)) {
         add_losses(&summary->losses, &process->losses, record);
-        process->has_unwritten_history &= !gs_is_record(record, GS_RECORD_END);
+        process->has_ended = gs_is_record(record, GS_RECORD_END);
+        process->has_unwritten_history &= !process->has_ended;
     } else if (gs_is_record(record, GS_RECORD_RECORDER)) {
         summary->recorder.processes++;
         process->has_unwritten_history = true;
@@ -180,6 +190,21 @@ bool gs_summary_add(struct gs_summary *summary, const struct gs_event *event)
     if (event->kind == GS_EVENT_INSTANT && strcmp(gs_event_category_name(event), "gpu.failed") == 0)
         return add_failure(summary, event);
     return event->kind != GS_EVENT_RECORD || add_record(summary, event);
+}
+
+size_t gs_summary_list_unfinished(const struct gs_summary *summary, struct gs_process *listed,
+                                  size_t room)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < summary->processes.count; i++) {
+        const struct gs_process_summary *process = summary->processes.items[i];
+        if (process->has_ended || !process->name)
+            continue;
+        if (count < room)
+            listed[count] = (struct gs_process){.pid = process->pid, .name = process->name};
+        count++;
+    }
+    return count;
 }
 
 void gs_summary_finish(struct gs_summary *summary)

@@ -65,6 +65,10 @@ struct gs_summary {
 
 /* Processes are told apart by address. Returns false if memory ran out. */
 bool gs_summary_add(struct gs_summary *summary, const struct gs_event *event);
+/* Returns how many processes have no end record, and lists as many as there is room for. Their
+ * names belong to the summary. */
+size_t gs_summary_list_unfinished(const struct gs_summary *summary, struct gs_process *listed,
+                                  size_t room);
 void gs_summary_finish(struct gs_summary *summary);
 
 #endif

@@ -13,6 +13,7 @@
 
 static const char *const detail_names[] = {"draw", "shader", "pass", "submit", NULL};
 static const char *const api_names[] = {"vulkan", "opencl", "cuda", "nvtx", "all", NULL};
+const char *const gs_command_line_names[] = {"masked", "full", "none", NULL};
 
 struct unit {
     const char *name;
@@ -129,6 +130,14 @@ static bool parse_detail(const char *text, void *member)
     int index = find_word(text, strlen(text), detail_names);
     if (index >= 0)
         *(enum gs_detail *)member = index;
+    return index >= 0;
+}
+
+static bool parse_command_line(const char *text, void *member)
+{
+    int index = find_word(text, strlen(text), gs_command_line_names);
+    if (index >= 0)
+        *(enum gs_command_line *)member = index;
     return index >= 0;
 }
 
@@ -333,7 +342,7 @@ const struct gs_option gs_option_table[] = {
         .variable = "GPUSPAN_MAX_SIZE",
         .value_name = "BYTES",
         .default_value = "4GiB",
-        .help = "Stop cleanly at this size, and count what is left out",
+        .help = "Stop each process's trace cleanly at this size, and count what is left out",
         .accepts = "a size of at least 4096 bytes, such as 500M or 2GiB",
         PARSED_BY(parse_size, max_size),
     },
@@ -345,6 +354,17 @@ const struct gs_option gs_option_table[] = {
         .accepts = "a path",
         .kind = GS_VALUE_FOLDER,
         PARSED_BY(parse_text, dump_shaders),
+    },
+    {
+        .flag = "command-line",
+        .variable = "GPUSPAN_COMMAND_LINE",
+        .value_name = "HOW",
+        .default_value = "masked",
+        .help = "What to store of command lines; masked hides passwords, keys and tokens",
+        .accepts = "masked, full or none",
+        .kind = GS_VALUE_CHOICE,
+        .choices = gs_command_line_names,
+        PARSED_BY(parse_command_line, command_line),
     },
     {
         .flag = "forward-nvtx",

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/os/file.h"
+#include "model/masking.h"
 
 #define GS_DEFAULT_KEPT_FRAMES 300
 #define GS_MAX_KEPT_FRAMES 100000
@@ -61,6 +62,7 @@ struct gs_options {
     uint64_t min_duration_ns;
     uint64_t max_size;
     char dump_shaders[GS_PATH_SIZE]; /* empty: none */
+    enum gs_command_line command_line;
     enum gs_switch forward_nvtx;
     enum gs_switch forward_roctx;
 };
@@ -109,6 +111,9 @@ enum gs_value_kind {
 
 /* A list that ends with NULL. */
 #define GS_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* These are in the order of enum gs_command_line. */
+extern const char *const gs_command_line_names[];
 
 /* A tracing option, or a flag of one subcommand. */
 struct gs_option {

@@ -97,6 +97,8 @@ const char *gs_output_error_text(int error)
     case EACCES:
     case EPERM:
         return "permission denied";
+    case ESPIPE:
+        return "it exists and is not a regular file";
     case ENOSPC:
         return "disk full";
     case EDQUOT:
@@ -129,6 +131,9 @@ int gs_output_path_create(struct gs_file *file, char path[GS_PATH_SIZE])
     (void)snprintf(wanted, sizeof wanted, "%s", path);
 
     int error = gs_file_create(file, path);
+    /* Nobody who names /dev/null wants a file beside it. */
+    if (error == EEXIST && gs_path_is_special(path))
+        return ESPIPE;
     int attempt = 0;
     while (error == EEXIST && attempt < MAX_NAME_ATTEMPTS && add_pid(wanted, ++attempt, path))
         error = gs_file_create(file, path);

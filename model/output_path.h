@@ -30,7 +30,7 @@ const char *gs_output_rank(void);
 const char *gs_output_error_text(int error);
 
 /* Creates `path`. If that is taken, it adds the pid to the name, logs that, and leaves the new name
- * in `path`. Returns 0 or an errno. */
+ * in `path`. Returns 0 or an errno, which is ESPIPE for a device or a pipe. */
 int gs_output_path_create(struct gs_file *file, char path[GS_PATH_SIZE]);
 
 #endif

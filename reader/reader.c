@@ -36,6 +36,12 @@ void gs_reader_set_progress(struct gs_reader *reader, gs_progress_callback *call
     reader->report_progress = callback;
 }
 
+void gs_reader_set_command_line(struct gs_reader *reader, enum gs_command_line kept)
+{
+    reader->command_line = kept;
+    reader->overrides_unmasked = true;
+}
+
 const char *gs_reader_error(const struct gs_reader *reader)
 {
     return reader->error;
@@ -88,9 +94,11 @@ static void read_any_format(void *state)
                              "u_trace's CSV (frame,batch,time_ns,event,)");
 }
 
-static enum gs_read_status read_file(struct gs_reader *reader, const char *path)
+static enum gs_read_status read_source(struct gs_reader *reader, const char *path, FILE *stream,
+                                       FILE *copy)
 {
-    struct gs_input input = {.reader = reader, .path = path};
+    struct gs_input input = {
+        .reader = reader, .path = path, .source = {.stream = stream, .copy = copy}};
     gs_input_try(&input, read_any_format, &input);
     gs_input_close(&input);
     if (input.status == GS_READ_EMPTY)
@@ -120,6 +128,7 @@ static enum gs_read_status read_folder(struct gs_reader *reader, const char *pat
 {
     struct gs_path_list parts;
     int error = gs_folder_list(path, is_part, &parts);
+    gs_path_list_drop_special(&parts);
     reader->total_bytes = total_size(&parts);
     enum gs_read_status worst = GS_READ_COMPLETE;
     if (parts.count == 0) {
@@ -129,7 +138,7 @@ static enum gs_read_status read_folder(struct gs_reader *reader, const char *pat
     }
     bool has_events = false;
     for (size_t i = 0; i < parts.count && worst <= GS_READ_EMPTY; i++) {
-        enum gs_read_status status = read_file(reader, parts.items[i]);
+        enum gs_read_status status = read_source(reader, parts.items[i], NULL, NULL);
         has_events |= gs_read_succeeded(status);
         worst = status > worst ? status : worst;
     }
@@ -145,7 +154,16 @@ enum gs_read_status gs_reader_read(struct gs_reader *reader, const char *path)
     reader->path = path;
     reader->done_bytes = 0;
     reader->total_bytes = info.size;
-    return info.is_folder ? read_folder(reader, path) : read_file(reader, path);
+    return info.is_folder ? read_folder(reader, path) : read_source(reader, path, NULL, NULL);
+}
+
+enum gs_read_status gs_reader_copy(struct gs_reader *reader, const char *name, FILE *stream,
+                                   FILE *copy)
+{
+    reader->error[0] = '\0';
+    reader->path = name;
+    reader->done_bytes = reader->total_bytes = 0;
+    return read_source(reader, name, stream, copy);
 }
 
 uint32_t gs_reader_index_in_file(const struct gs_track *track)

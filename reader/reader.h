@@ -5,6 +5,9 @@
 #ifndef GPUSPAN_READER_READER_H
 #define GPUSPAN_READER_READER_H
 
+#include <stdio.h>
+
+#include "model/masking.h"
 #include "reader/common/results.h"
 
 struct gs_reader;
@@ -13,11 +16,18 @@ struct gs_reader;
 struct gs_reader *gs_reader_create(gs_event_callback *callback, void *context);
 void gs_reader_destroy(struct gs_reader *reader);
 void gs_reader_set_progress(struct gs_reader *reader, gs_progress_callback *callback);
+/* A reader hashes boot ids, and masks each command line that was not stored in full on request.
+ * After this call it treats all command lines as `kept` says. */
+void gs_reader_set_command_line(struct gs_reader *reader, enum gs_command_line kept);
 
 /* Reads one more input: a file, or a folder of parts. A folder's parts are its *.pftrace, *.csv
- * and *.json files, gzipped or not, in name order, and its status is their worst; an empty part
- * beside others counts as cut. A reader can go on to other inputs after any status. */
+ * and *.json regular files, gzipped or not, in name order, and its status is their worst; an empty
+ * part beside others counts as cut. A reader can go on to other inputs after any status. */
 enum gs_read_status gs_reader_read(struct gs_reader *reader, const char *path);
+/* Reads a stream, and writes the bytes that it has read to `copy`. Both stay open. `name` is for
+ * errors. */
+enum gs_read_status gs_reader_copy(struct gs_reader *reader, const char *name, FILE *stream,
+                                   FILE *copy);
 
 /* Says why the last read was empty or failed: "a.json: line 7: ...". It quotes the path and may
  * quote the file, so it is not safe for a terminal as it is. */

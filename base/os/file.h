@@ -20,6 +20,8 @@ struct gs_path_info {
 /* Follows links. If nothing is there, it returns false, sets errno and fills `info` with zeros. */
 bool gs_path_get_info(const char *path, struct gs_path_info *info);
 bool gs_path_exists(const char *path);
+/* Whether it is a device, a pipe, a socket, or a name of a descriptor, such as /dev/stdout. */
+bool gs_path_is_special(const char *path);
 bool gs_file_id_equals(struct gs_file_id one, struct gs_file_id other);
 /* Writes the absolute path without links. Returns false, with errno set, if nothing is there. */
 bool gs_path_resolve(const char *path, char resolved[GS_PATH_SIZE]);
@@ -40,6 +42,8 @@ struct gs_path_list {
 int gs_folder_list(const char *folder, bool (*accept)(const char *name), struct gs_path_list *list);
 /* Lists the paths that match a shell pattern, in order. Free the list likewise. */
 void gs_path_glob(const char *pattern, struct gs_path_list *list);
+/* Takes out devices and pipes: opening one that is merely in a folder could block for ever. */
+void gs_path_list_drop_special(struct gs_path_list *list);
 void gs_path_list_finish(struct gs_path_list *list);
 
 /* Creates a file for writing, or fails with EEXIST. While it is open it has a shared lock, which

@@ -41,6 +41,15 @@ bool gs_path_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool gs_path_is_special(const char *path)
+{
+    static const char descriptors[] = "/proc/self/fd/";
+    char target[sizeof descriptors] = "";
+    struct gs_path_info info;
+    return (gs_path_get_info(path, &info) && !info.is_file && !info.is_folder) ||
+           (readlink(path, target, sizeof target - 1) > 0 && strcmp(target, descriptors) == 0);
+}
+
 bool gs_file_id_equals(struct gs_file_id one, struct gs_file_id other)
 {
     return one.device == other.device && one.inode == other.inode;
@@ -108,6 +117,18 @@ void gs_path_glob(const char *pattern, struct gs_path_list *list)
         if ((list->items[list->count] = strdup(found.gl_pathv[i])))
             list->count++;
     globfree(&found);
+}
+
+void gs_path_list_drop_special(struct gs_path_list *list)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (gs_path_is_special(list->items[i]))
+            free(list->items[i]);
+        else
+            list->items[kept++] = list->items[i];
+    }
+    list->count = kept;
 }
 
 void gs_path_list_finish(struct gs_path_list *list)

@@ -21,6 +21,7 @@ bool gs_path_is_pipe(const char *path);
 bool gs_program_path(char path[GS_PATH_SIZE]);
 
 bool gs_folder_create(const char *path);
+bool gs_folder_create_private(const char *path);
 /* Creates a private folder whose name starts with `prefix`, and writes its absolute path. */
 bool gs_folder_create_unique(const char *parent, const char *prefix, char path[GS_PATH_SIZE]);
 /* Returns where the user wants temporary files. */
@@ -33,6 +34,9 @@ bool gs_file_touch(const char *path);
 /* Returns whether a process still has it open from gs_file_create. */
 bool gs_file_is_in_use(const char *path);
 
+/* Gives `path` the mode and the group of `model`, if that exists. Where the group can't be had, its
+ * rights are left out. A file system without modes is no failure. */
+void gs_file_copy_rights(const char *path, const char *model);
 /* Creates a new file for writing. If `replaced` exists, the new one is as private as that. */
 FILE *gs_stream_create_like(const char *path, const char *replaced);
 /* These two create a file without a name. The second is in memory, where a full disk does not

@@ -39,6 +39,11 @@ bool gs_folder_create(const char *path)
     return mkdir(path, 0777) == 0;
 }
 
+bool gs_folder_create_private(const char *path)
+{
+    return mkdir(path, 0700) == 0;
+}
+
 bool gs_folder_create_unique(const char *parent, const char *prefix, char path[GS_PATH_SIZE])
 {
     char real[GS_PATH_SIZE];
@@ -94,6 +99,13 @@ static FILE *stream_of(int descriptor, const char *mode)
     if (descriptor >= 0 && !stream)
         close(descriptor);
     return stream;
+}
+
+void gs_file_copy_rights(const char *path, const char *model)
+{
+    struct stat old;
+    if (stat(model, &old) == 0)
+        chmod(path, old.st_mode & (chown(path, (uid_t)-1, old.st_gid) == 0 ? 0777 : 0707));
 }
 
 FILE *gs_stream_create_like(const char *path, const char *replaced)

@@ -27,6 +27,8 @@ size_t gs_page_size(void);
 const char *gs_program_name(void);
 /* Returns the path by which the program was started, with its links not followed, or NULL. */
 const char *gs_program_path_as_started(void);
+/* Whether a program of this name started this process, or one of its ancestors. */
+bool gs_has_ancestor_named(const char *name);
 /* Like getenv, but a set-user-ID program gets NULL, since its caller chose the value. */
 const char *gs_trusted_variable(const char *name);
 /* A NULL value unsets it. Unlike the rest, this is not thread-safe, and sets errno if it fails. */
@@ -36,7 +38,8 @@ bool gs_set_variable(const char *name, const char *value);
 void gs_host_name(char *name, size_t size);
 void gs_system_name(char *name, size_t size); /* "Linux 6.1.0 x86_64" */
 void gs_boot_id(char *id, size_t size);       /* It stays the same while gs_now_ns() counts on. */
-void gs_command_line(char *line, size_t size);
+/* This has a zero between each two arguments, and returns the length of them all. */
+size_t gs_program_arguments(char *arguments, size_t size);
 /* The date is "2026-03-01 14:05:09 CET" if `is_local`, and else "2026-03-01T13:05:09Z". */
 void gs_date_text(uint64_t wall_clock_ns, bool is_local, char *date, size_t size);
 

@@ -10,6 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Reused pids could make the chain of parents a loop. */
+#define MAX_ANCESTORS 256
+
 static uint64_t read_clock_ns(clockid_t clock)
 {
     struct timespec time;
@@ -126,12 +129,31 @@ void gs_boot_id(char *id, size_t size)
     id[strcspn(id, "\n")] = '\0';
 }
 
-void gs_command_line(char *line, size_t size)
+size_t gs_program_arguments(char *arguments, size_t size)
 {
-    size_t length = read_small_file("/proc/self/cmdline", line, size);
-    for (size_t i = 0; i + 1 < length; i++)
-        if (line[i] == '\0')
-            line[i] = ' ';
+    size_t length = read_small_file("/proc/self/cmdline", arguments, size);
+    return length > 0 && arguments[length - 1] == '\0' ? length - 1 : length;
+}
+
+bool gs_has_ancestor_named(const char *name)
+{
+    GS_KEEP_ERRNO;
+    long pid = getppid();
+    for (int depth = 0; pid > 0 && depth < MAX_ANCESTORS; depth++) {
+        char path[64];
+        char status[128]; /* "PID (NAME) STATE PARENT ..." */
+        (void)snprintf(path, sizeof path, "/proc/%ld/stat", pid);
+        read_small_file(path, status, sizeof status);
+        const char *start = strchr(status, '(');
+        char *end = strrchr(status, ')');
+        if (!start || !end || strlen(end) <= strlen(") S "))
+            return false;
+        pid = strtol(end + strlen(") S "), NULL, 10);
+        *end = '\0';
+        if (strcmp(start + 1, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 void gs_date_text(uint64_t wall_clock_ns, bool is_local, char *date, size_t size)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "base/os/file.h"
 #include "base/os/terminal.h"
 #include "cli/common/terminal.h"
@@ -52,10 +53,24 @@ bool gs_flush_results(void)
     return !has_failed;
 }
 
+const char *gs_masked_command(const char *command, enum gs_command_line kept)
+{
+    /* The shortest secret with its name, such as "pw=x ", grows to less than twice its length. */
+    size_t length = strlen(command);
+    char *line = malloc(2 * length + 1);
+    if (line)
+        gs_mask_command((struct gs_command_text){command, length, false}, kept, line,
+                        2 * length + 1);
+    const char *masked = gs_intern_format("%s", line ? line : "");
+    free(line);
+    return masked;
+}
+
 void gs_say_cannot_run(const char *program, int error)
 {
     bool was_searched_for = error == ENOENT && !strchr(program, '/');
-    gs_say("can't run %s: %s", program, was_searched_for ? "command not found" : strerror(error));
+    gs_say("can't run %s: %s", gs_masked_command(program, GS_COMMAND_LINE_MASKED),
+           was_searched_for ? "command not found" : strerror(error));
     if (error != ENOENT)
         return;
     if (program[strcspn(program, "=/ ")] == '=')

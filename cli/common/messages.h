@@ -22,6 +22,9 @@ bool gs_check_memory(bool succeeded);
  * failed, and prints that once. */
 bool gs_flush_results(void);
 
+/* Returns a shell line as it may be shown. The text is interned. */
+const char *gs_masked_command(const char *command, enum gs_command_line kept);
+
 /* Explains the errno of a program that did not start, and what may have been meant. */
 void gs_say_cannot_run(const char *program, int error);
 

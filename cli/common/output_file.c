@@ -53,6 +53,7 @@ bool gs_output_file_publish(const struct gs_output_file *file, const char *finis
     if (!file->replaces && gs_path_is_taken(file->path))
         return gs_say_failure("can't write %s: something else created it during the run",
                               file->path);
+    gs_file_copy_rights(finished, file->path);
     return gs_output_file_check_error(file, rename(finished, file->path) == 0 ? 0 : errno);
 }
 

@@ -40,7 +40,8 @@ struct gs_output_file {
 bool gs_output_file_check_error(const struct gs_output_file *file, int error);
 /* Refuses what is in the way. Where that is a link to a file, `path` becomes the file's. */
 bool gs_output_file_check(struct gs_output_file *file);
-/* Moves a finished file of the same file system to `path`. */
+/* Moves a finished file of the same file system to `path`, with the rights of any that it replaces.
+ */
 bool gs_output_file_publish(const struct gs_output_file *file, const char *finished);
 
 /* The file under a temporary name, which no command takes for a part. */

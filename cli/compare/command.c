@@ -24,6 +24,7 @@ struct session {
     bool shows_output;
     bool preload;
     char **commands; /* There is one for each side. */
+    const char *shown_commands[GS_SIDE_COUNT];
 
     struct gs_diff diff;
     char scratch[GS_PATH_SIZE]; /* It holds the pair being made, beside any kept runs. */
@@ -85,13 +86,13 @@ static bool run_with_logs(const struct session *session, enum gs_side side, FILE
     bool has_trace = gs_path_exists(trace_of(session, side));
     if (outcome.status == 0 && has_trace)
         return true;
+    const char *shown = session->shown_commands[side];
     if (outcome.signal)
-        gs_say("the %s command died of a signal (%s): %s", name, strsignal(outcome.signal),
-               command);
+        gs_say("the %s command died of a signal (%s): %s", name, strsignal(outcome.signal), shown);
     else if (outcome.status != 0)
-        gs_say("the %s command failed with status %d: %s", name, outcome.status, command);
+        gs_say("the %s command failed with status %d: %s", name, outcome.status, shown);
     else
-        gs_say("the %s command left no GPU work to compare: %s", name, command);
+        gs_say("the %s command left no GPU work to compare: %s", name, shown);
     bool was_silent = !show_end(command_errors);
     if (!has_trace && (outcome.status == 0 || was_silent))
         show_end(launcher_errors);
@@ -221,13 +222,27 @@ static bool read_options(struct session *session, const struct gs_arguments *arg
     return true;
 }
 
+/* The result is made for a pull request, and the messages end up in a CI log. */
+static void mask_commands(struct session *session)
+{
+    struct gs_options tracing;
+    gs_options_init(&tracing);
+    gs_options_read_environment(&tracing, NULL);
+    for (enum gs_side side = 0; side < GS_SIDE_COUNT; side++)
+        session->shown_commands[side] =
+            tracing.command_line == GS_COMMAND_LINE_NONE
+                ? "(not shown)"
+                : gs_masked_command(session->commands[side], tracing.command_line);
+}
+
 static int compare_main(const struct gs_arguments *arguments)
 {
     struct session session;
     if (!read_options(&session, arguments))
         return GS_EXIT_BAD_INPUT;
     gs_signals_hold(GS_HOLD_STOPS_WITH_CLOSED_PIPE);
-    gs_diff_init(&session.diff, true, session.commands);
+    mask_commands(&session);
+    gs_diff_init(&session.diff, true, session.shown_commands);
     int status = compare(&session);
     gs_comparison_finish(&session.diff.comparison);
     gs_signals_release();

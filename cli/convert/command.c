@@ -68,23 +68,27 @@ static bool check_place(const struct gs_output_file *file, char *const *inputs)
     return true;
 }
 
-static bool copy_stream(FILE *from, FILE *to)
+static bool ignore_event(void *context, const struct gs_event *event)
 {
-    char block[1 << 16];
-    for (size_t size; (size = fread(block, 1, sizeof block, from)) > 0;)
-        if (fwrite(block, 1, size, to) != size)
-            return false;
-    return !ferror(from) && fflush(to) == 0;
+    (void)context, (void)event;
+    return true;
 }
 
+/* It reads the stream as it copies it, so that what is no trace is refused before it fills /tmp. */
 static bool copy_input(const char *path, FILE **copy)
 {
-    FILE *from = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    bool is_stdin = strcmp(path, "-") == 0;
+    FILE *from = is_stdin ? stdin : fopen(path, "re");
     *copy = from ? gs_stream_create_temporary() : NULL;
-    bool is_copied = *copy && copy_stream(from, *copy);
-    if (!is_copied)
+    struct gs_reader *reader = *copy ? gs_reader_create(ignore_event, NULL) : NULL;
+    bool is_copied = reader && gs_reader_copy(reader, is_stdin ? "standard input" : path, from,
+                                              *copy) != GS_READ_FAILED;
+    if (!reader)
         gs_say("can't copy %s to a temporary file: %s", path, gs_output_error_text(errno));
-    if (from && from != stdin)
+    else if (!is_copied)
+        gs_say("%s", gs_reader_error(reader));
+    gs_reader_destroy(reader);
+    if (from && !is_stdin)
         fclose(from);
     return is_copied;
 }
@@ -158,7 +162,8 @@ static int convert_main(const struct gs_arguments *arguments)
 {
     struct gs_output_file file;
     struct gs_trim trim;
-    struct gs_conversion conversion = {.file = &file};
+    struct gs_conversion conversion = {
+        .file = &file, .command_line = gs_value_of(arguments, "command-line")->number};
     char **inputs = arguments->operands;
     if (!read_output(&file, &conversion.format, arguments) ||
         !read_trim(&conversion, &trim, arguments) || !gs_output_file_check(&file) ||
@@ -190,6 +195,9 @@ static const struct gs_option flags[] = {
      .help = "Keep only what starts this many seconds into the trace, or later"},
     {"to", .value_name = "S", .kind = GS_VALUE_SECONDS,
      .help = "Keep only what starts before this many seconds into the trace"},
+    {"command-line", .value_name = "HOW", .kind = GS_VALUE_CHOICE, .choices = gs_command_line_names,
+     .default_value = "masked",
+     .help = "What to keep of command lines; masked hides passwords, keys and tokens"},
     {"force", .help = "Replace the file that --output names"},
     {0},
 };

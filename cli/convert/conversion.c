@@ -10,9 +10,6 @@
 
 enum {
     EVENTS_PER_SIGNAL_CHECK = 65536,
-    /* Records can be this much longer than in the survey, with their counts and times final. */
-    GROWTH_BYTES_PER_PROCESS = 128,
-    GROWTH_BYTES_PER_RECORD = 8,
     /* Perfetto's UI loads a trace into a browser tab, where it takes several times its size. */
     UI_LIMIT_MIB = 256,
 };
@@ -32,9 +29,6 @@ struct input_count {
 struct pass {
     struct gs_conversion *conversion;
     enum pass_kind kind;
-    /* Past this size only records are written. If it is UINT64_MAX, every counts record is kept,
-     * and not only the last. */
-    uint64_t event_limit;
     struct gs_reader *reader;
     struct gs_pass_tally *tally;
     struct gs_id_map ids;
@@ -42,21 +36,25 @@ struct pass {
     struct gs_output_sink *sink;
     struct input_count input;
     uint64_t events_read;
-    bool is_full;
     bool owes_notice;
     int error;
 };
 
+/* Zones, NVTX ranges, marks and counters are what the program itself has recorded. */
+static bool is_programs_own(const struct gs_event *event)
+{
+    return !gs_event_has_work(event) &&
+           (event->category == GS_CATEGORY_CPU_ZONE || event->category == GS_CATEGORY_OTHER);
+}
+
 static void write_event(void *context, const struct gs_event *event)
 {
     struct pass *pass = context;
-    enum gs_loss loss = GS_LOSS_NONE;
-    if (pass->sink)
-        loss = pass->is_full ? GS_LOSS_MAX_SIZE
-                             : gs_output_sink_take(pass->sink, event, pass->event_limit);
-    pass->is_full = loss == GS_LOSS_MAX_SIZE;
+    enum gs_loss loss =
+        pass->sink ? gs_output_sink_take(pass->sink, event, UINT64_MAX) : GS_LOSS_NONE;
     if (event->kind == GS_EVENT_TRACK_NAME)
         return;
+    pass->tally->unexported += pass->conversion->format.is_utrace && is_programs_own(event);
     if (loss == GS_LOSS_NONE)
         pass->tally->events++;
     else
@@ -65,7 +63,6 @@ static void write_event(void *context, const struct gs_event *event)
 
 static void write_record(struct pass *pass, const struct gs_event *record)
 {
-    pass->tally->records++;
     if (pass->sink)
         gs_output_sink_take(pass->sink, record, UINT64_MAX);
 }
@@ -85,7 +82,6 @@ static void write_counts(struct pass *pass, struct gs_mapped_process *process, c
     struct gs_arg args[GS_LOSS_MAX_ARGS];
     write_record(pass, GS_RECORD_AT(process->own_track, process->last_ns, name, args,
                                     gs_loss_args(losses, args)));
-    process->has_unwritten_counts = false;
 }
 
 static uint64_t count_missing(const uint64_t losses[GS_LOSS_COUNT])
@@ -108,9 +104,6 @@ static void take_counts(struct pass *pass, struct gs_mapped_process *process,
     if (is_end && pass->trimmer)
         gs_trimmer_end_process(pass->trimmer, process);
     process->is_running = !is_end;
-    process->has_unwritten_counts = !is_end && pass->event_limit != UINT64_MAX;
-    if (process->has_unwritten_counts)
-        return;
     if (count_missing(process->new_losses) > 0)
         write_counts(pass, process, record->name);
     else
@@ -130,9 +123,8 @@ static void take_record(struct pass *pass, struct gs_mapped_process *process,
 static void write_preamble(struct pass *pass, struct gs_mapped_process *process,
                            const struct gs_event *event)
 {
-    /* The survey only measures the join record, so its count does not matter there. */
     const struct gs_pass_tally *survey = &pass->conversion->survey;
-    if (pass->events_read == 1 && (pass->kind == PASS_SURVEY || survey->needs_join))
+    if (pass->events_read == 1 && survey->needs_join)
         write_record(pass, GS_RECORD_AT(process->own_track, event->start_ns, GS_RECORD_JOIN,
                                         &GS_UINT_ARG("parts", survey->parts), 1));
     if (pass->owes_notice && !gs_is_record(event, GS_RECORD_PROCESS)) {
@@ -200,7 +192,7 @@ static bool end_running_process(struct pass *pass, struct gs_mapped_process *pro
         write_notice(pass, process, end_notice);
         write_counts(pass, process, GS_RECORD_END);
         pass->tally->ended_by_us++;
-    } else if (process->has_unwritten_counts || count_missing(process->new_losses) > 0) {
+    } else if (count_missing(process->new_losses) > 0) {
         write_counts(pass, process, GS_RECORD_COUNTS);
     }
     return !end_notice;
@@ -271,11 +263,6 @@ static bool read_inputs(struct pass *pass)
     return pass->error == 0;
 }
 
-static bool has_size_limit(const struct gs_conversion *conversion)
-{
-    return conversion->max_size > 0 && !conversion->format.is_utrace;
-}
-
 /* `stream` is NULL but in the pass that writes. */
 static bool run_pass(struct pass *pass, FILE *stream)
 {
@@ -283,15 +270,14 @@ static bool run_pass(struct pass *pass, FILE *stream)
     bool is_survey = pass->kind == PASS_SURVEY;
     pass->tally = is_survey ? &conversion->survey : &conversion->written;
     *pass->tally = (struct gs_pass_tally){.needs_join = !conversion->is_one_trace};
-    pass->is_full = pass->event_limit == 0;
     pass->owes_notice = pass->trimmer != NULL;
-    /* Records are never left out, so the survey measures them to know the room for the rest. */
-    bool has_sink = stream || (is_survey && has_size_limit(conversion));
     struct gs_host_clocks *clocks = conversion->is_one_trace ? NULL : &conversion->clocks;
     if (!gs_id_map_init(&pass->ids, clocks, !is_survey) ||
         !(pass->reader = gs_reader_create(take, pass)) ||
-        (has_sink && !(pass->sink = gs_output_sink_create(&conversion->format, stream))))
+        (stream && !(pass->sink = gs_output_sink_create(&conversion->format, stream))))
         pass->error = errno;
+    else
+        gs_reader_set_command_line(pass->reader, conversion->command_line);
 
     bool succeeded = pass->error == 0 && read_inputs(pass);
     if (pass->ids.is_full)
@@ -317,19 +303,6 @@ bool gs_conversion_survey(struct gs_conversion *conversion)
                           conversion->file->path);
 }
 
-static uint64_t event_limit(const struct gs_conversion *conversion)
-{
-    if (!has_size_limit(conversion))
-        return UINT64_MAX;
-    const struct gs_pass_tally *survey = &conversion->survey;
-    uint64_t records_size = survey->size + survey->processes * GROWTH_BYTES_PER_PROCESS +
-                            survey->records * GROWTH_BYTES_PER_RECORD;
-    if (records_size <= conversion->max_size)
-        return conversion->max_size - records_size;
-    gs_say("--max-size is too small even to list these %" PRIu64 " processes", survey->parts);
-    return 0;
-}
-
 static void say_what_utrace_lacks(const struct gs_pass_tally *written)
 {
     if (written->size == 0)
@@ -343,7 +316,7 @@ static void say_what_utrace_lacks(const struct gs_pass_tally *written)
 
 bool gs_conversion_write(struct gs_conversion *conversion, const struct gs_output_draft *draft)
 {
-    struct pass pass = {conversion, PASS_LEARN, .event_limit = event_limit(conversion)};
+    struct pass pass = {conversion, PASS_LEARN};
     bool succeeded = true;
     if (conversion->trim) {
         pass.trimmer =
@@ -351,7 +324,7 @@ bool gs_conversion_write(struct gs_conversion *conversion, const struct gs_outpu
         succeeded = gs_check_memory(pass.trimmer != NULL) && run_pass(&pass, NULL) &&
                     gs_trimmer_check(pass.trimmer);
     }
-    pass = (struct pass){conversion, PASS_WRITE, pass.event_limit, .trimmer = pass.trimmer};
+    pass = (struct pass){conversion, PASS_WRITE, .trimmer = pass.trimmer};
     succeeded = succeeded && run_pass(&pass, draft->stream);
     gs_trimmer_destroy(pass.trimmer);
     if (succeeded && conversion->format.is_utrace)

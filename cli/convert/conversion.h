@@ -24,12 +24,12 @@ struct gs_pass_tally {
     bool needs_join; /* Only a join record can say so. */
     bool is_incomplete;
     uint64_t processes;
-    uint64_t repeated;    /* These processes were there before. */
-    uint64_t clockless;   /* These could not be aligned. */
-    uint64_t ended_by_us; /* These were given an end record. */
-    uint64_t records;
+    uint64_t repeated;     /* These processes were there before. */
+    uint64_t clockless;    /* These could not be aligned. */
+    uint64_t ended_by_us;  /* These were given an end record. */
     uint64_t events;       /* These were written, besides the records. */
     uint64_t left_out;     /* The sink would not take these. */
+    uint64_t unexported;   /* u_trace has no place for these events of the program's own. */
     uint64_t earlier_lost; /* These were dropped or untimed in the input. */
     uint64_t start_ns;     /* Only the survey finds this. */
     uint64_t size;         /* This is what gs_output_sink_size gave. */
@@ -43,7 +43,7 @@ struct gs_conversion {
     const struct gs_output_file *file;
     struct gs_output_format format;
     const struct gs_trim *trim; /* It may be NULL. */
-    uint64_t max_size;          /* It counts before compression. 0 or u_trace means no limit. */
+    enum gs_command_line command_line;
 
     /* These start as zeros. */
     struct gs_host_clocks clocks;

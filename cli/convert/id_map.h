@@ -43,7 +43,6 @@ struct gs_mapped_process {
     /* The conversion keeps these. */
     uint64_t losses[GS_LOSS_COUNT];     /* They are from its latest counts record. */
     uint64_t new_losses[GS_LOSS_COUNT]; /* They did not get into the result. */
-    bool has_unwritten_counts;
     bool is_running;
     bool is_flight_recorder;
 };

@@ -48,6 +48,7 @@ static bool load_side(struct gs_diff *diff, enum gs_side side, const struct gs_f
     snprintf(folder, sizeof folder, "%.*s", (int)length - (length > 1 && path[length - 1] == '/'),
              path);
     int error = gs_folder_list(folder, is_visible, &runs);
+    gs_path_list_drop_special(&runs);
     bool succeeded = true;
     for (size_t i = 0; i < runs.count && succeeded; i++)
         succeeded = load_run(diff, side, frames, runs.items[i], !is_named_as_trace(runs.items[i]));
@@ -80,7 +81,7 @@ static int diff_main(const struct gs_arguments *arguments)
     const struct gs_flag_value *frames = gs_value_of(arguments, "frames");
     struct gs_diff diff;
     int status = GS_EXIT_BAD_INPUT;
-    gs_diff_init(&diff, gs_is_given(arguments, "paired"), arguments->operands);
+    gs_diff_init(&diff, gs_is_given(arguments, "paired"), (const char *const *)arguments->operands);
     if (load_side(&diff, GS_SIDE_BASE, frames) && load_side(&diff, GS_SIDE_NEW, frames) &&
         check_pairs(&diff.comparison))
         status = gs_diff_answer(&diff, &request);

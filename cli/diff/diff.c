@@ -12,7 +12,7 @@
 #define FEW_RUNS 5
 #define LISTED(texts) GS_JOINED(texts, " and ", 512)
 
-void gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_SIDE_COUNT])
+void gs_diff_init(struct gs_diff *diff, bool is_paired, const char *const sources[GS_SIDE_COUNT])
 {
     *diff = (struct gs_diff){
         .sides = {{.source = sources[GS_SIDE_BASE]}, {.source = sources[GS_SIDE_NEW]}}};
@@ -77,6 +77,10 @@ static bool add_run(struct gs_diff *diff, enum gs_side which, const struct gs_re
     struct gs_diff_side *side = &diff->sides[which];
     gs_recorded_add(&side->recorded, &report->summary);
     side->incomplete_runs += !report->complete || report->summary.has_abrupt_end;
+    size_t count;
+    const char *unfinished = gs_report_name_unfinished(report, &count);
+    if (count > 0 && !side->unfinished)
+        side->unfinished = unfinished;
     side->dropped += report->summary.losses.by_kind[GS_LOSS_KIND_DROPPED];
     side->untimed += report->summary.losses.by_kind[GS_LOSS_KIND_UNTIMED];
     note_process(side, &report->summary.records[GS_RECORD_KIND_PROCESS]);
@@ -151,6 +155,8 @@ static void warn_of_side(const struct gs_diff *diff, enum gs_side which, struct 
                      "be too low.",
                      side->incomplete_runs, diff->comparison.sides[which].run_count, name,
                      side->incomplete_runs == 1 ? "is" : "are");
+    if (side->unfinished)
+        gs_texts_add(warnings, "a %s run lacks the end of %s.", name, side->unfinished);
     if (side->dropped > 0 || side->untimed > 0)
         gs_texts_add(warnings,
                      "the %s runs have %s dropped and %s untimed events, which calls and the total "

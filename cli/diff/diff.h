@@ -13,6 +13,8 @@ struct gs_diff_side {
     struct gs_texts ranks;    /* the first of each run */
     struct gs_recorded recorded;
     size_t incomplete_runs;
+    const char
+        *unfinished;  /* It names the processes that one of those lacks the end of, or is NULL. */
     uint64_t dropped; /* this and the next are summed over the runs */
     uint64_t untimed;
 };
@@ -38,7 +40,7 @@ enum gs_load_result {
     GS_LOAD_FAILED,  /* The reason has been printed. */
 };
 
-void gs_diff_init(struct gs_diff *diff, bool is_paired, char *const sources[GS_SIDE_COUNT]);
+void gs_diff_init(struct gs_diff *diff, bool is_paired, const char *const sources[GS_SIDE_COUNT]);
 
 enum gs_load_result gs_diff_load_run(struct gs_diff *diff, enum gs_side side,
                                      const struct gs_run_source *source);

@@ -22,6 +22,11 @@ static bool check_options(const struct gs_arguments *arguments,
     if (options->command[0])
         return gs_refuse(arguments, "env takes no command, but got '%s': use 'gpuspan run'",
                          options->command[0]);
+    struct gs_path_info info;
+    if (gs_path_is_special(options->tracing.output) ||
+        (gs_path_get_info(options->tracing.output, &info) && info.is_folder))
+        return gs_say_failure("can't write %s: it exists and is not a regular file",
+                              options->tracing.output);
     struct gs_output_format format = gs_output_format_of(options->tracing.output);
     if (gs_output_format_is_plain(&format))
         return true;

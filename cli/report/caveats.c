@@ -2,6 +2,7 @@
  */
 #include <inttypes.h>
 
+#include "base/intern.h"
 #include "base/text.h"
 #include "cli/report/views.h"
 
@@ -206,6 +207,19 @@ static void print_records(FILE *out, const char *title, const struct gs_record_l
         fprintf(out, "  and %" PRIu64 " more: see --format json\n", hidden);
 }
 
+static void warn_of_incomplete_trace(FILE *out, const struct gs_report *report)
+{
+    size_t count;
+    const char *names = gs_report_name_unfinished(report, &count);
+    const char *cause = count == 0   ? "a process's part is missing or empty"
+                        : count == 1 ? " ended abruptly or is still running"
+                                     : " ended abruptly or are still running";
+    gs_print_warning(out,
+                     gs_intern_format("the trace is incomplete: %s%s, or the file was cut. Later "
+                                      "work is missing from all these counts.",
+                                      names, cause));
+}
+
 void gs_report_print_caveats(FILE *out, const struct gs_report *report, bool show_zeros)
 {
     print_rank_caveats(out, &report->rank_table);
@@ -228,7 +242,5 @@ void gs_report_print_caveats(FILE *out, const struct gs_report *report, bool sho
     for (size_t i = 0; i < report->warnings.count; i++)
         gs_print_warning(out, report->warnings.items[i]);
     if (!report->complete)
-        gs_print_warning(out,
-                         "the trace is incomplete: the program was killed or is still running, "
-                         "or the file was cut. Later work is missing from all these counts.");
+        warn_of_incomplete_trace(out, report);
 }

@@ -92,6 +92,8 @@ bool gs_find_default_traces(struct gs_path_list *paths)
     struct gs_path_list files, parts;
     gs_path_glob(PREFIX "*pftrace", &files);
     gs_path_glob(PREFIX "*pftrace.parts/*.pftrace", &parts);
+    gs_path_list_drop_special(&files);
+    gs_path_list_drop_special(&parts);
     size_t count = files.count + parts.count;
     candidates found = {0};
     *paths = (struct gs_path_list){calloc(count + 1, sizeof *paths->items)};

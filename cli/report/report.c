@@ -3,9 +3,12 @@
 #include <inttypes.h>
 
 #include "analysis/first_calls.h"
+#include "base/intern.h"
 #include "base/order.h"
 #include "cli/common/messages.h"
 #include "cli/common/units.h"
+
+#define MAX_NAMED_PROCESSES 3
 
 struct loading {
     struct gs_report *report;
@@ -208,6 +211,21 @@ void gs_report_finish(struct gs_report *report)
 
 /* ---- Warnings ---- */
 
+const char *gs_report_name_unfinished(const struct gs_report *report, size_t *count)
+{
+    struct gs_process listed[MAX_NAMED_PROCESSES];
+    *count = gs_summary_list_unfinished(&report->summary, listed, GS_COUNT_OF(listed));
+    const char *names = "";
+    for (size_t i = 0; i < gs_min(*count, GS_COUNT_OF(listed)); i++) {
+        const char *separator = i + 1 == *count ? " and " : ", ";
+        names = gs_intern_format("%s%s%.64s (pid %" PRIu32 ")", names, i > 0 ? separator : "",
+                                 listed[i].name, listed[i].pid);
+    }
+    if (*count > GS_COUNT_OF(listed))
+        names = gs_intern_format("%s and %zu more", names, *count - GS_COUNT_OF(listed));
+    return names;
+}
+
 static bool has_vulkan_dispatch(const struct gs_shader_table *table)
 {
     GS_ARRAY_FOR_EACH (row, &table->rows)
@@ -276,7 +294,7 @@ static void warn_of_rows(const struct gs_report *report, struct gs_texts *warnin
 static void warn_of_frames(const struct gs_report *report, struct gs_texts *warnings)
 {
     if (report->summary.recorder.unwritten > 0)
-        gs_texts_add(warnings, "a flight recorder's latest history was never written: the program "
+        gs_texts_add(warnings, "a flight recorder's latest history was never written: its process "
                                "was killed, crashed or is still running. Touching its trigger "
                                "writes it on demand.");
     if (report->frame_table.has_approximate_busy_time)

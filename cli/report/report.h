@@ -59,6 +59,9 @@ struct gs_report {
 /* If it returns false, it has printed why. Finish the report either way. */
 bool gs_report_load(struct gs_report *report);
 void gs_report_finish(struct gs_report *report);
+/* Gives "a (pid 1) and b (pid 2)" for the processes that have no end record, or "". The text is
+ * interned, and may quote the trace. */
+const char *gs_report_name_unfinished(const struct gs_report *report, size_t *count);
 /* This is the last step of loading. */
 void gs_report_add_warnings(const struct gs_report *report, struct gs_texts *warnings);
 

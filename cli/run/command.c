@@ -17,6 +17,7 @@ struct run_output {
     struct gs_output_file file;
     struct gs_output_format format; /* The parts are in its encoding. */
     struct gs_parts parts;
+    bool lacks_events; /* The file does not hold all that the parts do. */
 };
 
 /* Mesa splits its lists at commas and spaces. */
@@ -58,7 +59,9 @@ static int create_folder(struct run_output *output, const char *tag)
     const struct gs_output_file *file = &output->file;
     output->parts.folder = gs_intern_format("%s%s" GS_PARTS_ENDING, file->path, tag);
     output->parts.ending = gs_format_ending(output->format.encoding);
-    if (!gs_folder_create(output->parts.folder))
+    /* The parts must be no more public than a file that they will replace. */
+    if (!(gs_path_exists(file->path) ? gs_folder_create_private
+                                     : gs_folder_create)(output->parts.folder))
         return errno;
     /* The order matters, since another launcher publishes its file before it removes its folder. */
     if (file->replaces || !gs_path_is_taken(file->path))
@@ -191,9 +194,23 @@ static struct gs_conversion_input input_of(const struct gs_part *part)
     return input;
 }
 
-/* Publishes the parts as one file of at most `max_size` bytes. A part that an interruption left
- * without an end record gets one, and a notice. A failure leaves the parts untouched. */
-static bool join_parts(const struct run_output *output, uint64_t max_size)
+/* The default limit is for each process alone. One that the user gave holds for the join too. */
+static bool check_joined_size(const struct run_output *output, const struct gs_options *tracing,
+                              uint64_t size)
+{
+    if (!gs_variable("GPUSPAN_MAX_SIZE") || output->format.is_utrace ||
+        output->parts.list.count == 1 || size <= tracing->max_size)
+        return true;
+    gs_say("%s was not written: its %zu parts together are over --max-size", output->file.path,
+           output->parts.list.count);
+    return gs_say_failure("to join them all the same: gpuspan convert %s -o %s",
+                          gs_shell_operand(output->parts.folder),
+                          gs_shell_operand(output->file.path));
+}
+
+/* Publishes the parts as one file. A part that an interruption left without an end record gets one,
+ * and a notice. A failure leaves the parts untouched. */
+static bool join_parts(struct run_output *output, const struct gs_options *tracing)
 {
     const struct gs_parts *parts = &output->parts;
     const struct gs_output_file *file = &output->file;
@@ -203,14 +220,19 @@ static bool join_parts(const struct run_output *output, uint64_t max_size)
     if (may_be_moved && !gs_part_was_interrupted(first))
         return gs_output_file_publish(file, first->path);
 
+    if (!check_joined_size(output, tracing, gs_parts_size(parts)))
+        return false;
+
     /* The stop signals so far were meant for the program, and must not end the join. */
     gs_stop_signals_forget();
     char size[GS_UNIT_TEXT_SIZE];
     if (gs_parts_size(parts) >= MANY_BYTES)
         gs_say("writing %s from %s of parts (Ctrl-C to stop, and keep the parts)", file->path,
                gs_format_bytes(gs_parts_size(parts), size));
-    struct gs_conversion conversion = {
-        .are_parts = true, .file = file, .format = output->format, .max_size = max_size};
+    struct gs_conversion conversion = {.are_parts = true,
+                                       .file = file,
+                                       .format = output->format,
+                                       .command_line = tracing->command_line};
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < parts->list.count; i++)
         succeeded = gs_check_memory(GS_ARRAY_APPEND(&conversion.inputs, input_of(first + i)));
@@ -219,8 +241,12 @@ static bool join_parts(const struct run_output *output, uint64_t max_size)
     if (succeeded && may_be_moved && conversion.survey.ended_by_us == 0)
         succeeded = gs_output_file_publish(file, first->path);
     else if (succeeded)
-        succeeded = gs_output_draft_open(&draft, file, parts->folder) &&
-                    gs_output_draft_close(&draft, file, gs_conversion_write(&conversion, &draft));
+        succeeded =
+            gs_output_draft_open(&draft, file, parts->folder) &&
+            gs_output_draft_close(&draft, file,
+                                  gs_conversion_write(&conversion, &draft) &&
+                                      check_joined_size(output, tracing, conversion.written.size));
+    output->lacks_events = conversion.written.left_out > 0 || conversion.written.unexported > 0;
     gs_conversion_finish(&conversion);
     return succeeded;
 }
@@ -267,15 +293,21 @@ static bool deliver(const struct gs_launch_options *options, struct run_output *
         gs_parts_remove(parts);
         return true;
     }
-    if (!join_parts(output, options->tracing.max_size))
+    if (!join_parts(output, &options->tracing))
         return gs_say_failure("the trace is kept in the folder %s, which 'gpuspan report' reads",
                               parts->folder);
     /* The parts say more than u_trace can. */
     bool reads_parts = output->format.is_utrace;
-    if (!reads_parts)
+    /* --mesa-env asks for only what a driver would have written. */
+    bool keeps_parts = output->lacks_events && !options->mesa_env;
+    if (!reads_parts && !keeps_parts)
         gs_parts_remove(parts);
     bool readable = gs_report_print_top(reads_parts ? parts->folder : output->file.path, &has_rows);
-    if (reads_parts)
+    if (keeps_parts)
+        gs_say("%s can't hold all that was recorded, so the folder %s is kept, which 'gpuspan "
+               "report' reads",
+               output->file.path, parts->folder);
+    else if (reads_parts)
         gs_parts_remove(parts);
     if (readable && !has_rows)
         gs_say("the trace has no timed draw, dispatch or copy to rank");

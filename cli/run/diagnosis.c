@@ -9,14 +9,14 @@
 #define NOTHING "nothing was traced: "
 #define MAX_NOTICES 20
 
-/* A submit whose work never finished counts: its trace is the evidence of a hang. */
+/* A submit whose work never finished counts: its trace is the evidence of a hang. So do frames and
+ * compiles, whose times would be lost with the parts. Only waits for no work don't. */
 static bool is_work(const struct gs_event *event)
 {
     if (event->kind == GS_EVENT_TRACK_NAME)
         return false;
     if (event->kind != GS_EVENT_RECORD)
-        return gs_event_has_work(event) || event->category == GS_CATEGORY_CPU_ZONE ||
-               event->category == GS_CATEGORY_OTHER || event->category == GS_CATEGORY_CPU_SUBMIT;
+        return event->category != GS_CATEGORY_CPU_WAIT;
     return gs_first_loss(event) != GS_LOSS_NONE;
 }
 
@@ -99,6 +99,24 @@ static bool explain_notice(const struct gs_options *options, const struct gs_par
 static bool is_incomplete(const struct gs_parts *parts)
 {
     return gs_read_once(parts->folder, read_until_work, NULL) != GS_READ_COMPLETE;
+}
+
+static bool name_process(void *name, const struct gs_event *event)
+{
+    const struct gs_process *process = event->track->process;
+    *(const char **)name = gs_intern_format("%s (pid %u)", process->name, (unsigned)process->pid);
+    return true;
+}
+
+/* The command may be a shell, or a script that has ended well. */
+static const char *name_unfinished(const struct gs_parts *parts)
+{
+    GS_ARRAY_FOR_EACH (part, &parts->list) {
+        const char *name = NULL;
+        if (gs_read_once(part->path, name_process, &name) != GS_READ_COMPLETE && name)
+            return name;
+    }
+    return "a process";
 }
 
 static bool explain_history(const struct gs_options *options, const struct gs_parts *parts)
@@ -215,7 +233,7 @@ void gs_diagnosis_explain(const struct gs_launch_options *options, const struct 
     } else if (is_incomplete(parts)) {
         gs_say(NOTHING "%s ended abruptly, by a signal, _exit or exec, and no GPU work had been "
                        "written yet; that takes up to 100 ms",
-               program);
+               name_unfinished(parts));
     } else if (outcome->status != 0) {
         gs_say(NOTHING "%s started its trace, but ended with status %d before any GPU work "
                        "had finished",

@@ -18,6 +18,7 @@ static int find_new_parts(struct gs_parts *parts)
 {
     struct gs_path_list paths;
     int error = gs_folder_list(parts->folder, NULL, &paths);
+    gs_path_list_drop_special(&paths);
     size_t known = parts->list.count;
     for (size_t i = 0; i < paths.count && !error; i++) {
         struct gs_part part = {.path = gs_intern_text(paths.items[i])};

@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "model/event_args.h"
+#include "model/output_path.h"
 
 /* A trace may be of any size, so the limit is on its growth. Deflate can reach 1,032 times, but
  * not on events that each have a time of their own. */
@@ -17,6 +18,7 @@
 /* The allocator, the list and the map take this much for each allocation. */
 #define OVERHEAD_BYTES 64
 #define MAP_BITS 14
+#define MAX_CHARACTER_BYTES 4
 #define MAX_CAUSE_BYTES 256
 
 bool gs_input_try(struct gs_input *input, void (*step)(void *state), void *state)
@@ -65,8 +67,7 @@ void gs_input_refuse(struct gs_input *input, const char *what)
 void gs_input_open(struct gs_input *input)
 {
     input->at = input->end = input->reader->buffer;
-    input->file = gzopen(input->path, "rbe");
-    if (!input->file)
+    if (!gs_source_open(&input->source, input->path))
         gs_input_fail(input, "%s", strerror(errno));
     gs_input_check_memory(input, gs_map_init(&input->processes, MAP_BITS) &&
                                      gs_map_init(&input->tracks, MAP_BITS) &&
@@ -78,8 +79,7 @@ void gs_input_close(struct gs_input *input)
     gs_map_finish(&input->processes, NULL);
     gs_map_finish(&input->tracks, NULL);
     gs_map_finish(&input->lanes, NULL);
-    if (input->file)
-        gzclose(input->file);
+    gs_source_close(&input->source);
     if (!input->has_event)
         gs_input_note(input, GS_READ_EMPTY);
     if (input->running_processes > 0 || input->missing_parts > 0)
@@ -88,25 +88,19 @@ void gs_input_close(struct gs_input *input)
 
 static void note_end(struct gs_input *input)
 {
-    int saved_errno = errno;
-    int error;
-    gzerror(input->file, &error);
+    const struct gs_source *source = &input->source;
     input->is_drained = true;
-    gs_input_check_memory(input, error != Z_MEM_ERROR);
-    if (error == Z_BUF_ERROR)
+    gs_input_check_memory(input, source->error != ENOMEM);
+    if (source->state == GS_SOURCE_CUT)
         gs_input_note(input, GS_READ_CUT);
-    else if (error == Z_ERRNO)
-        gs_input_fail(input, "%s", strerror(saved_errno));
-    else if (error != Z_OK)
-        gs_input_fail(input, "damaged gzip data, within its first %lld bytes",
-                      (long long)gzoffset(input->file));
-}
-
-/* A pipe doesn't say how much it has given, and so counts as not gzipped. */
-static uint64_t stored_bytes(const struct gs_input *input)
-{
-    z_off_t stored = gzoffset(input->file);
-    return stored < 0 ? input->end_offset : (uint64_t)stored;
+    else if (source->state == GS_SOURCE_FAILED)
+        gs_input_fail(input, "%s", strerror(source->error));
+    else if (source->state == GS_SOURCE_NOT_COPIED)
+        gs_input_fail(input, "can't copy it to a temporary file: %s",
+                      gs_output_error_text(source->error));
+    else if (source->state == GS_SOURCE_DAMAGED)
+        gs_input_fail(input, "damaged gzip data, within its first %" PRIu64 " bytes",
+                      gs_source_stored_bytes(source));
 }
 
 void gs_input_expand(struct gs_input *input, size_t size)
@@ -114,12 +108,13 @@ void gs_input_expand(struct gs_input *input, size_t size)
     input->inner_bytes += size;
     uint64_t expanded = input->end_offset + input->inner_bytes;
     uint64_t free_bytes = (uint64_t)FREE_EXPANSION_MIB << 20;
-    if (expanded > free_bytes && expanded - free_bytes > MAX_EXPANSION * stored_bytes(input))
+    if (expanded > free_bytes &&
+        expanded - free_bytes > MAX_EXPANSION * gs_source_stored_bytes(&input->source))
         gs_input_fail(input,
                       "the decompressed size is over the limit of %d MiB plus %d times the "
                       "compressed size%s",
                       FREE_EXPANSION_MIB, MAX_EXPANSION,
-                      gzdirect(input->file) ? "" : "; if this is a real trace, gunzip it first");
+                      input->source.is_gzipped ? "; if this is a real trace, gunzip it first" : "");
 }
 
 bool gs_input_refill(struct gs_input *input, size_t size)
@@ -130,17 +125,17 @@ bool gs_input_refill(struct gs_input *input, size_t size)
     size_t count = (size_t)(input->end - input->at);
     input->at = memmove(reader->buffer, input->at, count);
     while (count < size) {
-        int added = gzread(input->file, reader->buffer + count, GS_INPUT_BLOCK_BYTES);
-        if (added <= 0) {
+        size_t added = gs_source_read(&input->source, reader->buffer + count, GS_INPUT_BLOCK_BYTES);
+        if (added == 0) {
             note_end(input);
             break;
         }
-        count += (size_t)added;
-        input->end_offset += (size_t)added;
+        count += added;
+        input->end_offset += added;
     }
     input->end = input->at + count;
     if (reader->report_progress) {
-        uint64_t bytes = stored_bytes(input);
+        uint64_t bytes = gs_source_stored_bytes(&input->source);
         reader->done_bytes += bytes - input->counted_bytes;
         input->counted_bytes = bytes;
         reader->report_progress(reader->path, reader->done_bytes, reader->total_bytes);
@@ -197,6 +192,28 @@ static const char *copy_text(struct gs_input *input, const char *text)
     return text ? memcpy(allocate(input, size), clean, size) : NULL;
 }
 
+/* Older traces and those of other tools have their secrets in them, perhaps cut in two. */
+static const char *mask_text(const char *text, enum gs_command_line kept,
+                             char line[GS_TEXT_COPIED_BYTES])
+{
+    size_t length = strlen(text);
+    gs_mask_command(
+        (struct gs_command_text){text, length, length >= GS_TEXT_MAX_BYTES - MAX_CHARACTER_BYTES},
+        kept, line, GS_TEXT_COPIED_BYTES);
+    return line;
+}
+
+/* Other tools name a process by its command line. */
+static const char *copy_process_name(struct gs_input *input, const char *name)
+{
+    enum gs_command_line kept = input->reader->command_line;
+    char line[GS_TEXT_COPIED_BYTES];
+    mask_text(name, kept == GS_COMMAND_LINE_NONE ? GS_COMMAND_LINE_MASKED : kept, line);
+    if (kept == GS_COMMAND_LINE_NONE)
+        line[strcspn(line, " ")] = '\0';
+    return copy_text(input, line);
+}
+
 struct gs_input_process *gs_input_declare_process(struct gs_input *input,
                                                   const struct gs_process *declared)
 {
@@ -208,7 +225,7 @@ struct gs_input_process *gs_input_declare_process(struct gs_input *input,
         gs_input_refuse(input, "a process id has more than 63 bits");
     entry = allocate(input, sizeof *entry);
     entry->process = *declared;
-    entry->process.name = copy_text(input, declared->name ? declared->name : "");
+    entry->process.name = copy_process_name(input, declared->name ? declared->name : "");
     entry->own_track.owner = entry;
     entry->own_track.track = (struct gs_track){
         .index = input->reader->track_count++,
@@ -233,7 +250,8 @@ struct gs_input_track *gs_input_declare_track(struct gs_input *input,
     struct gs_input_track *entry = gs_map_get(&input->tracks, key);
     if (!entry) {
         entry = allocate(input, sizeof *entry);
-        *entry = (struct gs_input_track){.track = *declared, .owner = owner, .index_in_file = declared->index};
+        *entry = (struct gs_input_track){
+            .track = *declared, .owner = owner, .index_in_file = declared->index};
         entry->track.index = input->reader->track_count++;
         entry->track.process = &owner->process;
         entry->track.name = copy_text(input, name);
@@ -281,6 +299,32 @@ static void follow_process(struct gs_input *input, struct gs_input_process *proc
     }
 }
 
+__attribute__((noinline)) static bool pass_on_masked(const struct gs_reader *reader,
+                                                     const struct gs_event *record)
+{
+    bool is_unmasked = !reader->overrides_unmasked && gs_arg_number(record, GS_ARG_UNMASKED) == 1;
+    enum gs_command_line kept = is_unmasked ? GS_COMMAND_LINE_FULL : reader->command_line;
+    char line[GS_TEXT_COPIED_BYTES];
+    char boot[GS_HASH_TEXT_SIZE];
+    struct gs_arg args[GS_EVENT_MAX_ARGS];
+    struct gs_event masked = *record;
+    masked.args = args;
+    masked.arg_count = 0;
+    for (size_t i = 0; i < gs_stored_arg_count(record); i++) {
+        struct gs_arg arg = record->args[i];
+        bool is_text = arg.type == GS_ARG_TEXT && arg.as_text;
+        if (is_text && strcmp(arg.name, "command_line") == 0)
+            arg.as_text = mask_text(arg.as_text, kept, line);
+        else if (is_text && strcmp(arg.name, "boot") == 0)
+            arg.as_text = gs_mask_boot_id(arg.as_text, boot);
+        if (strcmp(arg.name, GS_ARG_UNMASKED) != 0)
+            args[masked.arg_count++] = arg;
+    }
+    if (kept == GS_COMMAND_LINE_FULL && masked.arg_count < GS_EVENT_MAX_ARGS)
+        args[masked.arg_count++] = GS_BOOL_ARG(GS_ARG_UNMASKED, true);
+    return reader->callback(reader->context, &masked);
+}
+
 void gs_input_emit(struct gs_input *input, const struct gs_event *event)
 {
     struct gs_input_process *process = ((const struct gs_input_track *)event->track)->owner;
@@ -288,7 +332,9 @@ void gs_input_emit(struct gs_input *input, const struct gs_event *event)
         follow_process(input, process, event);
     input->has_event = true;
     input->last_time_ns = event->start_ns;
-    if (!input->reader->callback(input->reader->context, event))
+    if (gs_is_record(event, GS_RECORD_PROCESS)
+            ? !pass_on_masked(input->reader, event)
+            : !input->reader->callback(input->reader->context, event))
         gs_input_stop(input, GS_READ_STOPPED);
 }
 

@@ -8,14 +8,15 @@
 #define GPUSPAN_READER_COMMON_INPUT_H
 
 #include <setjmp.h>
-#include <zlib.h>
 
 #include "base/map.h"
 #include "base/os/file.h"
 #include "base/text.h"
 #include "model/format/work_context.h"
 #include "model/losses.h"
+#include "model/masking.h"
 #include "reader/common/results.h"
+#include "reader/common/source.h"
 
 /* One packet or JSON event may take this much. */
 #define GS_INPUT_MAX_EVENT_BYTES ((size_t)4 << 20)
@@ -28,6 +29,8 @@ struct gs_reader {
     void *context;
     gs_progress_callback *report_progress; /* may be NULL */
     const char *path;                      /* of the file or folder whose progress is reported */
+    enum gs_command_line command_line;
+    bool overrides_unmasked; /* `command_line` holds even where a trace asks to be shown in full. */
     uint64_t done_bytes;
     uint64_t total_bytes;
     GS_ARRAY(void *) allocations;
@@ -52,11 +55,11 @@ struct gs_input_process {
     bool is_running; /* It has had an event, and no end record since. */
 };
 
-/* Set `reader` and `path`, and the rest to zero. */
+/* Set `reader` and `path`, and the rest to zero. To read a stream, set that in `source` too. */
 struct gs_input {
     struct gs_reader *reader;
     const char *path;
-    gzFile file;
+    struct gs_source source;
     const uint8_t *at; /* The decoder moves this through the unread bytes. */
     const uint8_t *end;
     uint64_t end_offset;    /* in the uncompressed file */

@@ -96,6 +96,44 @@ static void ctrl_c_leaves_nothing(void **state)
     assert_string_equal(gs_file_read("old", NULL), "precious");
 }
 
+static void assert_line_fails(const char *line, const char *message)
+{
+    assert_fails(GS_LIST("sh", "-c", line, GS_GPUSPAN), message);
+}
+
+/* The limit on the file size stops a convert that copies the endless pipe. */
+static void a_pipe_of_junk_is_refused_before_it_is_copied(void **state)
+{
+    assert_line_fails("yes | prlimit --fsize=9000000 \"$0\" convert - -o b",
+                      "standard input: not a trace");
+    gs_save_plain_game("a", 3);
+    assert_line_fails("(cat a; yes) | prlimit --fsize=9000000 \"$0\" convert /dev/stdin -o b",
+                      "damaged trace");
+    assert_files("a ");
+}
+
+static void gzip_from_a_pipe_has_the_limit_of_a_file(void **state)
+{
+    GS_RUN_OK(.argv =
+                  GS_LIST("sh", "-c", "(echo [; head -c 40M /dev/zero | tr '\\0' ' ') | gzip >a"));
+    assert_line_fails("cat a | \"$0\" report -", "decompressed size is over the limit");
+    assert_line_fails("cat a | \"$0\" convert - -o b", "decompressed size is over the limit");
+}
+
+static void a_pipe_in_a_folder_is_passed_over(void **state)
+{
+    assert_int_equal(mkdir("runs", 0777), 0);
+    gs_save_plain_game("runs/a.pftrace", 3);
+    gs_save_plain_game("gpuspan.pftrace", 3);
+    for (const char *const *path = GS_LIST("runs/b.pftrace", "runs/log", "gpuspan.1.pftrace");
+         *path; path++)
+        assert_int_equal(mkfifo(*path, 0666), 0);
+    GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "diff", "runs", "runs"), .timeout_s = 30);
+    GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "report", "runs"), .timeout_s = 30);
+    GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "report"), .timeout_s = 30);
+    GS_RUN_OK(.argv = CONVERT_ARGV("runs", "-o", "b"), .timeout_s = 30);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +141,9 @@ int main(void)
         GS_TEST(a_failure_keeps_the_old_file),
         GS_TEST(an_input_is_replaced_only_when_asked_and_not_in_use),
         GS_TEST(ctrl_c_leaves_nothing),
+        GS_TEST(a_pipe_of_junk_is_refused_before_it_is_copied),
+        GS_TEST(gzip_from_a_pipe_has_the_limit_of_a_file),
+        GS_TEST(a_pipe_in_a_folder_is_passed_over),
     };
     return GS_RUN_TESTS(tests);
 }

@@ -74,12 +74,11 @@ static void draw(const char *name, unsigned long count)
     writer->flush_blocking(trace);
 }
 
-/* A submit whose work never finishes. */
-static void submit(void)
+static void write_span(enum gs_category category, const char *name)
 {
-    struct gs_event event = {.category = GS_CATEGORY_CPU_SUBMIT,
+    struct gs_event event = {.category = category,
                              .track = writer->thread_track(open_trace()),
-                             .name = "vkQueueSubmit",
+                             .name = name,
                              .start_ns = DRAW_NS,
                              .end_ns = DRAW_NS + 1};
     writer->write_blocking(open_trace(), &event, 1);
@@ -161,8 +160,12 @@ int main(int argc, char **argv)
             name = value;
         else if (IS("draw="))
             draw(name, number);
-        else if (IS("submit"))
-            submit();
+        else if (IS("submit")) /* whose work never finishes */
+            write_span(GS_CATEGORY_CPU_SUBMIT, "vkQueueSubmit");
+        else if (IS("zone"))
+            write_span(GS_CATEGORY_CPU_ZONE, name);
+        else if (IS("compile"))
+            write_span(GS_CATEGORY_CPU_COMPILE, name);
         else if (IS("untimed="))
             count_untimed(number);
         else if (IS("pending="))

@@ -50,19 +50,38 @@ static void an_empty_part_makes_the_whole_incomplete(void **state)
     assert_incomplete_with_draws(DEFAULT_TRACE, 3);
 }
 
-static void the_size_limit_holds_for_the_joined_file(void **state)
+static void parts_are_kept_if_together_they_are_over_the_size_limit(void **state)
 {
     for (const char *const *trace = both_formats; *trace; trace++) {
-        GS_RUN_OK(.argv = RUN_ARGV("-o", *trace, "--max-size", "30000",
-                                   SCRIPT("for n in 10 3000 100 3000; do $0 draw=$n; done")));
-        size_t size;
-        gs_file_read(*trace, &size);
-        assert_in_range(size, 25000, 30000);
-        yajl_val report = GS_REPORT(*trace);
+        struct gs_result result =
+            GS_RUN_OK(.argv = RUN_ARGV("-o", *trace, "--max-size", "30000",
+                                       SCRIPT("for n in 10 3000 100 3000; do $0 draw=$n; done")));
+        gs_assert_contains(result.err, "its 4 parts together are over --max-size");
+        assert_false(gs_file_exists(*trace));
+        yajl_val report = GS_REPORT(gs_test_format("%s.parts", *trace));
         assert_true(gs_json_bool(report, "complete"));
         assert_int_equal(gs_report_calls(report, "draw") + gs_json_integer(report, "dropped"),
                          6110);
     }
+    GS_RUN_OK(.argv = RUN_ARGV("-o", "b", "--max-size", "30000", SCRIPT("$0 draw=9; $0 draw=8")));
+    assert_whole_with_draws("b", 17);
+    GS_RUN_OK(.argv = RUN_ARGV("-o", "c.gz", "--max-size", "30000", ACTOR, "draw=3000"));
+    assert_files("a.json.parts a.pftrace.parts b c.gz ");
+}
+
+static void parts_are_kept_if_utrace_has_no_place_for_their_zones(void **state)
+{
+    struct gs_result result =
+        GS_RUN_OK(.argv = RUN_ARGV("-o", "a.utrace.csv", ACTOR, "draw=2", "zone"));
+    gs_assert_contains(result.err, "the folder a.utrace.csv.parts is kept");
+    assert_whole_with_draws("a.utrace.csv", 2);
+    assert_int_equal(gs_json_integer(GS_REPORT("a.utrace.csv.parts"), "zones"), 1);
+}
+
+static void a_run_that_only_compiled_keeps_its_trace(void **state)
+{
+    GS_RUN_OK(.argv = RUN_ARGV("-o", "a.json", ACTOR, "compile"));
+    gs_assert_contains(gs_file_read("a.json", NULL), "cpu.compile");
 }
 
 static void parts_are_kept_if_one_is_unreadable(void **state)
@@ -123,7 +142,9 @@ int main(void)
         GS_TEST(processes_are_joined_as_perfetto_reads_them),
         GS_TEST(a_part_that_was_killed_or_cut_makes_the_whole_incomplete),
         GS_TEST(an_empty_part_makes_the_whole_incomplete),
-        GS_TEST(the_size_limit_holds_for_the_joined_file),
+        GS_TEST(parts_are_kept_if_together_they_are_over_the_size_limit),
+        GS_TEST(parts_are_kept_if_utrace_has_no_place_for_their_zones),
+        GS_TEST(a_run_that_only_compiled_keeps_its_trace),
         GS_TEST(parts_are_kept_if_one_is_unreadable),
         GS_TEST(parts_are_kept_if_there_is_no_room_to_join_them),
         GS_TEST(a_launcher_inside_a_launcher_adds_to_its_trace),

@@ -134,7 +134,10 @@ static struct gs_trace *create_trace(unsigned slot)
     struct gs_trace *trace = calloc(1, sizeof *trace);
     if (!trace)
         return NULL;
-    (void)snprintf(trace->program, sizeof trace->program, "%s", gs_program_name());
+    /* A program may have put its whole command line into its title. */
+    const char *name = gs_program_name();
+    gs_mask_command((struct gs_command_text){name, strlen(name), false}, GS_COMMAND_LINE_MASKED,
+                    trace->program, sizeof trace->program);
     trace->process = (struct gs_process){gs_random() >> 2, gs_process_id(), trace->program};
     if (!gs_tracks_init(&trace->tracks, &trace->process)) {
         free(trace);
@@ -170,18 +173,29 @@ static bool restart_overlay(struct gs_trace *trace)
     return true;
 }
 
+static void read_command_line(enum gs_command_line kept, char *line, size_t size)
+{
+    char arguments[GS_TEXT_COPIED_BYTES];
+    size_t length = gs_program_arguments(arguments, sizeof arguments);
+    gs_mask_command((struct gs_command_text){arguments, length, length + 1 == sizeof arguments},
+                    kept, line, size);
+}
+
 static bool open_file(struct gs_trace_recording *recording, const char *path,
                       const struct gs_track *process_track, unsigned flags)
 {
     /* Even escaped, the command line must leave room within a small --max-size. */
     char command_line[GS_TEXT_COPIED_BYTES];
     uint64_t share = recording->options.max_size / 16;
-    gs_command_line(command_line,
-                    share < sizeof command_line ? (size_t)share : sizeof command_line);
+    /* Unlike the other options, this one applies to every trace of the process. */
+    enum gs_command_line kept = environment()->command_line;
+    read_command_line(kept, command_line,
+                      share < sizeof command_line ? (size_t)share : sizeof command_line);
     char host[256];
     gs_host_name(host, sizeof host);
     char boot[40];
     gs_boot_id(boot, sizeof boot);
+    char boot_hash[GS_HASH_TEXT_SIZE];
     struct gs_window_text window = {0};
     gs_window_text_add_options(&window, &recording->options);
     struct gs_arg args[GS_EVENT_MAX_ARGS] = {
@@ -189,7 +203,7 @@ static bool open_file(struct gs_trace_recording *recording, const char *path,
         GS_TEXT_ARG("version", GPUSPAN_VERSION),
         GS_TEXT_ARG("command_line", command_line),
         GS_TEXT_ARG("host", host),
-        GS_TEXT_ARG("boot", boot),
+        GS_TEXT_ARG("boot", gs_mask_boot_id(boot, boot_hash)),
         GS_TEXT_ARG("detail", gs_detail_name(recording->options.detail)),
         GS_UINT_ARG("realtime_ns", gs_wall_clock_ns()),
         GS_TEXT_ARG("window", window.text),
@@ -199,6 +213,8 @@ static bool open_file(struct gs_trace_recording *recording, const char *path,
         arg_count++;
     if (recording->options.every > 1)
         args[arg_count++] = GS_UINT_ARG("every", recording->options.every);
+    if (kept == GS_COMMAND_LINE_FULL)
+        args[arg_count++] = GS_BOOL_ARG(GS_ARG_UNMASKED, true);
     if (gs_output_rank())
         args[arg_count++] = GS_TEXT_ARG("rank", gs_output_rank());
     struct gs_event header = gs_record_event(process_track, GS_RECORD_PROCESS, args, arg_count);
@@ -315,6 +331,13 @@ static void start_main_for_environment(void)
 {
     if (process.has_had_main || process.has_main_failed)
         return;
+    /* The shim outlives a cleared environment, since LD_LIBRARY_PATH is often passed on. */
+    if (!getenv("GPUSPAN") && !getenv("GPUSPAN_OUTPUT") && gs_has_ancestor_named("gpuspan")) {
+        gs_warn("pid %u is not traced: it has lost the GPUSPAN variables that 'gpuspan run' set",
+                (unsigned)gs_process_id());
+        process.has_main_failed = true;
+        return;
+    }
     const char *pattern = environment()->output;
     char path[GS_PATH_SIZE];
     bool fits = gs_output_path_expand(pattern, gs_process_id(), gs_program_name(), path);
