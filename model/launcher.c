@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "model/masking.h"
 #include "model/output_path.h"
 
 void gs_launcher_name(const struct gs_launcher_key *key, char name[GS_LAUNCHER_NAME_SIZE])
@@ -47,7 +48,7 @@ static int ask(const struct gs_launcher_key *key, const char *path,
     request->secret = key->client_secret;
     request->version = GS_LAUNCHER_VERSION;
     request->pid = gs_process_id();
-    (void)snprintf(request->program, sizeof request->program, "%s", gs_program_name());
+    gs_mask_program_name(request->program, sizeof request->program);
     error = gs_ipc_send(&server, request, sizeof *request, NULL, 0);
     if (!error) {
         error = gs_ipc_receive(&server, reply, sizeof *reply, files);

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/os/system.h"
 #include "model/secret_words.h"
 
 #define MASK "***"
@@ -356,6 +357,13 @@ void gs_mask_command(struct gs_command_text command, enum gs_command_line kept, 
         at = is_name_character(*at) ? take_name(&scan, at) : take_punctuation(&scan, at);
     put(&scan, scan.copied, scan.end);
     line[scan.out - line] = '\0';
+}
+
+void gs_mask_program_name(char *name, size_t size)
+{
+    const char *title = gs_program_name();
+    gs_mask_command((struct gs_command_text){title, strlen(title), false}, GS_COMMAND_LINE_MASKED,
+                    name, size);
 }
 
 const char *gs_mask_boot_id(const char *boot, char hash[GS_HASH_TEXT_SIZE])

@@ -30,6 +30,9 @@ struct gs_command_text {
 void gs_mask_command(struct gs_command_text command, enum gs_command_line kept, char *line,
                      size_t size);
 
+/* Writes this program's name likewise, since it may have put its command line into its title. */
+void gs_mask_program_name(char *name, size_t size);
+
 /* Returns `boot`, unless that is a kernel's boot id. Then it writes a hash, and returns that. */
 const char *gs_mask_boot_id(const char *boot, char hash[GS_HASH_TEXT_SIZE]);
 

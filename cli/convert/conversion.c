@@ -214,6 +214,7 @@ static void end_input(struct pass *pass, size_t first_process, enum gs_read_stat
     struct input_count count = pass->input;
     uint64_t missing = count.declared > count.started ? count.declared - count.started
                                                       : status != GS_READ_COMPLETE && !had_running;
+    tally->has_unread_bytes |= status == GS_READ_CUT;
     tally->parts += count.started + missing;
     tally->needs_join |= missing > 0;
     tally->is_incomplete |= missing > 0;

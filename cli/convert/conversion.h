@@ -23,6 +23,7 @@ struct gs_pass_tally {
     uint64_t parts;  /* There should be this many processes. */
     bool needs_join; /* Only a join record can say so. */
     bool is_incomplete;
+    bool has_unread_bytes; /* An input ends inside an event, or damage makes it look so. */
     uint64_t processes;
     uint64_t repeated;     /* These processes were there before. */
     uint64_t clockless;    /* These could not be aligned. */

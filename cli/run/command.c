@@ -17,7 +17,9 @@ struct run_output {
     struct gs_output_file file;
     struct gs_output_format format; /* The parts are in its encoding. */
     struct gs_parts parts;
-    bool lacks_events; /* The file does not hold all that the parts do. */
+    /* The file does not hold all that the parts do, because of damage or because it is u_trace. */
+    bool lacks_events;
+    bool lacks_zones;
 };
 
 /* Mesa splits its lists at commas and spaces. */
@@ -246,7 +248,9 @@ static bool join_parts(struct run_output *output, const struct gs_options *traci
             gs_output_draft_close(&draft, file,
                                   gs_conversion_write(&conversion, &draft) &&
                                       check_joined_size(output, tracing, conversion.written.size));
-    output->lacks_events = conversion.written.left_out > 0 || conversion.written.unexported > 0;
+    const struct gs_pass_tally *written = &conversion.written;
+    output->lacks_events = written->left_out > 0 || written->has_unread_bytes;
+    output->lacks_zones = written->unexported > 0;
     gs_conversion_finish(&conversion);
     return succeeded;
 }
@@ -299,14 +303,15 @@ static bool deliver(const struct gs_launch_options *options, struct run_output *
     /* The parts say more than u_trace can. */
     bool reads_parts = output->format.is_utrace;
     /* --mesa-env asks for only what a driver would have written. */
-    bool keeps_parts = output->lacks_events && !options->mesa_env;
+    bool keeps_parts = output->lacks_events || (output->lacks_zones && !options->mesa_env);
     if (!reads_parts && !keeps_parts)
         gs_parts_remove(parts);
     bool readable = gs_report_print_top(reads_parts ? parts->folder : output->file.path, &has_rows);
     if (keeps_parts)
-        gs_say("%s can't hold all that was recorded, so the folder %s is kept, which 'gpuspan "
-               "report' reads",
-               output->file.path, parts->folder);
+        gs_say("%s, so the folder %s is kept",
+               output->lacks_events ? "a part is cut or damaged"
+                                    : "u_trace has no place for zones, marks and counters",
+               parts->folder);
     else if (reads_parts)
         gs_parts_remove(parts);
     if (readable && !has_rows)

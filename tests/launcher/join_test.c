@@ -40,6 +40,8 @@ static void a_part_that_was_killed_or_cut_makes_the_whole_incomplete(void **stat
                                           "$0 untimed=1 draw=10")));
         assert_incomplete_with_draws(*trace, 12);
         assert_int_equal(gs_json_integer(GS_REPORT(*trace), "untimed"), 5);
+        /* What looks like a cut may be damage, with events behind it. */
+        assert_int_equal(gs_list_count(gs_file_glob(gs_test_format("%s.parts/*", *trace))), 2);
     }
     gs_json_parse(gs_file_read("a.json", NULL));
 }

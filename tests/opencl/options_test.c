@@ -163,6 +163,21 @@ static void min_duration_counts_what_it_leaves_out(void **state)
     assert_true(gs_trace_total(trace, "filtered_min_duration") >= 40 - count);
 }
 
+static void a_descendant_that_lost_the_variables_leaves_no_file(void **state)
+{
+    const char *line =
+        "unset GPUSPAN GPUSPAN_OUTPUT GPUSPAN_LAUNCHER; \"$@\"; unset OPENCL_LAYERS; \"$@\"";
+    struct gs_result result = GS_RUN_OK(.argv = GS_LIST(GS_GPUSPAN, "run", "-o", "a", "sh", "-c",
+                                                        line, "sh", GS_CL_WORKLOAD, "self_timed"),
+                                        .opencl = GS_OPENCL_PLAIN);
+    assert_null(gs_file_glob("*.pftrace")[0]);
+    assert_int_equal(gs_count_occurrences(result.err, "has lost the GPUSPAN variables"), 2);
+
+    /* Without the launcher, the shim needs no variable of ours. */
+    GS_RUN_OK(.argv = GS_CL_SCENARIO("self_timed"), .opencl = GS_OPENCL_SHIM);
+    gs_assert_trace_whole(gs_trace_read("gpuspan.pftrace"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +191,7 @@ int main(void)
         GS_TEST(every_takes_one_frame_zone_in_n),
         GS_TEST(builds_without_a_queue_reach_the_file_and_heed_the_trigger),
         GS_TEST(min_duration_counts_what_it_leaves_out),
+        GS_TEST(a_descendant_that_lost_the_variables_leaves_no_file),
     };
     return GS_RUN_TESTS(tests);
 }

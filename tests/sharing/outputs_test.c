@@ -35,6 +35,13 @@ static void a_process_stores_no_secret_and_no_boot_id(void **state)
     }
 }
 
+static void a_title_is_masked_too(void **state)
+{
+    const char *line = "exec -a 'worker --token=" SECRET "' \"$0\" draw=1 raise=9";
+    gs_assert_lacks(GS_RUN(.argv = RUN_ARGV("bash", "-c", line, ACTOR)).err, SECRET);
+    assert_false(holds(DEFAULT_TRACE, SECRET));
+}
+
 static void the_user_chooses_what_is_stored(void **state)
 {
     const char *twice = "\"$0\" draw=1 \"$1\"; \"$0\" draw=1 \"$1\"";
@@ -145,6 +152,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GS_TEST(a_process_stores_no_secret_and_no_boot_id),
+        GS_TEST(a_title_is_masked_too),
         GS_TEST(the_user_chooses_what_is_stored),
         GS_TEST(an_older_trace_is_masked_when_it_is_read),
         GS_TEST(another_tools_process_name_is_masked),

@@ -134,10 +134,7 @@ static struct gs_trace *create_trace(unsigned slot)
     struct gs_trace *trace = calloc(1, sizeof *trace);
     if (!trace)
         return NULL;
-    /* A program may have put its whole command line into its title. */
-    const char *name = gs_program_name();
-    gs_mask_command((struct gs_command_text){name, strlen(name), false}, GS_COMMAND_LINE_MASKED,
-                    trace->program, sizeof trace->program);
+    gs_mask_program_name(trace->program, sizeof trace->program);
     trace->process = (struct gs_process){gs_random() >> 2, gs_process_id(), trace->program};
     if (!gs_tracks_init(&trace->tracks, &trace->process)) {
         free(trace);

@@ -172,25 +172,9 @@ static void env_keeps_what_the_user_had_and_adds_ours_once(void **state)
                         "mine.so:/old/libgpuspan_opencl.so|/mine:|\n");
 }
 
-static void a_descendant_that_lost_the_variables_leaves_no_file(void **state)
-{
-    const char *line =
-        "unset GPUSPAN GPUSPAN_OUTPUT GPUSPAN_LAUNCHER; \"$0\"; unset OPENCL_LAYERS; \"$0\"";
-    struct gs_result result = GS_RUN_OK(.argv = RUN("-o", "a", "sh", "-c", line, REACH("linked")),
-                                        .opencl = GS_OPENCL_PLAIN);
-    assert_int_equal(gs_count_occurrences(result.out, "PoCL"), 2);
-    assert_int_equal(gs_count_occurrences(result.err, "has lost the GPUSPAN variables"), 2);
-    assert_null(gs_file_glob("*.pftrace")[0]);
-
-    /* Without the launcher, the shim needs no variable of ours. */
-    GS_RUN_OK(.argv = GS_LIST(REACH("linked")), .opencl = GS_OPENCL_SHIM);
-    assert_recorded_once();
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        GS_TEST(a_descendant_that_lost_the_variables_leaves_no_file),
         GS_TEST_BOTH_STACKS(reaches_a_linked_program),
         GS_TEST(reaches_dlopen),
         GS_TEST(reaches_dlopen_of_the_link),
