@@ -219,9 +219,24 @@ static void random_zones_and_writes_leave_whole_frames_and_true_pairs(void **sta
     assert_int_equal(accounted, rig->taken);
 }
 
+/* Inboxes are drained one after another, while the program goes on. */
+static void an_async_span_that_arrives_before_its_frame_is_kept(void **state)
+{
+    struct gs_rig *rig = GS_RIG("a.pftrace", "history", "10");
+    gs_rig_frames(rig, 5);
+    rig->frame += 2;
+    gs_rig_write(rig, GS_EVENT_ASYNC_BEGIN, "job", 1);
+    rig->frame -= 2;
+    gs_history_write(rig->history, GS_HISTORY_CALL);
+    gs_rig_frames(rig, 5);
+    gs_rig_end(rig);
+    assert_string_equal(gs_frames_with(gs_whole_contents_of(rig->path), "job"), "7:1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        GS_TEST(an_async_span_that_arrives_before_its_frame_is_kept),
         GS_TEST(writes_never_repeat_and_their_frames_are_finished_later),
         GS_TEST(work_that_ends_after_the_end_is_added),
         GS_TEST(a_hitch_is_written_with_its_gpu_work_and_start_up_is_none),

@@ -34,7 +34,7 @@ struct horizon {
     uint64_t first_whole_frame;
     uint64_t first_ns;
     uint64_t frame_under_way; /* 0 until a frame has ended */
-    uint64_t newest_frame;    /* a thread's events may arrive before the frames that they follow */
+    uint64_t newest_frame;    /* zones and async spans may arrive before the frames they follow */
     uint64_t earliest_ns;
     uint64_t latest_ns;
     /* This leaves out ends, since that of a zone around main would age out all before it. */
@@ -100,7 +100,8 @@ static void horizon_see(struct horizon *horizon, const struct gs_event *event,
         horizon->latest_activity_ns = gs_max(horizon->latest_activity_ns, moment->end_ns);
     if (moment->is_frame_span)
         end_frame(horizon, (struct ended_frame){moment->frame, moment->end_ns});
-    else if (event->track->kind == GS_TRACK_THREAD && moment->frame != GS_NONE)
+    else if ((event->track->kind == GS_TRACK_THREAD || event->kind == GS_EVENT_ASYNC_BEGIN) &&
+             moment->frame != GS_NONE)
         horizon->newest_frame = gs_max(horizon->newest_frame, moment->frame);
 }
 
