@@ -72,7 +72,9 @@ static enum gs_loss start_pair(struct state *state, const struct gs_cuda_target 
     return pair ? GS_LOSS_UNAVAILABLE : GS_LOSS_RESOURCES;
 }
 
-static void before_work(const struct gpuspan_cuda_call *call, struct state *state)
+/* This and after_work are flattened, since every launch goes through their small functions. */
+__attribute__((flatten)) static void before_work(const struct gpuspan_cuda_call *call,
+                                                 struct state *state)
 {
     if (gs_cuda_has_activity_records || !gs_cuda_driver_load())
         return;
@@ -141,7 +143,8 @@ static void describe(const struct gpuspan_cuda_call *call, const struct state *s
     }
 }
 
-static void after_work(const struct gpuspan_cuda_call *call, const struct state *state, int status)
+__attribute__((flatten)) static void after_work(const struct gpuspan_cuda_call *call,
+                                                const struct state *state, int status)
 {
     struct gs_cuda_stream *stream = state->stream;
     struct gs_cuda_pair *pair = state->pair;
