@@ -70,7 +70,9 @@ static void a_fatal_error_is_in_the_file_when_a_query_meets_it(void **state)
         gs_assert_contains(gs_events_describe(gs_events_named(trace.events, GS_RECORD_IN_FLIGHT),
                                               describe_in_flight),
                            "faulty\n");
-        assert_int_equal(gs_events_named(trace.events, GS_RECORD_NOTICE).count, 1);
+        /* The launcher adds one that names the killed process. */
+        assert_int_equal(gs_events_named(trace.events, GS_RECORD_NOTICE).count,
+                         1 + (way == GS_CUDA_LAUNCHED));
     }
 }
 
