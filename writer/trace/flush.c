@@ -312,6 +312,7 @@ bool gs_trace_flush(struct gs_trace *trace)
 void gs_trace_commit(struct gs_trace *trace)
 {
     GS_LOCK_GUARD(&trace->recording_lock);
+    gs_window_check_trigger(&trace->window);
     gs_trace_drain(trace);
     move_losses(trace);
     update_commit_flags(trace);

@@ -11,7 +11,8 @@ void gs_trace_write_blocking(struct gs_trace *trace, struct gs_event *events, si
 
 /* Waits until all that the intake holds is in the file, and returns false if that failed. */
 bool gs_trace_flush(struct gs_trace *trace);
-/* Puts all that into the journal instead, for a trace that has one. It makes no system call. */
+/* Puts all that into the journal instead, for a trace that has one. It makes no system call, but
+ * for a look at the --trigger file. */
 void gs_trace_commit(struct gs_trace *trace);
 /* First collects the GPU work that has finished, and may have a flight recorder write too. */
 bool gs_trace_collect_and_flush(struct gs_trace *trace, bool writes_history);
