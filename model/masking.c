@@ -75,6 +75,11 @@ static bool ends_word(char c)
     return !c || is_one_of(c, BLANKS ",;&|)]}");
 }
 
+static bool starts_authority(const struct scan *scan, const char *at)
+{
+    return peek(scan, at) == ':' && peek(scan, at + 1) == '/' && peek(scan, at + 2) == '/';
+}
+
 static void put(struct scan *scan, const char *from, const char *to)
 {
     for (; from < to && scan->out < scan->out_end; from++)
@@ -217,10 +222,10 @@ static struct value find_operand(const struct scan *scan, const char *name_end)
 static struct value find_value(const struct scan *scan, const char *name, const char *name_end)
 {
     size_t quote = quote_length(scan, name_end);
-    const char *sign = skip(scan, name_end + quote, BLANKS);
-    char next = peek(scan, sign + (sign < scan->end));
+    bool is_index = quote && peek(scan, name_end + quote) == ']'; /* environ["NAME"] = ... */
+    const char *sign = skip(scan, name_end + quote + is_index, BLANKS);
     bool is_equals = peek(scan, sign) == '=';
-    if (is_equals || (peek(scan, sign) == ':' && next != ':' && next != '/')) {
+    if (is_equals || (peek(scan, sign) == ':' && peek(scan, sign + 1) != ':' && !starts_authority(scan, sign))) {
         bool is_tight = is_equals && sign == name_end;
         bool is_in_query = name > scan->start && is_one_of(name[-1], "?&");
         return (struct value){is_tight ? sign + 1 : skip(scan, sign + 1, BLANKS),
@@ -329,7 +334,7 @@ static const char *take_punctuation(struct scan *scan, const char *at)
 {
     if (!*at) {
         begin_argument(scan, at + 1);
-    } else if (scan->end - at >= (ptrdiff_t)strlen("://") && memcmp(at, "://", 3) == 0) {
+    } else if (starts_authority(scan, at)) {
         scan->is_in_plain_word = false;
         return take_authority(scan, at + strlen("://"));
     } else if (is_one_of(*at, QUOTES)) {

@@ -133,7 +133,7 @@ void gs_path_list_drop_special(struct gs_path_list *list)
 
 void gs_path_list_finish(struct gs_path_list *list)
 {
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; list->items && i < list->count; i++)
         free(list->items[i]);
     free(list->items);
     *list = (struct gs_path_list){0};

@@ -49,6 +49,8 @@ static void secrets_are_masked_and_the_rest_stays(void **state)
         {"a|https://h/p?n=1&access_token=b&m=2", "a https://h/p?n=1&access_token=***&m=2"},
         {"curl|-H|Authorization: Bearer b|url", "curl -H Authorization: Bearer *** url"},
         {"curl -H 'X-Api-Key: b c' url", "curl -H 'X-Api-Key: ***' url"},
+        {"python|-c|environ['HF_TOKEN'] = 'b'; f(pw=\"c\")", "python -c environ['HF_TOKEN'] = '***'; f(pw=\"***\")"},
+        {"a|password:/b|secret://c", "a password:*** secret://c"},
         {"curl|-u|me:b|url", "curl -u me:*** url"},
         {"a|--db=postgres://me:p@ss@h:5432/d", "a --db=postgres://me:***@h:5432/d"},
         {"a|s3://me:b/c@h/d", "a s3://me:***@h/d"},
