@@ -13,10 +13,9 @@ void gs_launcher_name(const struct gs_launcher_key *key, char name[GS_LAUNCHER_N
     (void)snprintf(name, GS_LAUNCHER_NAME_SIZE, ".gpuspan-%016" PRIx64, key->run_id);
 }
 
-static bool read_key(struct gs_launcher_key *key)
+static bool read_key(const char *text, struct gs_launcher_key *key)
 {
     const size_t digits = GS_HASH_TEXT_SIZE - 1;
-    const char *text = gs_trusted_variable(GS_LAUNCHER_VARIABLE);
     uint64_t *numbers[] = {&key->run_id, &key->client_secret, &key->server_secret};
     bool is_read = text && strlen(text) == 3 * digits;
     for (size_t i = 0; is_read && i < 3; i++) {
@@ -76,7 +75,8 @@ int gs_launcher_get_part(struct gs_launcher_link *link, bool has_history, char p
                          struct gs_file *file)
 {
     *link = (struct gs_launcher_link){0};
-    if (!gs_path_names_part(path) || !read_key(&link->key))
+    if (!gs_path_names_part(path) ||
+        !read_key(gs_trusted_variable(GS_LAUNCHER_VARIABLE), &link->key))
         return 0;
     struct gs_launcher_request request = {.kind = has_history ? GS_REQUEST_PART_WITH_HISTORY
                                                               : GS_REQUEST_PART};
@@ -114,7 +114,17 @@ void gs_launcher_report_failure(const char *reason)
 {
     struct gs_launcher_key key;
     const char *path = gs_trusted_variable("GPUSPAN_OUTPUT");
-    if (!path || !gs_path_names_part(path) || !read_key(&key))
+    const char *text = gs_trusted_variable(GS_LAUNCHER_VARIABLE);
+    /* A process that has lost its environment finds the key with the launcher itself. */
+    char published[64];
+    if (!path &&
+        gs_ipc_read_published(gs_find_ancestor(GS_LAUNCHER_PROGRAM), published, sizeof published)) {
+        path = "/";
+        text = published;
+    } else if (!path || !gs_path_names_part(path)) {
+        return;
+    }
+    if (!read_key(text, &key))
         return;
     struct gs_launcher_request request = {.kind = GS_REQUEST_REPORT_FAILURE};
     (void)snprintf(request.reason, sizeof request.reason, "%s", reason);

@@ -9,6 +9,7 @@
 
 /* It holds the three numbers of a gs_launcher_key, each as a hash is written. */
 #define GS_LAUNCHER_VARIABLE "GPUSPAN_LAUNCHER"
+#define GS_LAUNCHER_PROGRAM "gpuspan"
 #define GS_LAUNCHER_NAME_SIZE 32
 #define GS_LAUNCHER_TIMEOUT_NS (2 * GS_NS_PER_S)
 /* Raise the first number with any change to the messages or the journal. */

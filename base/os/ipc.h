@@ -34,6 +34,12 @@ int gs_ipc_receive(const struct gs_socket *peer, void *message, size_t size,
                    struct gs_file files[GS_MAX_PASSED_FILES]);
 void gs_ipc_close(const struct gs_socket *peer);
 
+/* Shows a short text without blanks, for as long as this process lives, to the processes that may
+ * also read its environment. */
+void gs_ipc_publish(const char *text);
+/* Reads the text that a process has published, or returns false. */
+bool gs_ipc_read_published(uint32_t pid, char *text, size_t size);
+
 /* Creates zeroed memory of a fixed size, whose pages cost nothing until they are used. The creator
  * keeps `own`, and passes `lent` to another process. */
 int gs_shared_memory_create(size_t size, struct gs_file *own, struct gs_file *lent);

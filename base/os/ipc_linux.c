@@ -165,6 +165,36 @@ void gs_ipc_close(const struct gs_socket *peer)
         close(peer->descriptor);
 }
 
+/* The text is the name of an empty file in memory, which shows among the process's descriptors. */
+#define PUBLISHED "gpuspan="
+
+void gs_ipc_publish(const char *text)
+{
+    char name[200];
+    (void)snprintf(name, sizeof name, PUBLISHED "%s", text);
+    memfd_create(name, MFD_CLOEXEC);
+}
+
+bool gs_ipc_read_published(uint32_t pid, char *text, size_t size)
+{
+    static const char start[] = "/memfd:" PUBLISHED;
+    char path[256];
+    (void)snprintf(path, sizeof path, "/proc/%u/fd", (unsigned)pid);
+    struct gs_path_list links;
+    gs_folder_list(path, NULL, &links);
+    bool is_found = false;
+    for (size_t i = 0; i < links.count && !is_found; i++) {
+        memset(path, 0, sizeof path);
+        is_found = readlink(links.items[i], path, sizeof path - 1) > 0 &&
+                   strncmp(path, start, strlen(start)) == 0;
+    }
+    gs_path_list_finish(&links);
+    const char *found = path + strlen(start);
+    if (is_found)
+        (void)snprintf(text, size, "%.*s", (int)strcspn(found, " "), found);
+    return is_found;
+}
+
 /* A lock belongs to one opening of a file, and a mapping keeps that opening alive. So the lent
  * file is a second opening, whose lock goes only with the borrower's address space. */
 int gs_shared_memory_create(size_t size, struct gs_file *own, struct gs_file *lent)

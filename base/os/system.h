@@ -27,8 +27,8 @@ size_t gs_page_size(void);
 const char *gs_program_name(void);
 /* Returns the path by which the program was started, with its links not followed, or NULL. */
 const char *gs_program_path_as_started(void);
-/* Whether a program of this name started this process, or one of its ancestors. */
-bool gs_has_ancestor_named(const char *name);
+/* Returns the id of this process's nearest ancestor of that name, or 0. */
+uint32_t gs_find_ancestor(const char *name);
 /* Like getenv, but a set-user-ID program gets NULL, since its caller chose the value. */
 const char *gs_trusted_variable(const char *name);
 /* A NULL value unsets it. Unlike the rest, this is not thread-safe, and sets errno if it fails. */

@@ -135,7 +135,7 @@ size_t gs_program_arguments(char *arguments, size_t size)
     return length > 0 && arguments[length - 1] == '\0' ? length - 1 : length;
 }
 
-bool gs_has_ancestor_named(const char *name)
+uint32_t gs_find_ancestor(const char *name)
 {
     GS_KEEP_ERRNO;
     long pid = getppid();
@@ -147,13 +147,13 @@ bool gs_has_ancestor_named(const char *name)
         const char *start = strchr(status, '(');
         char *end = strrchr(status, ')');
         if (!start || !end || strlen(end) <= strlen(") S "))
-            return false;
-        pid = strtol(end + strlen(") S "), NULL, 10);
+            return 0;
         *end = '\0';
         if (strcmp(start + 1, name) == 0)
-            return true;
+            return (uint32_t)pid;
+        pid = strtol(end + strlen(") S "), NULL, 10);
     }
-    return false;
+    return 0;
 }
 
 void gs_date_text(uint64_t wall_clock_ns, bool is_local, char *date, size_t size)

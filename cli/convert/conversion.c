@@ -189,7 +189,10 @@ static bool end_running_process(struct pass *pass, struct gs_mapped_process *pro
     const char *end_notice =
         process->is_flight_recorder ? input->recorder_end_notice : input->end_notice;
     if (end_notice) {
-        write_notice(pass, process, end_notice);
+        const struct gs_process *named = process->own_track->process;
+        write_notice(
+            pass, process,
+            gs_intern_format("%s (pid %u) %s", named->name, (unsigned)named->pid, end_notice));
         write_counts(pass, process, GS_RECORD_END);
         pass->tally->ended_by_us++;
     } else if (count_missing(process->new_losses) > 0) {

@@ -187,12 +187,11 @@ static struct gs_conversion_input input_of(const struct gs_part *part)
     struct gs_conversion_input input = {.path = part->state == GS_PART_EMPTY ? NULL : part->path};
     if (!gs_part_was_interrupted(part))
         return input;
-    input.end_notice =
-        part->state == GS_PART_OPEN
-            ? "the run was interrupted and the program ran on: its later work is missing"
-            : "the program was interrupted: work of its last 100 ms may be missing";
+    input.end_notice = part->state == GS_PART_OPEN
+                           ? "ran on when the run was interrupted: its later work is missing"
+                           : "was interrupted: work of its last 100 ms may be missing";
     input.recorder_end_notice =
-        "the run was interrupted: the flight recorder's frames since its last write are missing";
+        "was interrupted: its flight recorder's frames since its last write are missing";
     return input;
 }
 

@@ -143,6 +143,7 @@ void gs_server_open(const char *folder, const char *ending)
         server.path = gs_intern_format("%s/%s", folder, name);
         key = gs_intern_format("%016" PRIx64 "%016" PRIx64 "%016" PRIx64, server.key.run_id,
                                server.key.client_secret, server.key.server_secret);
+        gs_ipc_publish(key);
     }
     gs_set_variable(GS_LAUNCHER_VARIABLE, key);
 }

@@ -69,22 +69,22 @@ static void the_flight_recorder_s_options_reach_the_program(void **state)
     gs_assert_lacks(gs_list_zones(TRACE), "frame=0");
 }
 
-static void a_history_that_was_killed_is_explained(void **state)
+static void a_history_survives_a_kill(void **state)
 {
-    struct gs_result result =
-        GS_RUN(.argv = RUN_ARGV("--hitch", "600s", ZONES_PROGRAM, "zone", "lost", "kill"));
-    gs_assert_contains(result.err, "nothing was traced: the program ended abruptly");
-    gs_assert_contains(result.err, "only in its memory");
+    GS_RUN(.argv = RUN_ARGV("--hitch", "600s", ZONES_PROGRAM, "zone", "kept", "flush", "kill"));
+    assert_string_equal(gs_list_zones(TRACE), "begin kept frame=0\nend\n");
 }
 
-static void an_interrupted_history_says_what_is_lost(void **state)
+static void a_history_survives_an_interruption(void **state)
 {
-    struct gs_process *run = GS_START(.argv = RUN_ARGV("--history", "9", ZONES_PROGRAM, "zone",
-                                                       "kept", "write", "zone", "lost", "wait"));
+    struct gs_process *run =
+        GS_START(.argv = RUN_ARGV("--history", "9", ZONES_PROGRAM, "zone", "kept", "write", "zone",
+                                  "later", "flush", "wait"));
     gs_process_await_output(run, "waiting");
     kill(-gs_process_pid(run), SIGINT);
-    gs_assert_contains(gs_process_wait(run).err, "trigger before");
-    assert_string_equal(gs_list_zones(TRACE), "begin kept frame=0\nend\n");
+    gs_assert_contains(gs_process_wait(run).err, "ended by a signal");
+    assert_string_equal(gs_list_zones(TRACE),
+                        "begin kept frame=0\nend\nbegin later frame=0\nend\n");
 }
 
 int main(void)
@@ -98,8 +98,8 @@ int main(void)
         GS_TEST(a_thread_s_name_alone_is_nothing),
         GS_TEST(the_program_s_own_file_is_left_alone),
         GS_TEST(the_flight_recorder_s_options_reach_the_program),
-        GS_TEST(a_history_that_was_killed_is_explained),
-        GS_TEST(an_interrupted_history_says_what_is_lost),
+        GS_TEST(a_history_survives_a_kill),
+        GS_TEST(a_history_survives_an_interruption),
     };
     return GS_RUN_TESTS(tests);
 }

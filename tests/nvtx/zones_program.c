@@ -99,6 +99,8 @@ int main(int argc, char **argv)
             gpuspan_name_thread("named");
         else if (IS("write"))
             gpuspan_write_history(GPUSPAN_MAIN);
+        else if (IS("flush"))
+            gpuspan_flush(GPUSPAN_MAIN);
         else if (IS("wait"))
             wait_for_signal();
         else if (IS("kill"))

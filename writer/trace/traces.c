@@ -329,9 +329,10 @@ static void start_main_for_environment(void)
     if (process.has_had_main || process.has_main_failed)
         return;
     /* The shim outlives a cleared environment, since LD_LIBRARY_PATH is often passed on. */
-    if (!getenv("GPUSPAN") && !getenv("GPUSPAN_OUTPUT") && gs_has_ancestor_named("gpuspan")) {
-        gs_warn("pid %u is not traced: it has lost the GPUSPAN variables that 'gpuspan run' set",
-                (unsigned)gs_process_id());
+    if (!getenv("GPUSPAN") && !getenv("GPUSPAN_OUTPUT") && gs_find_ancestor(GS_LAUNCHER_PROGRAM)) {
+        const char *reason = "it has lost the GPUSPAN variables that 'gpuspan run' set";
+        gs_warn("pid %u is not traced: %s", (unsigned)gs_process_id(), reason);
+        gs_launcher_report_failure(reason);
         process.has_main_failed = true;
         return;
     }
