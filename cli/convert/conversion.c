@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/intern.h"
 #include "base/os/child.h"
 #include "cli/common/messages.h"
 #include "cli/common/terminal.h"
