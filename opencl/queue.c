@@ -36,7 +36,10 @@ struct scan {
     bool is_moving;  /* something has finished, or is with the device */
     bool is_awaited; /* something from before the drain is unfinished */
     bool has_failure;
-    GS_ARRAY(cl_event) spent;
+    /* These are the events to release. A wait mostly has few, and then allocates nothing. */
+    size_t spent_count;
+    cl_event first_spent[4];
+    GS_ARRAY(cl_event) later_spent;
 };
 
 GS_STATIC_MAP(by_handle, 8);
@@ -72,7 +75,9 @@ GS_IN_FORKED_CHILD(drop)
 static void receive(struct gs_cl_queue *queue)
 {
     gs_cl_commands *pending = &queue->pending;
-    if (queue->first_pending > 0 && queue->first_pending >= pending->count / 2) {
+    if (queue->first_pending == pending->count) {
+        pending->count = queue->first_pending = 0;
+    } else if (queue->first_pending > 0 && queue->first_pending >= pending->count / 2) {
         GS_ARRAY_REMOVE_FIRST(pending, queue->first_pending);
         queue->first_pending = 0;
     }
@@ -111,6 +116,27 @@ static void read_times(struct gs_cl_queue *queue, const struct gs_cl_command *co
     gs_cl_timeline_add(&queue->timeline, command, times);
 }
 
+static void release_later(struct scan *scan, cl_event event)
+{
+    if (scan->spent_count < GS_COUNT_OF(scan->first_spent))
+        scan->first_spent[scan->spent_count] = event;
+    else if (!GS_ARRAY_APPEND(&scan->later_spent, event))
+        gs_cl_next.clReleaseEvent(event);
+    scan->spent_count++;
+}
+
+static void release_spent(struct scan *scan)
+{
+    if (scan->spent_count == 0)
+        return;
+    for (size_t i = 0; i < scan->spent_count && i < GS_COUNT_OF(scan->first_spent); i++)
+        gs_cl_next.clReleaseEvent(scan->first_spent[i]);
+    GS_ARRAY_FOR_EACH (event, &scan->later_spent)
+        gs_cl_next.clReleaseEvent(*event);
+    scan->queue->event_count -= scan->spent_count;
+    GS_ARRAY_FINISH(&scan->later_spent);
+}
+
 /* Returns false if the command has not finished. */
 static bool read_if_finished(struct scan *scan, const struct gs_cl_command *command)
 {
@@ -120,7 +146,8 @@ static bool read_if_finished(struct scan *scan, const struct gs_cl_command *comm
     if (error != CL_SUCCESS)
         status = error;
     scan->is_moving |= status != CL_QUEUED;
-    scan->queue->progress++;
+    /* Only the lock's holder changes it, so it needs no atomic addition. */
+    atomic_store_explicit(&scan->queue->progress, scan->queue->progress + 1, memory_order_relaxed);
     if (status > CL_COMPLETE) {
         scan->is_awaited |= command->serial < scan->queue->drain_serial;
         return false;
@@ -130,11 +157,7 @@ static bool read_if_finished(struct scan *scan, const struct gs_cl_command *comm
     else
         gs_cl_timeline_write_failure(&scan->queue->timeline, command, status);
     scan->has_failure |= status < 0 && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-
-    if (!GS_ARRAY_APPEND(&scan->spent, command->event)) {
-        gs_cl_next.clReleaseEvent(command->event);
-        scan->queue->event_count--;
-    }
+    release_later(scan, command->event);
     return true;
 }
 
@@ -163,7 +186,8 @@ static void scan_pending(struct scan *scan)
     if (unfinished && queue->is_out_of_order && scan->occasion == POLL)
         scan->unfinished_since_ns = items[0].launch.called_ns;
     queue->next_scan_ns = unfinished > LONG_BACKLOG ? gs_now_ns() + LONG_BACKLOG_PAUSE_NS : 0;
-    memmove(items + scanned - unfinished, items, unfinished * sizeof *items);
+    if (unfinished)
+        memmove(items + scanned - unfinished, items, unfinished * sizeof *items);
     queue->first_pending += scanned - unfinished;
 }
 
@@ -188,7 +212,7 @@ static struct scan collect(struct gs_cl_queue *queue, enum occasion occasion)
         if (queue->first_pending < queue->pending.count)
             scan_pending(&scan);
         gs_cl_timeline_write(&queue->timeline, scan.unfinished_since_ns);
-        if (scan.spent.count)
+        if (scan.spent_count)
             queues.write_count++;
     }
     /* OpenCL has no word for a lost device, but a failed command may leave its context unusable. */
@@ -199,10 +223,7 @@ static struct scan collect(struct gs_cl_queue *queue, enum occasion occasion)
     gs_mutex_unlock(&queue->collect_lock);
 
     /* A release may run the program's destructor callbacks, so it must not be under the lock. */
-    GS_ARRAY_FOR_EACH (event, &scan.spent)
-        gs_cl_next.clReleaseEvent(*event);
-    queue->event_count -= scan.spent.count;
-    GS_ARRAY_FINISH(&scan.spent);
+    release_spent(&scan);
     return scan;
 }
 
