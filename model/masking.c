@@ -225,7 +225,8 @@ static struct value find_value(const struct scan *scan, const char *name, const 
     bool is_index = quote && peek(scan, name_end + quote) == ']'; /* environ["NAME"] = ... */
     const char *sign = skip(scan, name_end + quote + is_index, BLANKS);
     bool is_equals = peek(scan, sign) == '=';
-    if (is_equals || (peek(scan, sign) == ':' && peek(scan, sign + 1) != ':' && !starts_authority(scan, sign))) {
+    if (is_equals ||
+        (peek(scan, sign) == ':' && peek(scan, sign + 1) != ':' && !starts_authority(scan, sign))) {
         bool is_tight = is_equals && sign == name_end;
         bool is_in_query = name > scan->start && is_one_of(name[-1], "?&");
         return (struct value){is_tight ? sign + 1 : skip(scan, sign + 1, BLANKS),

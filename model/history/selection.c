@@ -26,7 +26,8 @@ bool gs_ranges_end_frame(struct gs_ranges *ranges, uint64_t frame, uint64_t end_
     if (!ranges->count)
         return false;
     struct gs_range *latest = &ranges->items[ranges->count - 1];
-    bool is_last = latest->has_frames && (frame == latest->last_frame ||
+    bool is_last =
+        latest->has_frames && (frame == latest->last_frame ||
                                (frame > latest->last_frame && latest->last_ns == UINT64_MAX));
     if (is_last)
         latest->last_ns = end_ns;
@@ -47,7 +48,7 @@ static enum gs_fate decide_zone(struct gs_nesting *zones, bool is_begin, bool is
 }
 
 static enum gs_fate decide_async(struct gs_pairing *pairing, const struct gs_event *event,
-                              bool is_wanted)
+                                 bool is_wanted)
 {
     __typeof__(pairing->written_async_ids) *ids = &pairing->written_async_ids;
     size_t found = 0;
@@ -69,6 +70,7 @@ static enum gs_fate decide_async(struct gs_pairing *pairing, const struct gs_eve
 enum gs_fate gs_pairing_decide(struct gs_pairing *pairing, const struct gs_event *event,
                                bool is_wanted)
 {
-    return gs_event_is_async(event) ? decide_async(pairing, event, is_wanted)
+    return gs_event_is_async(event)
+               ? decide_async(pairing, event, is_wanted)
                : decide_zone(&pairing->zones, event->kind == GS_EVENT_BEGIN, is_wanted);
 }

@@ -55,7 +55,6 @@ static inline struct gs_moment gs_moment_of(const struct gs_event *event)
     };
 }
 
-
 /* It must start no earlier than those before it. If there is no room, the oldest is forgotten. */
 void gs_ranges_add(struct gs_ranges *ranges, struct gs_range range);
 /* Gives the latest range its end in time, and returns true, if this frame is its last. */
@@ -82,7 +81,6 @@ static inline bool gs_is_paired(const struct gs_event *event)
 {
     return event->kind >= GS_EVENT_BEGIN && event->kind <= GS_EVENT_ASYNC_END;
 }
-
 
 /* The zones that are open on a track. */
 struct gs_nesting {
@@ -115,8 +113,8 @@ enum gs_fate {
 enum gs_fate gs_pairing_decide(struct gs_pairing *pairing, const struct gs_event *event,
                                bool is_wanted);
 
-static inline enum gs_fate gs_decide_fate(const struct gs_ranges *ranges, struct gs_pairing *pairing,
-                                          const struct gs_event *event)
+static inline enum gs_fate gs_decide_fate(const struct gs_ranges *ranges,
+                                          struct gs_pairing *pairing, const struct gs_event *event)
 {
     struct gs_moment moment = gs_moment_of(event);
     bool is_wanted = gs_ranges_contain(ranges, &moment);

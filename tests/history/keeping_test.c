@@ -267,7 +267,7 @@ static void assert_same_event(const struct gs_event *got, const struct gs_event 
 static void any_event_unpacks_as_it_was_packed(void **state)
 {
     static struct gs_block_pool pool;
-static struct gs_packed_queue queue = {.pool = &pool};
+    static struct gs_packed_queue queue = {.pool = &pool};
     static struct gs_unpacker unpacker;
     struct gs_random first = {6};
     struct gs_random again = first;

@@ -9,7 +9,8 @@
 struct gs_block_pool {
     struct gs_stored_block *shared; /* GS_SHARED_BLOCK_COUNT of them */
     uint32_t touched_count;
-    /* Of the blocks that were given back, the first few are free. The last commit may name the rest. */
+    /* Of the blocks that were given back, the first few are free. The last commit may name the
+     * rest. */
     uint32_t returned[GS_SHARED_BLOCK_COUNT];
     uint32_t returned_count;
     uint32_t free_count;
