@@ -206,6 +206,8 @@ void gs_trace_drain(struct gs_trace *trace)
 
 static void move_losses(struct gs_trace *trace)
 {
+    if (!trace->has_losses || !atomic_exchange(&trace->has_losses, false))
+        return;
     for (enum gs_loss loss = 0; loss < GS_LOSS_COUNT; loss++) {
         if (!atomic_load_explicit(&trace->losses[loss], memory_order_relaxed))
             continue;

@@ -83,6 +83,7 @@ struct gs_trace {
     struct gs_inboxes inboxes;
     struct gs_thread_logs logs;
     _Atomic uint64_t losses[GS_LOSS_COUNT]; /* not yet in the recording's */
+    atomic_bool has_losses;                 /* This spares most flushes a look at each count. */
     atomic_bool has_lost_a_device;
     _Atomic uint64_t submit_count;
     char before_frames[GS_CACHE_LINE];
@@ -100,6 +101,7 @@ void gs_trace_notice(struct gs_trace *trace, bool is_logged, const char *text);
 static inline void gs_trace_count_loss(struct gs_trace *trace, enum gs_loss loss, uint64_t count)
 {
     atomic_fetch_add_explicit(&trace->losses[loss], count, memory_order_relaxed);
+    atomic_store_explicit(&trace->has_losses, true, memory_order_release);
 }
 
 static inline void gs_trace_count_submitted(struct gs_trace *trace, int64_t count)
