@@ -59,7 +59,10 @@ static void ctrl_c_ends_an_endless_program_with_a_whole_trace(void **state)
     kill(-gs_process_pid(run), SIGINT);
     assert_int_equal(gs_process_wait(run).signal, SIGINT);
     yajl_val report = GS_REPORT("a.json");
-    gs_assert_report_whole(report);
+    assert_true(gs_json_bool(report, "complete"));
+    assert_int_equal(gs_json_integer(report, "dropped"), 0);
+    /* vkcube has up to two frames in flight, with one draw each. */
+    assert_in_range(gs_json_integer(report, "untimed"), 0, 2);
     assert_true(gs_report_calls(report, "draw") > 0);
 }
 

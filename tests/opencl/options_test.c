@@ -171,7 +171,7 @@ static void a_descendant_that_lost_the_variables_leaves_no_file(void **state)
                                                         line, "sh", GS_CL_WORKLOAD, "self_timed"),
                                         .opencl = GS_OPENCL_PLAIN);
     assert_null(gs_file_glob("*.pftrace")[0]);
-    assert_int_equal(gs_count_occurrences(result.err, "has lost the GPUSPAN variables"), 2);
+    assert_int_equal(gs_count_occurrences(result.err, "is not traced: it has lost the GPUSPAN"), 2);
 
     /* Without the launcher, the shim needs no variable of ours. */
     GS_RUN_OK(.argv = GS_CL_SCENARIO("self_timed"), .opencl = GS_OPENCL_SHIM);
