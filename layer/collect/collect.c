@@ -452,7 +452,6 @@ static void write_ended(struct gs_queue *queue)
         while (end < next->batches.count &&
                is_readable(queue->device, next, &next->batches.items[end]))
             end++;
-        atomic_thread_fence(memory_order_acquire);
         uint64_t seen_ns = gs_now_ns();
         calibrate(queue->device, seen_ns);
         gs_timeline_write(queue->timeline, next, end, seen_ns, GS_LOSS_UNAVAILABLE);
