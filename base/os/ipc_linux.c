@@ -121,8 +121,8 @@ int gs_ipc_send(const struct gs_socket *peer, const void *message, size_t size,
         control->cmsg_len = CMSG_LEN(file_count * sizeof(int));
         control->cmsg_level = SOL_SOCKET;
         control->cmsg_type = SCM_RIGHTS;
-        for (size_t i = 0; i < file_count; i++)
-            memcpy(CMSG_DATA(control) + i * sizeof(int), &files[i].descriptor, sizeof(int));
+        for (size_t i = 0; i < file_count && i < GS_MAX_PASSED_FILES; i++)
+            memcpy(passed.bytes + CMSG_LEN(i * sizeof(int)), &files[i].descriptor, sizeof(int));
     }
     return TEMP_FAILURE_RETRY(sendmsg(peer->descriptor, &header, MSG_NOSIGNAL)) < 0 ? errno : 0;
 }

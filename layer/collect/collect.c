@@ -418,6 +418,12 @@ static uint64_t cost_of_ended(const struct gs_queue *queue)
     return cost;
 }
 
+/* No fence has signalled yet, so this read is what orders that of the result's value. */
+static bool has_landed(const struct gs_query_result *result)
+{
+    return __atomic_load_n(&result->is_available, __ATOMIC_ACQUIRE) != 0;
+}
+
 /* The copies of one epilogue land in any order, so the batch's end does not speak for the rest. */
 static bool have_all_landed(const struct gs_submission *submission,
                             const struct gs_submitted_batch *batch)
@@ -429,11 +435,12 @@ static bool have_all_landed(const struct gs_submission *submission,
             const struct gs_query_result *items = gs_chunk_results(
                 submission, &submission->segments.items[execution->segment], chunk);
             for (uint32_t query = 0; query < chunk->used; query++)
-                if (!items[query].is_available)
+                if (!has_landed(&items[query]))
                     return false;
         }
     }
-    return submission->results.items[batch->start_result].is_available;
+    return has_landed(gs_batch_end(submission, batch)) &&
+           has_landed(&submission->results.items[batch->start_result]);
 }
 
 static bool is_readable(const struct gs_device *device, const struct gs_submission *submission,

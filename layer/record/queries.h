@@ -42,7 +42,7 @@ struct gs_query {
 /* vkCmdCopyQueryPoolResults writes this layout. */
 struct gs_query_result {
     uint64_t ticks;
-    uint64_t is_available;
+    _Alignas(8) uint64_t is_available;
 };
 
 /* A range of queries takes one reset and one copy. */

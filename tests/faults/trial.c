@@ -148,7 +148,9 @@ static void require(const struct hearing *hearing, bool holds, const char *condi
 static void judge_messages(const struct hearing *hearing, struct gs_expectation expected)
 {
     const char *err = hearing->result.err;
-    const char *says = expected.outcome == GS_REFUSED ? NULL : hearing->trial->fault->says;
+    /* A fault that need not cost an event may also pass unnoticed. */
+    bool may_be_silent = expected.outcome == GS_REFUSED || expected.outcome == GS_WHOLE_OR_COUNTED;
+    const char *says = may_be_silent ? NULL : hearing->trial->fault->says;
     size_t lines = gs_count_occurrences(err, "\n");
     REQUIRE(hearing, !says || gs_count_occurrences(err, says) == 1);
     REQUIRE(hearing, !expected.says || gs_count_occurrences(err, expected.says) == 1);
