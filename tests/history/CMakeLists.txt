@@ -20,5 +20,5 @@ add_executable(history_victim victim.c)
 target_link_libraries(history_victim PRIVATE gpuspan::gpuspan Threads::Threads)
 target_include_directories(history_victim PRIVATE ${PROJECT_SOURCE_DIR})
 gpuspan_add_test(history_kills SOURCES kills_test.c LIBRARIES history_contents
-                 DEPENDS history_victim gpuspan_cli LABELS threads)
+                 DEPENDS history_victim gpuspan_cli)
 gpuspan_add_test(history_recovery SOURCES recovery_test.c LIBRARIES history_rig gpuspan_cli_parts)
