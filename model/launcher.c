@@ -8,6 +8,8 @@
 #include "model/masking.h"
 #include "model/output_path.h"
 
+#define MAX_ATTEMPTS 5
+
 void gs_launcher_name(const struct gs_launcher_key *key, char name[GS_LAUNCHER_NAME_SIZE])
 {
     (void)snprintf(name, GS_LAUNCHER_NAME_SIZE, ".gpuspan-%016" PRIx64, key->run_id);
@@ -32,9 +34,9 @@ static void name_sibling(const char *path, const char *name, char sibling[GS_PAT
 }
 
 /* Returns an errno if no true launcher answered. */
-static int ask(const struct gs_launcher_key *key, const char *path,
-               struct gs_launcher_request *request, struct gs_launcher_reply *reply,
-               struct gs_file files[GS_MAX_PASSED_FILES])
+static int ask_once(const struct gs_launcher_key *key, const char *path,
+                    struct gs_launcher_request *request, struct gs_launcher_reply *reply,
+                    struct gs_file files[GS_MAX_PASSED_FILES])
 {
     char folder[GS_PATH_SIZE];
     char name[GS_LAUNCHER_NAME_SIZE];
@@ -57,6 +59,18 @@ static int ask(const struct gs_launcher_key *key, const char *path,
             gs_file_close(&files[i]);
     }
     gs_ipc_close(&server);
+    return error;
+}
+
+/* The launcher hangs up on a client that is slow to speak, as a throttled process can be. */
+static int ask(const struct gs_launcher_key *key, const char *path,
+               struct gs_launcher_request *request, struct gs_launcher_reply *reply,
+               struct gs_file files[GS_MAX_PASSED_FILES])
+{
+    int error = EPIPE;
+    for (int i = 0; i < MAX_ATTEMPTS && (error == EPIPE || error == ECONNRESET || error == EPROTO);
+         i++)
+        error = ask_once(key, path, request, reply, files);
     return error;
 }
 

@@ -88,6 +88,14 @@ static void a_process_that_cannot_be_traced_makes_the_trace_incomplete(void **st
     assert_incomplete_with_draws(DEFAULT_TRACE, 2);
 }
 
+static void a_process_that_cannot_write_its_header_makes_the_trace_incomplete(void **state)
+{
+    struct gs_result result =
+        GS_RUN_OK(.argv = RUN_ARGV(SCRIPT("$0 draw=2; ulimit -f 0; $0 draw=5 2>/dev/null")));
+    gs_assert_contains(result.err, ") was not traced: over the file size limit");
+    assert_incomplete_with_draws(DEFAULT_TRACE, 2);
+}
+
 static void a_process_without_its_environment_makes_the_trace_incomplete(void **state)
 {
     struct gs_result result =
@@ -130,6 +138,7 @@ int main(void)
         GS_TEST(a_process_without_write_access_or_descriptors_is_traced),
         GS_TEST(a_process_without_the_secret_gets_no_part),
         GS_TEST(a_process_that_cannot_be_traced_makes_the_trace_incomplete),
+        GS_TEST(a_process_that_cannot_write_its_header_makes_the_trace_incomplete),
         GS_TEST(a_process_without_its_environment_makes_the_trace_incomplete),
         GS_TEST(a_process_of_an_earlier_run_stays_out_of_the_next),
         GS_TEST(a_killed_run_does_not_pass_as_faster),

@@ -167,6 +167,8 @@ static void report_failure(struct gs_trace_file *file, int error)
         gs_warn("can't write %s: %s; %s", file->path, gs_output_error_text(error),
                 file->end.offset ? "the trace ends here" : "nothing is traced");
     if (file->end.offset == 0 && !file->creation_error && check_descriptor(file) == 0) {
+        if (file->launcher.is_linked)
+            gs_launcher_report_failure(gs_output_error_text(error));
         (void)remove(file->path);
         gs_file_close(&file->handle);
         file->is_gone = true;
