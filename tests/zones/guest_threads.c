@@ -56,6 +56,9 @@ static void main_exits_first(void)
 static void forks(void)
 {
     gpuspan_zone zone = begin("across");
+    /* Our threads have just been created. A fork while one is starting can leave the child with a
+     * held lock of AddressSanitizer's, and then no thread of the child gets going. */
+    usleep(100000);
     pid_t child = fork();
     if (child == 0) {
         empty_zone(GPUSPAN_MAIN, "child");
